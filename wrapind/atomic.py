@@ -1,0 +1,35 @@
+"""Writing a file so that it is either whole or as it was."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from wrapind.errors import WrapindError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A scratch path that takes the place of `path` once the block has ended without an error."""
+    target = path.resolve()
+    scratch = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
+    try:
+        scratch.touch(exist_ok=False)
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
+        yield scratch
+        with scratch.open("rb+") as file:
+            os.fsync(file.fileno())
+        scratch.replace(target)
+    except OSError as error:
+        raise WrapindError(f"cannot write {path}: {error.strerror or error}") from None
+    finally:
+        if scratch.exists():
+            scratch.unlink()
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    with replacing(path) as scratch:
+        scratch.write_bytes(content)

@@ -1,0 +1,42 @@
+"""The `wrapind` command. Each subcommand is `command` in the module of its name."""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import Any
+
+import click
+
+from wrapind.errors import WrapindError
+
+COMMANDS = ("annotate", "induce", "extract", "evaluate", "suggest", "check", "repair", "discover", "expand")
+NEEDS_A_LOOK = 3
+"""The exit status of a job that is done and written, but that left something to look at."""
+
+
+class _Commands(click.Group):
+    """Imports only the subcommand that runs, and turns our errors into messages."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except WrapindError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="wrapind")
+def main() -> None:
+    """Label a few pages, and get the rows of all the others.
+
+    Exit status: 0 done; 1 error, nothing written; 2 usage; 3 done and written, but something needs a look.
+    """

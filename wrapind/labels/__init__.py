@@ -1,0 +1,1 @@
+"""Labels: what a person says is on a page."""

@@ -1,0 +1,1 @@
+"""Learning: labels in, a wrapper out."""

@@ -1,0 +1,1 @@
+"""The compiled matcher: a wrapper and a page in, records out."""

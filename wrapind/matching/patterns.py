@@ -1,0 +1,83 @@
+"""WHISK-style patterns over a text: `* ({Number})` finds the year in "Vertigo (1958)".
+
+A pattern is found anywhere in the text, whatever the letter case and the white space between its items.
+A skip goes to the first place where the next segment fits and is never undone, so time stays linear.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping
+
+from wrapind.errors import WrapindError
+from wrapind.rules.notation import Class, Item, Segment, Tag, parse
+
+TEXT = "Text"
+CLASSES = {
+    "Digit": r"(?<!\d)\d(?!\d)",
+    "Integer": r"(?<!\d)\d++",
+    "Number": r"(?<!\d)(?<!\d[.,])\d++(?:[.,]\d++)*+",
+    "Word": r"(?<![^\W\d_])[^\W\d_]++",
+    "Token": r"(?<!\S)\S++",
+    "Start": r"\A",
+    "End": r"\Z",
+}
+_ANCHORS = ("Start", "End")
+_GAP = r"\s*+"
+
+Slots = tuple[tuple[int, int], ...]
+
+
+class Pattern:
+    """A compiled pattern. `classes` adds classes by name, as regular expressions without groups."""
+
+    def __init__(self, text: str, classes: Mapping[str, str] | None = None) -> None:
+        self.text = text
+        self._classes = {**CLASSES, **(classes or {})}
+        source = "".join(self._segment(segment) for segment in parse(text) if segment)
+        self.regex = re.compile(source, re.DOTALL | re.IGNORECASE)
+        self.slots = self.regex.groups
+
+    def find(self, text: str, start: int = 0) -> Slots | None:
+        """Where each taken class lies, in the first match from `start` on."""
+        match = self.regex.match(text, start)
+        return match.regs[1:] if match else None
+
+    def find_all(self, text: str) -> Iterator[Slots]:
+        position = 0
+        while position < len(text) and (match := self.regex.match(text, position)):
+            yield match.regs[1:]
+            position = max(match.end(), position + 1)
+
+    def _segment(self, segment: Segment) -> str:
+        """`{Text}` is a skip that is kept, so it too ends a run of items for good."""
+        source, lead, run = "", ".*?", []
+        for index, item in enumerate(segment):
+            if isinstance(item, Class) and item.name == TEXT:
+                if run:
+                    source += f"(?>{lead}{_GAP.join(run)})"
+                elif index:
+                    raise WrapindError(f"pattern {self.text!r}: put words between two {{Text}}")
+                body = r".*?\S" if index + 1 < len(segment) else r".*\S"
+                lead, run = _GAP + (f"({body})" if item.taken else body) + _GAP, []
+            else:
+                run.append(self._item(item))
+        return f"{source}(?>{lead}{_GAP.join(run)})"
+
+    def _item(self, item: Item) -> str:
+        if isinstance(item, Tag):
+            return rf"<{'/' * item.closing}{re.escape(item.name)}\b[^<>]*+>"
+        if isinstance(item, Class):
+            if item.name not in self._classes:
+                known = ", ".join([TEXT, *self._classes])
+                raise WrapindError(f"pattern {self.text!r}: no class {{{item.name}}}; there are {known}")
+            taken = item.taken and item.name not in _ANCHORS
+            return f"({'' if taken else '?:'}{self._classes[item.name]})"
+        words = item.text
+        source = _GAP.join(map(re.escape, words.split()))
+        # Scripts that put no spaces between words have no word edges to hold to.
+        if words[0].isalpha() and words[0] < "\u0e00":
+            source = rf"(?<![^\W\d_]){source}"
+        if words[-1].isalpha() and words[-1] < "\u0e00":
+            source += r"(?![^\W\d_])"
+        return source

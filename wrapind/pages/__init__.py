@@ -1,0 +1,1 @@
+"""Pages: their bytes, markup, visible text and tables."""

@@ -1,0 +1,1 @@
+"""Wrappers as plain data, and their file."""

@@ -1,0 +1,123 @@
+"""The wrapper's YAML file and its JSON Schema."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import yaml
+
+from wrapind.atomic import write_atomically
+from wrapind.errors import WrapindError
+from wrapind.rules.model import FORMAT, Field, Spec
+from wrapind.rules.validate import validate
+
+MAX_FILE_BYTES = 8 * 2**20
+_LINE_WIDTH = 110
+
+
+class _Loader(yaml.BaseLoader):
+    """Reads every scalar as text, so that a field called `no` or a label `2024` stays as written."""
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
+            line = self.get_mark().line + 1  # type: ignore[no-untyped-call]
+            raise WrapindError(f"line {line}: put quotes around a pattern that starts with *")
+        return super().compose_node(parent, index)
+
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        seen = set()
+        for key, _ in node.value:
+            if (name := str(key.value)) in seen:
+                raise WrapindError(f"line {key.start_mark.line + 1}: {name!r} is given twice; keep one")
+            seen.add(name)
+        mapping = super().construct_mapping(node, deep)
+        for key, value in node.value:
+            if getattr(value, "style", "") is None and value.value in ("", "~", "null"):
+                del mapping[key.value]
+        return mapping
+
+
+def read_spec(path: Path) -> Spec:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise WrapindError(f"cannot read the wrapper {path}: {error.strerror}") from None
+    try:
+        return parse_spec(content)
+    except WrapindError as error:
+        raise WrapindError(f"{path}: {error}") from None
+
+
+def parse_spec(content: bytes | str) -> Spec:
+    if len(content) > MAX_FILE_BYTES:
+        raise WrapindError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB for a wrapper")
+    try:
+        data = yaml.load(content, _Loader)
+    except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
+        mark = getattr(error, "problem_mark", None)
+        place = f"line {mark.line + 1}: " if mark else ""
+        problem = getattr(error, "problem", None) or getattr(error, "reason", error)
+        raise WrapindError(
+            f"{place}not valid YAML ({problem}). Save it as UTF-8, with single quotes around delimiters."
+        ) from None
+    if not isinstance(data, dict) or "format" not in data:
+        raise WrapindError(f"not a wrapper, which starts with `format: {FORMAT}`; `wrapind induce` makes one")
+    if data["format"] != str(FORMAT):
+        raise WrapindError(f"this wrapind reads format {FORMAT}, not {data['format']!r}; upgrade wrapind")
+    data["format"] = FORMAT
+    fields = data.get("fields")
+    for name, field in fields.items() if isinstance(fields, dict) else ():
+        _convert(field, Field, f"field {name!r}: ")  # msgspec's paths leave out the keys of a dict
+    spec: Spec = _convert(data, Spec, "")
+    validate(spec)
+    return spec
+
+
+def _convert(data: object, kind: type, place: str) -> Any:
+    try:
+        return msgspec.convert(data, kind, strict=False)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise WrapindError(f"{place}{error}; docs/wrapper-file.md lists the keys and their values") from None
+
+
+def write_spec(spec: Spec, weights: Mapping[str, bytes], path: Path) -> None:
+    for name in spec.weights:
+        write_atomically(path.resolve().with_name(name), weights[name])
+    write_atomically(path, format_spec(spec).encode())
+
+
+def format_spec(spec: Spec) -> str:
+    """The file's text: each part on one line where it fits, else a line per key."""
+    return "".join(_lines(msgspec.to_builtins(spec), ""))
+
+
+def one_line(part: object) -> str:
+    """A rule, or any other part of a wrapper, as a line of YAML."""
+    plain = msgspec.to_builtins([part])
+    line = yaml.safe_dump(plain, default_flow_style=True, allow_unicode=True, sort_keys=False, width=2**30)
+    return line.strip()[1:-1]
+
+
+def _lines(data: Any, indent: str) -> list[str]:
+    lines = []
+    entries = [(f"{one_line(k)}:", v) for k, v in data.items()] if isinstance(data, dict) else None
+    for key, value in entries or [("-", item) for item in data]:
+        line = f"{indent}{key} {one_line(value)}\n"
+        by_name = not indent and key in ("fields:", "groups:")
+        if value and isinstance(value, (dict, list, tuple)) and (by_name or len(line) > _LINE_WIDTH):
+            inner = _lines(value, indent + "  ")
+            if key == "-":
+                lines += [f"{indent}- {inner[0].lstrip()}", *inner[1:]]
+            else:
+                lines += [f"{indent}{key}\n", *inner]
+        else:
+            lines.append(line)
+    return lines
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(Spec)}

@@ -1,0 +1,91 @@
+"""The rule model. LR, HLRT, OCLR and NHLRT are shapes of this one tree; docs/wrapper-file.md explains it."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from wrapind.rules.base import Part
+from wrapind.rules.text import TextRules
+
+FORMAT = 1
+PAGE_LEVEL = "page"
+
+Choice: TypeAlias = str | tuple[str, ...]
+"""A delimiter, or several of which the earliest on the page counts."""
+ValueType: TypeAlias = Literal["text", "integer", "number", "price", "date", "url"]
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+DecimalMark: TypeAlias = Literal[".", ","]
+
+
+def choices(choice: Choice | None) -> tuple[str, ...]:
+    return (choice,) if isinstance(choice, str) else choice or ()
+
+
+class Region(Part, frozen=True):
+    """What lies between a head and a tail. Without a tail: the element that the head opens."""
+
+    head: Choice | None = None
+    tail: Choice | None = None
+
+
+class Splitter(Part, frozen=True):
+    """How a page is cut into records or groups."""
+
+    open: Choice | None = None
+    close: Choice | None = None
+    table: Literal["rows", "columns"] | None = None
+    css: str | None = None
+    xpath: str | None = None
+    script: str | None = None
+    json: str | None = None
+    unless: Choice | None = None
+
+
+class Rule(Part, frozen=True):
+    """One way to find a field. Each key narrows down what the keys before it found."""
+
+    region: Region | None = None
+    row: str | None = None
+    column: str | None = None
+    css: str | None = None
+    xpath: str | None = None
+    script: str | None = None
+    left: str | None = None
+    right: Choice | None = None
+    nth: int | None = None
+    attribute: str | None = None
+    json: str | None = None
+    split: Choice | None = None
+    pattern: str | None = None
+    tagger: str | None = None
+    boundary: bool = False
+
+
+class Field(Rule, frozen=True):
+    """A column: its rule, the rules to try where that finds nothing, and what becomes of the value."""
+
+    many: bool = False
+    required: bool = False
+    level: str | None = None
+    type: ValueType = "text"
+    paragraphs: bool = False
+    otherwise: tuple[Rule, ...] = ()
+
+
+class Spec(Part, frozen=True):
+    """A wrapper: all that is in its file."""
+
+    format: Literal[1]
+    encoding: str | None = None
+    date_order: DateOrder | None = None
+    decimal_mark: DecimalMark | None = None
+    base_url: str | None = None
+    landmarks: tuple[str, ...] = ()
+    region: Region | None = None
+    groups: dict[str, Splitter] = {}
+    record: Splitter | None = None
+    fields: dict[str, Field] = {}
+    text: TextRules | None = None
+    taggers: dict[str, TextRules] = {}
+    boundary: str | None = None
+    weights: tuple[str, ...] = ()

@@ -1,0 +1,67 @@
+"""What a wrapper must satisfy beyond its schema."""
+
+from __future__ import annotations
+
+from wrapind.errors import WrapindError
+from wrapind.rules.model import PAGE_LEVEL, Field, Rule, Spec, Splitter
+
+RESERVED_NAMES = ("_page", "_row", "_source", "_run")
+
+
+def check_field_names(names: list[str]) -> None:
+    seen: dict[str, str] = {}
+    for name in names:
+        if not name.strip() or not name.isprintable():
+            raise WrapindError(f"{name!r} cannot be a field's name; use visible characters")
+        if name.lower() in RESERVED_NAMES:
+            raise WrapindError(f"the name {name!r} is kept for a column that wrapind adds; rename the field")
+        if (other := seen.setdefault(name.casefold(), name)) != name:
+            raise WrapindError(f"the fields {other!r} and {name!r} differ only in letter case; rename one")
+
+
+def validate(spec: Spec) -> None:
+    if not spec.fields:
+        raise WrapindError("it has no `fields`; give at least one, such as title: {left: '<h1>'}")
+    check_field_names(list(spec.fields))
+    if spec.encoding:
+        check_encoding(spec.encoding)
+    if spec.groups and not spec.record:
+        raise WrapindError("`groups` hold records: add a `record`")
+    for name, splitter in [("record", spec.record), *spec.groups.items()]:
+        if splitter:
+            _check_splitter(name, splitter)
+    for name, field in spec.fields.items():
+        try:
+            _check_field(field, spec)
+        except WrapindError as error:
+            raise WrapindError(f"field {name!r}: {error}") from None
+
+
+def check_encoding(label: str) -> None:
+    from w3lib.encoding import resolve_encoding
+
+    if not resolve_encoding(label):
+        raise WrapindError(f"there is no encoding {label!r}; try utf-8, windows-1252, gbk or shift_jis")
+
+
+def _check_splitter(name: str, splitter: Splitter) -> None:
+    ways = [way for way in (splitter.open, splitter.css, splitter.xpath, splitter.script) if way]
+    if len(ways) > 1 or not (ways or splitter.table):
+        raise WrapindError(f"{name}: give one of `open`, `css`, `xpath` and `script`, or `table`")
+    if splitter.script and splitter.json is None:
+        raise WrapindError(f"{name}: `script` needs the `json` path of the records")
+
+
+def _check_field(field: Field, spec: Spec) -> None:
+    if field.level not in (None, PAGE_LEVEL, *spec.groups):
+        raise WrapindError(f"`level` is {PAGE_LEVEL!r} or the name of a group, not {field.level!r}")
+    rule: Rule
+    for rule in (field, *field.otherwise):
+        if rule.nth == 0:
+            raise WrapindError("`nth` counts from 1, or from -1 for the last")
+        if rule.css and rule.xpath:
+            raise WrapindError("give `css` or `xpath`, not both")
+        if rule.tagger and rule.tagger not in spec.taggers:
+            raise WrapindError(f"there is no tagger {rule.tagger!r} under `taggers`")
+        if rule.boundary and not spec.boundary:
+            raise WrapindError("`boundary` needs the classifier that `induce --method boundary` saves")

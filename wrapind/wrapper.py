@@ -1,0 +1,88 @@
+"""A wrapper, ready to run."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from wrapind.matching.outcome import Column, Outcome, Row
+from wrapind.pages.page import PageLike, as_page
+from wrapind.rules.file import read_spec, write_spec
+from wrapind.rules.model import Spec
+from wrapind.rules.weights import StoredWeights
+
+if TYPE_CHECKING:
+    from wrapind.learning.induction import Report
+    from wrapind.matching.convert import Converter
+    from wrapind.matching.records import PageMatcher
+    from wrapind.matching.text import TextMatcher
+
+
+class Wrapper:
+    """Rules that turn pages into rows. Get one from `wrapind.induce` or `wrapind.load`."""
+
+    def __init__(
+        self, spec: Spec, weights: Mapping[str, bytes] | None = None, report: Report | None = None
+    ) -> None:
+        self.spec = spec
+        self.weights = {} if weights is None else weights
+        self.report = report
+        """How the learning went; None for a wrapper that was loaded."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Wrapper, (self.spec, self.weights)
+
+    @cached_property
+    def _matcher(self) -> PageMatcher | TextMatcher:
+        if self.spec.text is not None:
+            from wrapind.matching.text import TextMatcher
+
+            return TextMatcher(self.spec, self.weights)
+        from wrapind.matching.records import PageMatcher
+
+        return PageMatcher(self.spec, self.weights)
+
+    @cached_property
+    def _converter(self) -> Converter | None:
+        if all(field.type == "text" for field in self.spec.fields.values()):
+            return None
+        from wrapind.matching.convert import Converter
+
+        return Converter(self.spec)
+
+    @property
+    def columns(self) -> list[Column]:
+        """The columns of every row, in order."""
+        if self._converter:
+            return self._converter.columns
+        return [Column(name, many=field.many) for name, field in self.spec.fields.items()]
+
+    def extract(self, page: PageLike) -> list[Row]:
+        """The rows of one page, given as content (`str` or `bytes`), a `Path` or a parsed tree."""
+        return self.examine(page).rows
+
+    def extract_many(self, pages: Iterable[PageLike]) -> Iterator[list[Row]]:
+        """One list of rows per page, lazily."""
+        return map(self.extract, pages)
+
+    def examine(self, page: PageLike, *, spans: bool = False) -> Outcome:
+        """A page's rows, with why there are none, what needs a look and, on request, each value's place."""
+        page = as_page(page)
+        outcome = self._matcher.match(page, spans)
+        if self._converter:
+            self._converter.convert(outcome, page)
+        return outcome
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the YAML file, and any model weights beside it."""
+        write_spec(self.spec, self.weights, Path(path))
+
+
+def load(path: str | os.PathLike[str]) -> Wrapper:
+    """Read a wrapper file. No code in it is ever run."""
+    path = Path(path)
+    spec = read_spec(path)
+    return Wrapper(spec, StoredWeights(path.resolve().parent, spec.weights))
