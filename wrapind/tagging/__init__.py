@@ -1,0 +1,1 @@
+"""Statistical taggers over sequences of tokens: features, the lattice and the models."""

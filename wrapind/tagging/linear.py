@@ -1,0 +1,130 @@
+"""Linear scores over evidence: what the CRF and the boundary classifiers have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from wrapind.tagging.arrays import Array
+from wrapind.tagging.evidence import ABSENT, Evidence
+
+_NEGLIGIBLE = 0.004
+
+
+class KeyIndex:
+    """Finds well-mixed keys in a sorted array by their leading bits, several times faster than bisection."""
+
+    def __init__(self, keys: Array) -> None:
+        bits = len(keys).bit_length() + 2
+        self._shift = np.uint64(64 - bits)
+        counts = np.bincount((keys >> self._shift).view(np.int64), minlength=2**bits)
+        self._first = (np.cumsum(counts) - counts).astype(np.int32)
+        self._keys = np.append(keys, np.uint64(2**64 - 1))
+
+    def find(self, keys: Array) -> Array:
+        """The index of each key; one past the last for a key that is not there."""
+        wanted = keys.ravel()
+        rows = self._first.take((wanted >> self._shift).view(np.int64)).astype(np.intp)
+        behind = np.flatnonzero(self._keys.take(rows) < wanted)
+        while len(behind):
+            rows[behind] += 1
+            behind = behind[self._keys.take(rows[behind]) < wanted[behind]]
+        found: Array = np.where(self._keys.take(rows) == wanted, rows, len(self._keys) - 1)
+        return found.reshape(keys.shape)
+
+
+class Linear:
+    """A weight for each feature and output. Weights are rounded as they will be saved."""
+
+    def __init__(self, keys: Array, weights: Array) -> None:
+        weights = np.where(np.abs(weights) < _NEGLIGIBLE, 0, weights).astype(np.float16)
+        used = weights.any(axis=1)
+        self.keys = keys[used]
+        self.weights = np.vstack([weights[used], np.zeros(weights.shape[1])], dtype=np.float32)
+        self._index = KeyIndex(self.keys)
+
+    def scores(self, evidence: Evidence) -> Array:
+        """A row of outputs for each token."""
+        total = np.zeros((evidence.size, self.weights.shape[1]), np.float32)
+        for keys, kinds in evidence.views():
+            table = total if kinds is None else np.zeros((len(keys), total.shape[1]), np.float32)
+            for rows in self._index.find(keys.T):
+                table += self.weights.take(rows, axis=0)
+            if kinds is not None:
+                total += table.take(kinds, axis=0)
+        return total
+
+    def to_arrays(self) -> dict[str, Array]:
+        used = self.weights[:-1] != 0
+        values = self.weights[:-1][used].astype(np.float16)
+        return {"keys": self.keys, "used": np.packbits(used, axis=1), "values": values}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], outputs: int) -> Linear:
+        used = np.unpackbits(arrays["used"], axis=1, count=outputs).astype(bool)
+        weights = np.zeros(used.shape, np.float32)
+        weights[used] = arrays["values"]
+        return cls(arrays["keys"].astype(np.uint64), weights)
+
+
+class Design:
+    """Evidence as two sparse factors (token to kind, kind to feature), for training.
+
+    A weight is learned only for a feature that was seen with that output, or `common` times in all.
+    """
+
+    def __init__(self, evidence: Evidence, targets: Array, common: float = np.inf) -> None:
+        tables, columns, height = [], [], 0
+        for keys, kinds in evidence.views():
+            if kinds is None:
+                for column in keys.T:
+                    values, rows = np.unique(column, return_inverse=True)
+                    tables.append(values[:, None])
+                    columns.append(rows + height)
+                    height += len(values)
+            else:
+                tables.append(keys)
+                columns.append(kinds + height)
+                height += len(keys)
+        keys, features = np.unique(np.concatenate([table.ravel() for table in tables]), return_inverse=True)
+        widths = np.repeat([table.shape[1] for table in tables], [len(table) for table in tables])
+        to_kind = _ones(np.stack(columns, axis=1).ravel(), np.full(evidence.size, len(columns)), height)
+        to_feature = _ones(features, widths, len(keys))
+
+        counts = to_feature.T @ (to_kind.T @ np.ones(evidence.size, np.float32))
+        seen = to_feature.T @ (to_kind.T @ targets.astype(np.float32))
+        learned = ((seen > 0) | (counts >= common)[:, None]) & (keys != ABSENT)[:, None]
+        kept = np.flatnonzero(learned.any(axis=1))
+        to_feature = to_feature[:, kept]
+        live = np.flatnonzero(np.diff(to_feature.indptr))
+        self._to_kind, self._to_feature = to_kind[:, live], to_feature[live]
+        self._from_kind, self._from_feature = self._to_kind.T, self._to_feature.T
+        self.keys = keys[kept]
+        self.cells = np.flatnonzero(learned[kept])
+        """Where the parameters lie in the matrix of weights."""
+        self._weights = np.zeros((len(kept), targets.shape[1]), np.float32)
+
+    def scores(self, parameters: Array) -> Array:
+        scores: Array = self._to_kind @ (self._to_feature @ self._spread(parameters))
+        return scores
+
+    def totals(self, per_token: Array) -> Array:
+        """For each parameter, the sum of its output's values over the tokens that have its feature."""
+        totals: Array = (self._from_feature @ (self._from_kind @ per_token)).take(self.cells)
+        return totals
+
+    def linear(self, parameters: Array) -> Linear:
+        return Linear(self.keys, self._spread(parameters))
+
+    def _spread(self, parameters: Array) -> Array:
+        self._weights.ravel()[self.cells] = parameters
+        return self._weights
+
+
+def _ones(columns: Array, per_row: Array, width: int) -> Any:
+    from scipy.sparse import csr_matrix
+
+    pointers = np.append(0, np.cumsum(per_row))
+    return csr_matrix((np.ones(len(columns), np.float32), columns, pointers), (len(per_row), width))
