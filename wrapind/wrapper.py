@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wrapind.errors import PageError, WrapindError
 from wrapind.matching.outcome import Column, Outcome, Row
-from wrapind.pages.page import PageLike, as_page
+from wrapind.pages.page import Page, PageLike, as_page
 from wrapind.rules.file import read_spec, write_spec
 from wrapind.rules.model import Spec
 from wrapind.rules.weights import StoredWeights
@@ -71,7 +73,23 @@ class Wrapper:
     def examine(self, page: PageLike, *, spans: bool = False) -> Outcome:
         """A page's rows, with why there are none, what needs a look and, on request, each value's place."""
         page = as_page(page)
-        outcome = self._matcher.match(page, spans)
+        return self._converted(self._matcher.match(page, spans), page)
+
+    def examine_many(self, pages: Sequence[Page], *, spans: bool = False) -> list[Outcome | PageError]:
+        """`examine` for a batch, which text models run faster. A page that fails gives its error."""
+        if self.spec.text is not None:
+            with suppress(PageError):  # then one by one, to learn which page it was
+                outcomes = self._matcher.match_many(pages, spans)
+                return [self._converted(outcome, page) for outcome, page in zip(outcomes, pages)]
+        results: list[Outcome | PageError] = []
+        for page in pages:
+            try:
+                results.append(self.examine(page, spans=spans))
+            except PageError as error:
+                results.append(error)
+        return results
+
+    def _converted(self, outcome: Outcome, page: Page) -> Outcome:
         if self._converter:
             self._converter.convert(outcome, page)
         return outcome
@@ -85,4 +103,9 @@ def load(path: str | os.PathLike[str]) -> Wrapper:
     """Read a wrapper file. No code in it is ever run."""
     path = Path(path)
     spec = read_spec(path)
-    return Wrapper(spec, StoredWeights(path.resolve().parent, spec.weights))
+    wrapper = Wrapper(spec, StoredWeights(path.resolve().parent, spec.weights))
+    try:
+        _ = wrapper._matcher  # compiled now, so that a faulty rule is reported with its file
+    except WrapindError as error:
+        raise WrapindError(f"{path}: {error}") from None
+    return wrapper

@@ -60,6 +60,15 @@ class Rule(Part, frozen=True):
     tagger: str | None = None
     boundary: bool = False
 
+    @property
+    def uses_model(self) -> bool:
+        return self.boundary or self.tagger is not None
+
+    @property
+    def is_blank(self) -> bool:
+        """It has no key, and so finds nothing: the state of a field that could not be learned."""
+        return all(getattr(self, key) in (None, False) for key in Rule.__struct_fields__)
+
 
 class Field(Rule, frozen=True):
     """A column: its rule, the rules to try where that finds nothing, and what becomes of the value."""

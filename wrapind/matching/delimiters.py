@@ -1,0 +1,215 @@
+"""Compiled delimiters: a SIMD search for a rare literal, then a short anchored check around the hit."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+
+from stringzilla import find, rfind
+
+from wrapind.errors import WrapindError
+from wrapind.matching.expressions import expression, is_written_plainly
+from wrapind.pages.extent import element_end, stops_at
+from wrapind.pages.markup import Markup
+from wrapind.pages.syntax import BLOCKS, RAW, VOID
+from wrapind.rules.notation import ANY_TAG, Segment, Tag, Words, parse
+
+Match = re.Match[bytes]
+
+COMMON_TAGS = {"a", "b", "div", "font", "i", "img", "input", "li", "link", "meta", "option", "p", "script"} | {
+    "span", "strong", "td", "th", "tr", "dt", "dd", "ul", "path", "svg", "button", "label",
+}  # fmt: skip
+# In a stretch this short, the regular expression alone is quicker than a search for the literal first.
+_SHORT = 700
+
+
+def _plain_runs(text: str) -> list[bytes]:
+    runs = groupby(text.replace("*", " "), is_written_plainly)
+    return ["".join(run).lower().encode() for is_plain, run in runs if is_plain]
+
+
+class Step:
+    """One segment of a delimiter."""
+
+    def __init__(self, segment: Segment) -> None:
+        self.regex = re.compile(expression(segment))
+        first = segment[0]
+        self.starts_in_text = not isinstance(first, Tag)
+        self.literal = b""
+        self.is_optional_literal = False
+        if isinstance(first, Tag):
+            self._choose_literal(first, segment[1] if len(segment) > 1 else None)
+        elif isinstance(first, Words) and is_written_plainly(first.text[0]):
+            self.literal = (_plain_runs(first.text.partition("*")[0]) or [b""])[0]
+        self.literal_is_start = self.starts_in_text or self.literal.startswith(b"<")
+
+    def _choose_literal(self, tag: Tag, following: object) -> None:
+        words = following.text if isinstance(following, Words) else ""
+        texts = [words, *(name if value is None else value for name, value in tag.attributes)]
+        longest = max((run for text in texts for run in _plain_runs(text)), key=len, default=b"")
+        if len(longest) >= (3 if tag.name in COMMON_TAGS else 7):
+            self.literal = longest
+        elif words and not words.isascii():
+            self.literal = max(words.split(), key=len).encode().lower()
+            self.is_optional_literal = True  # the page may write it as entities
+        elif tag.name != ANY_TAG:
+            self.literal = f"<{'/' * tag.closing}{tag.name}".encode()
+
+    def search(self, markup: Markup, start: int, end: int) -> Match | None:
+        """The first true match between `start`, which is not inside a tag, and `end`."""
+        is_masked = markup.masked_from <= start and end <= markup.masked_to
+        if self.literal and not (is_masked and end - start < _SHORT):
+            match = self._search_by_literal(markup, start, end, is_masked)
+            if match or not self.is_optional_literal:
+                return match
+        while match := self.regex.search(markup.folded, start, end):
+            if self._is_true(markup, match.start()):
+                return match
+            start = match.start() + 1
+        return None
+
+    def _is_true(self, markup: Markup, position: int) -> bool:
+        return markup.is_text(position) if self.starts_in_text else markup.is_outside(position)
+
+    def _search_by_literal(self, markup: Markup, start: int, end: int, is_masked: bool) -> Match | None:
+        folded, literal, check = markup.folded, self.literal, self.regex.match
+        position = start
+        while (hit := find(folded, literal, position, end)) >= 0:
+            position = hit + 1
+            at = hit if self.literal_is_start else rfind(folded, b"<", start, hit)
+            while at >= 0:
+                match = check(folded, at, end)
+                if match and self._is_true(markup, at):
+                    return match
+                if self.literal_is_start:
+                    break
+                # The nearest `<` may be a comment's or lie in a value, and the tag's own be further back.
+                is_comment = folded[at + 1] == 33
+                if not is_comment and (
+                    is_masked or not markup.may_be_quoted(start, at) or markup.is_outside(at)
+                ):
+                    break
+                at = rfind(folded, b"<", start, at)
+            if not self.literal_is_start:
+                start = position = find(folded, b"<", hit, end)  # one try for each tag and its text
+                if position < 0:
+                    break
+        return None
+
+
+@lru_cache(maxsize=8192)
+def _step(segment: Segment) -> Step:
+    return Step(segment)
+
+
+def _left_open(segment: Segment) -> tuple[bytes, ...]:
+    opened: list[bytes] = []
+    for item in segment:
+        if not isinstance(item, Tag) or item.name == ANY_TAG or (name := item.name.encode()) in VOID:
+            continue
+        if not item.closing:
+            opened.append(name)
+        elif name in opened:
+            del opened[len(opened) - 1 - opened[::-1].index(name) :]
+    return tuple(opened)
+
+
+class Left:
+    """A delimiter that is searched for: `left`, `open`, `head`, `unless` or a landmark."""
+
+    def __init__(self, text: str) -> None:
+        segments = [segment for segment in parse(text) if segment]
+        if not segments:
+            raise WrapindError(f"the delimiter {text!r} is empty; give a tag or some words")
+        self.steps = [_step(segment) for segment in segments]
+        self.opened = _left_open(segments[-1])
+        """The elements that the last segment opens and does not close."""
+        last = segments[-1][-1]
+        self.last_tag = last.name.encode() if isinstance(last, Tag) and not last.closing else None
+        self.is_bare_tag = segments == [(Tag(last.name),)] if isinstance(last, Tag) else False
+        self.search = self.steps[0].search if len(self.steps) == 1 else self._search_steps
+
+    def _search_steps(self, markup: Markup, start: int, end: int) -> Match | None:
+        match = None
+        for step in self.steps:
+            match = step.search(markup, start, end)
+            if not match:
+                break
+            start = match.end()
+        return match
+
+
+@lru_cache(maxsize=8192)
+def left_delimiter(text: str) -> Left:
+    return Left(text)
+
+
+def occurrences(lefts: list[Left], markup: Markup, start: int, end: int) -> Iterator[tuple[Left, Match]]:
+    """The matches of several delimiters in page order, none overlapping."""
+    ahead = {left: match for left in lefts if (match := left.search(markup, start, end))}
+    while ahead:
+        left = min(ahead, key=lambda each: ahead[each].start()) if len(ahead) > 1 else next(iter(ahead))
+        yield left, ahead[left]
+        start = ahead[left].end()
+        for other in [other for other, match in ahead.items() if match.start() < start]:
+            if match := other.search(markup, start, end):
+                ahead[other] = match
+            else:
+                del ahead[other]
+
+
+class Right:
+    """What ends a value, a record or a region: the earliest of some delimiters.
+
+    One that starts with an end tag means the end of the element of that name that the value is in, however
+    that end is written; whatever else it holds must follow there. With no delimiter given, the element that
+    the left delimiter ends on bounds the value, or else the end of the line does.
+    """
+
+    def __init__(self, texts: tuple[str, ...], left: Left | None) -> None:
+        opened = left.opened if left else ()
+        self.elements: list[tuple[tuple[bytes, ...], Step | None]] = []
+        self.others: list[Left] = []
+        for text in texts:
+            segments = parse(text)
+            first = segments[0][0] if segments[0] else None
+            if isinstance(first, Tag) and first.closing and first.name != ANY_TAG and len(segments) == 1:
+                name = first.name.encode()
+                inner = opened[len(opened) - opened[::-1].index(name) :] if name in opened else opened
+                self.elements.append(((name, *inner), _step(segments[0]) if segments[0][1:] else None))
+            else:
+                self.others.append(left_delimiter(text))
+        if not texts and left and opened and opened[-1] == left.last_tag:
+            self.elements.append((opened[-1:], None))
+        self.ends_with_line = not self.elements and not self.others
+        self.is_raw = bool(opened) and opened[-1] in RAW
+
+    def find(self, markup: Markup, start: int, limit: int) -> int:
+        """Where the value that begins at `start` ends, or -1."""
+        if self.ends_with_line:
+            return _line_end(markup, start, limit)
+        end = -1
+        for opened, sequel in self.elements:
+            found = element_end(markup, opened, start, limit if end < 0 else end)
+            if not sequel or sequel.regex.match(markup.folded, found, limit):
+                end = found
+        for other in self.others:
+            if match := other.search(markup, start, limit if end < 0 else end):
+                end = match.start()
+        return end
+
+
+def _line_end(markup: Markup, position: int, limit: int) -> int:
+    while stop := stops_at(BLOCKS).match(markup.folded, position, limit):
+        name = bytes(stop[2])
+        if name in BLOCKS:
+            return stop.start(1) - 1
+        position = stop.end() if stop[1] else markup.raw_end(name, stop.end())
+    return limit
+
+
+@lru_cache(maxsize=8192)
+def right_delimiter(texts: tuple[str, ...], left: Left | None) -> Right:
+    return Right(texts, left)

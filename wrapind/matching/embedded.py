@@ -1,0 +1,149 @@
+"""Data in scripts: finding the script, reading its JSON, and following a path into it."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from stringzilla import find, rfind
+
+from wrapind.errors import WrapindError
+from wrapind.matching.delimiters import left_delimiter, occurrences
+from wrapind.pages.markup import Markup
+from wrapind.pages.syntax import TAG
+
+# Numbers stay text, so that 45.70 keeps its last zero.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
+_LEAD = re.compile(r"(?:\s|<!--|/\*.*?\*/|//\s*<!\[CDATA\[|<!\[CDATA\[)*+(JSON\.parse\(\s*)?")
+_SINGLE_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*+)'")
+_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_STEP = re.compile(
+    rf"\.?(?P<key>[^.\[\]\"]++)|\[(?:(?P<index>-?\d{{1,9}})|(?P<all>\*)|(?P<quoted>{_QUOTED})"
+    rf"|(?P<test>[^=\[\]\"]++)=(?P<expected>{_QUOTED}|[^\[\]\"]*+))\]"
+)
+PLAIN_KEY = re.compile(r"[^.\[\]\"*=\s]+")
+
+
+class Scripts:
+    """`script`: a script's start tag, or code after which the data comes, such as `window.state =`."""
+
+    def __init__(self, text: str) -> None:
+        self.tag = left_delimiter(text) if text.lower().startswith("<script") else None
+        words = re.findall(rb"\w+|\S", text.encode().lower())
+        if not words:
+            raise WrapindError("`script` is empty; give the script's start tag, or the code before the data")
+        self.literal = max(re.findall(rb"\w+|\S", text.encode()), key=len)
+        index = words.index(self.literal.lower())
+        self.code = re.compile(
+            (rb"(?<![\w$])" if words[0][:1].isalnum() else b"") + rb"\s*+".join(map(re.escape, words)), re.I
+        )
+        self.lead = sum(map(len, words[:index])) + 8 * index
+
+    def find(self, markup: Markup, start: int, end: int) -> Iterator[tuple[int, int]]:
+        """Each stretch from the data's start to its script's end."""
+        if self.tag:
+            for _, tag in occurrences([self.tag], markup, start, end):
+                yield tag.end(), markup.raw_end(b"script", tag.end())
+            return
+        data, script_end, searched = markup.data, start, start
+        while (hit := find(data, self.literal, start, end)) >= 0:
+            start = hit + 1
+            code = self.code.search(data, max(hit - self.lead, 0), hit + len(self.code.pattern))
+            if not code or not code.start() <= hit < code.end():
+                continue
+            if hit >= script_end:
+                opened, searched = rfind(markup.folded, b"<script", searched, hit), hit
+                opener = TAG.match(markup.folded, opened) if opened >= 0 else None
+                if opener and opener.end() <= hit and markup.is_outside(opened):
+                    script_end = markup.raw_end(b"script", opener.end())
+            if hit < script_end:
+                yield code.end(), script_end
+
+
+def read_json(text: str) -> Any:
+    """The JSON value at the start of `text`, or None."""
+    lead = _LEAD.match(text)
+    start = lead.end() if lead else 0
+    try:
+        if string := _SINGLE_QUOTED.match(text, start):
+            value = _DECODER.decode('"' + re.sub(r'\\.|"', _requoted, string[1]) + '"')
+        else:
+            value = _DECODER.raw_decode(text, start)[0]
+        return _DECODER.decode(value) if lead and lead[1] and isinstance(value, str) else value
+    except (ValueError, RecursionError):
+        return None
+
+
+def _requoted(escape: re.Match[str]) -> str:
+    return {"\\'": "'", '"': '\\"'}.get(escape[0], escape[0])
+
+
+def json_at(markup: Markup, start: int, end: int) -> Any:
+    """The JSON value that starts here in a script. Only as much is decoded as it may need."""
+    key = (json, start)
+    if key not in markup.cache:
+        size, value = 2000, None
+        while value is None:
+            value = read_json(markup.data[start : min(start + size, end)].decode(errors="replace"))
+            if start + size >= end or markup.data[start : start + 200].lstrip()[:1] not in b"{[\"'J</":
+                break
+            size *= 16
+        markup.cache[key] = value
+    return markup.cache[key]
+
+
+def json_text(node: Any) -> str:
+    """A JSON string, number or truth value as a value; anything else is none."""
+    if isinstance(node, bool):
+        return "true" if node else "false"
+    if not isinstance(node, str):
+        return ""
+    return " ".join(node.encode(errors="replace").decode().split())
+
+
+class JsonPath:
+    """`offers.price`, `items[0]`, `[@type=Product].name`, `byId.*`. A list stands for each of its items."""
+
+    def __init__(self, text: str) -> None:
+        self.steps: list[tuple[str, Any]] = []
+        text = text.strip().removeprefix("$") if re.match(r"\s*\$(?:[.\[]|$)", text) else text.strip()
+        position = 0
+        while position < len(text):
+            step = _STEP.match(text, position)
+            if not step:
+                raise WrapindError(f"cannot read the JSON path {text!r}; write it like items[0].offers.price")
+            position = step.end()
+            if step["test"]:
+                self.steps.append(("test", (step["test"], _unquoted(step["expected"]))))
+            elif step["index"]:
+                self.steps.append(("index", int(step["index"])))
+            elif step["key"] == "*":
+                self.steps.append(("values", None))
+            elif not step["all"]:
+                self.steps.append(("key", step["key"] or _unquoted(step["quoted"])))
+
+    def follow(self, root: Any) -> list[Any]:
+        nodes = [root]
+        for kind, argument in self.steps:
+            if kind == "index":
+                lists = (node if isinstance(node, list) else [node] for node in nodes)
+                nodes = [items[argument] for items in lists if -len(items) <= argument < len(items)]
+                continue
+            objects = [node for node in _items(nodes) if isinstance(node, dict)]
+            if kind == "key":
+                nodes = [node[argument] for node in objects if argument in node]
+            elif kind == "values":
+                nodes = [value for node in objects for value in node.values()]
+            else:
+                nodes = [node for node in objects if argument[1] in _items([node.get(argument[0])])]
+        return _items(nodes)
+
+
+def _items(nodes: list[Any]) -> list[Any]:
+    return [item for node in nodes for item in (node if isinstance(node, list) else [node])]
+
+
+def _unquoted(text: str) -> str:
+    return str(read_json(text)) if text.startswith('"') else text

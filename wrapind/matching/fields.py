@@ -1,0 +1,213 @@
+"""A compiled rule: from a scope to the values in it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
+
+from wrapind.errors import WrapindError
+from wrapind.matching.delimiters import left_delimiter, right_delimiter
+from wrapind.matching.patterns import Pattern
+from wrapind.matching.scopes import Scope, region_finder
+from wrapind.pages.markup import Markup
+from wrapind.pages.syntax import TAG
+from wrapind.pages.text import attribute_text, paragraph_text, plain_text, visible_text
+from wrapind.rules.model import Rule, choices
+from wrapind.rules.notation import escape
+
+IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE = range(4)
+
+
+class Found(NamedTuple):
+    """A value, the stretch of source that it was read from, and its offset in that stretch's text."""
+
+    value: str
+    start: int
+    end: int
+    kind: int = IN_TEXT
+    offset: int = 0
+    confidence: float | None = None
+
+
+_Place: TypeAlias = tuple[int, int, int]
+"""Where the attributes of the tag before it start (-1: no tag), then its own start and end."""
+Tagger: TypeAlias = Callable[[Markup, Found], list[Found]]
+"""A model that picks the values out of what a rule found."""
+
+
+class RuleMatcher:
+    def __init__(self, rule: Rule, paragraphs: bool = False, tagger: Tagger | None = None) -> None:
+        self.rule = rule
+        self.tagger = tagger
+        self.region = region_finder(rule.region) if rule.region else None
+        self.left = left_delimiter(rule.left) if rule.left is not None else None
+        self.right = right_delimiter(choices(rule.right), self.left)
+        self.attribute = rule.attribute.lower().encode() if rule.attribute else None
+        self.text_of = plain_text if self.right.is_raw else paragraph_text if paragraphs else visible_text
+        self.pattern = Pattern(rule.pattern) if rule.pattern is not None else None
+        if self.pattern and self.pattern.slots > 1:
+            raise WrapindError(
+                f"pattern {rule.pattern!r} takes several values; write the others as {{_Class}}"
+            )
+        separators = sorted(filter(None, choices(rule.split)), key=len, reverse=True)
+        self.separator = re.compile("|".join(map(re.escape, separators))) if separators else None
+        self.is_cell = rule.row is not None or rule.column is not None
+        self.selector = self.scripts = self.path = None
+        if rule.css or rule.xpath:
+            from wrapind.matching.selectors import Selector
+
+            self.selector = Selector(rule.css, rule.xpath)
+        if rule.script is not None or rule.json is not None:
+            from wrapind.matching.embedded import JsonPath, Scripts
+
+            self.scripts = Scripts(rule.script) if rule.script is not None else None
+            self.path = JsonPath(rule.json) if rule.json is not None else None
+        self.is_refined = bool(self.pattern or self.separator or self.path or tagger)
+
+    def find(self, markup: Markup, scope: Scope, many: bool) -> list[Found]:
+        """The rule's values in the first region that has any."""
+        for start, end, extra in self.region.find(markup, scope[0], scope[1]) if self.region else (scope,):
+            if found := self._choose(self._values(markup, start, end, extra), many):
+                return found
+        return []
+
+    def _choose(self, values: Iterable[Found], many: bool) -> list[Found]:
+        nth = self.rule.nth
+        if nth is not None and nth < 0:
+            values = list(values)[nth:] if many else list(values)[nth : nth + 1 or None]
+        elif nth is not None:
+            values = (value for count, value in enumerate(values, 1) if count >= nth)
+        if many:
+            return [found for found in values if found.value]
+        for found in values:
+            return [found] if found.value else []
+        return []
+
+    def _values(self, markup: Markup, start: int, end: int, extra: Any) -> Iterator[Found]:
+        if self.scripts or (self.path and isinstance(extra, dict)):
+            texts = self._embedded(markup, start, end, extra)
+        elif self.selector:
+            texts = self._selected(markup, start, end)
+        else:
+            place = self._cell(markup, start, end, extra) if self.is_cell else (-1, start, end)
+            texts = self._texts(markup, place) if place else iter(())
+        return self._refined(markup, texts) if self.is_refined else texts
+
+    def _texts(self, markup: Markup, place: _Place) -> Iterator[Found]:
+        """What the delimiters bound inside one place."""
+        attributes, position, limit = place
+        left, right = self.left, self.right
+        while True:
+            if left:
+                match = left.search(markup, position, limit)
+                if not match:
+                    return
+                attributes, position = match.start(1) if match.lastindex else -1, match.end()
+            if self.attribute:
+                yield from self._attribute(markup, attributes, position)
+            else:
+                end = right.find(markup, position, limit) if left or self.rule.right else limit
+                if end >= 0:
+                    yield Found(self.text_of(markup.data[position:end]), position, end)
+                    position = end
+                elif not right.elements:
+                    return  # no later start has an end either
+            if not left:
+                return
+
+    def _attribute(self, markup: Markup, start: int, end: int) -> Iterator[Found]:
+        if start < 0:  # the scope's own tag, such as the record's
+            tag = TAG.match(markup.folded, end)
+            start, end = (tag.end(2), tag.end()) if tag else (0, 0)
+        for name, first, last in markup.attributes(start, end):
+            if name == self.attribute:
+                yield Found(attribute_text(markup.data[first:last]), first, last, IN_ATTRIBUTE)
+                return
+
+    def _cell(self, markup: Markup, start: int, end: int, extra: Any) -> _Place | None:
+        from wrapind.pages.tables import HEADER_PATH, grid_around
+
+        row, column = self.rule.row, self.rule.column
+        cell = None
+        if isinstance(extra, tuple) and not (row and column):
+            cell = extra[0].under(column or row, extra[1])
+        elif (
+            column
+            and not row
+            and markup.folded.startswith(b"<tr", start)
+            and (grid := grid_around(markup, start))
+        ):
+            cell = grid.under(column, bisect_right(grid.spans, (start, len(markup.data))) - 1)
+        if not cell and not isinstance(extra, tuple):
+            words = (column or row or "").rpartition(HEADER_PATH)[2].split() or [""]
+            hint = left_delimiter(escape(max(words, key=len).rstrip(":") or ":"))
+            while not cell and (match := hint.search(markup, start, end)):
+                grid, start = grid_around(markup, match.start()), match.end()
+                cell = grid.crossing(row, column) if grid else None
+        return (cell.start + 3, cell.inner_start, cell.inner_end) if cell else None
+
+    def _selected(self, markup: Markup, start: int, end: int) -> Iterator[Found]:
+        assert self.selector
+        for found in self.selector.select(markup, start, end):
+            if isinstance(found, str):
+                yield Found(" ".join(found.split()), start, end, NOWHERE)
+            else:
+                after_name = found.start + 1 + len(found.name.encode())
+                yield from self._texts(markup, (after_name, found.inner_start, found.inner_end))
+
+    def _embedded(self, markup: Markup, start: int, end: int, record: Any) -> Iterator[Found]:
+        from wrapind.matching.embedded import json_at, json_text
+
+        for first, last in self.scripts.find(markup, start, end) if self.scripts else [(start, end)]:
+            if self.path:
+                for node in self.path.follow(json_at(markup, first, last) if self.scripts else record):
+                    yield Found(json_text(node), first, last, IN_SCRIPT)
+            else:
+                yield Found(
+                    " ".join(markup.data[first:last].decode(errors="replace").split()), first, last, IN_SCRIPT
+                )
+
+    def _refined(self, markup: Markup, texts: Iterator[Found]) -> Iterator[Found]:
+        for text in texts:
+            parts = [text]
+            if self.path and text.kind != IN_SCRIPT:
+                from wrapind.matching.embedded import json_text, read_json
+
+                nodes = self.path.follow(read_json(text.value))
+                parts = [Found(json_text(node), text.start, text.end, IN_SCRIPT) for node in nodes]
+            if self.pattern:
+                parts = [
+                    part_of(part, *(slots[0] if slots else (0, len(part.value))))
+                    for part in parts
+                    if (slots := self.pattern.find(part.value)) is not None
+                ]
+            if self.separator:
+                parts = [piece for part in parts for piece in _split(part, self.separator)]
+            if self.tagger:
+                parts = [tagged for part in parts for tagged in self.tagger(markup, part)]
+            yield from parts
+
+
+def part_of(found: Found, start: int, end: int) -> Found:
+    """The value between two offsets of another, without white space at its ends."""
+    text = found.value[start:end]
+    value = text.lstrip()
+    return Found(
+        value.rstrip(), found.start, found.end, found.kind, found.offset + start + len(text) - len(value)
+    )
+
+
+def _split(found: Found, separator: re.Pattern[str]) -> Iterator[Found]:
+    start = 0
+    for match in separator.finditer(found.value):
+        yield part_of(found, start, match.start())
+        start = match.end()
+    yield part_of(found, start, len(found.value))
+
+
+@lru_cache(maxsize=8192)
+def rule_matcher(rule: Rule) -> RuleMatcher:
+    return RuleMatcher(rule)

@@ -1,0 +1,40 @@
+"""The likely reason why a page gave no rows."""
+
+from __future__ import annotations
+
+import re
+
+from wrapind.matching.delimiters import left_delimiter
+from wrapind.matching.fields import rule_matcher
+from wrapind.matching.scopes import whole
+from wrapind.pages.markup import Markup
+from wrapind.pages.text import visible_text
+from wrapind.rules.model import Rule
+
+_ERROR = re.compile(r"\b(?:40[0-9]|410|429|50[0-9]|not found|error|forbidden|denied|unavailable)\b", re.I)
+_CHALLENGE = re.compile(r"captcha|are you a (?:robot|human)|just a moment|verify", re.I)
+_LITTLE_TEXT = 200
+
+
+def likely_cause(markup: Markup, has_landmark: bool, expects_many: bool) -> str:
+    if not markup.data.strip():
+        return "it is empty"
+    titles = [rule_matcher(Rule(left=tag)).find(markup, whole(markup), False) for tag in ("<title>", "<h1>")]
+    heading = " / ".join(found[0].value[:60] for found in titles if found)
+    if _ERROR.search(heading):
+        return f"it looks like an error page ({heading!r})"
+    if _CHALLENGE.search(heading):
+        return f"it looks like a check for robots ({heading!r})"
+    if has_landmark and expects_many:
+        return "it has no records; it may be an empty result"
+
+    def has(delimiter: str) -> bool:
+        return bool(left_delimiter(delimiter).search(markup, 0, len(markup.data)))
+
+    if has('<input type="password">') or re.search(r"\b(?:log|sign) ?(?:in|on)\b", heading, re.I):
+        return "it looks like a login form"
+    if has("<script>") and len(visible_text(markup.data)) < _LITTLE_TEXT:
+        return "it has almost no text, so it may need JavaScript; save it from a browser"
+    if expects_many:
+        return "it has no records; it may be an empty result or another template"
+    return "it is not of the wrapper's template"

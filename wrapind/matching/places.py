@@ -1,0 +1,49 @@
+"""Where exactly a found value stands in the source."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable
+
+from wrapind.matching.fields import IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, Found
+from wrapind.pages.markup import Markup
+from wrapind.pages.text import text_places
+
+
+def byte_span(markup: Markup, found: Found) -> tuple[int, int] | None:
+    """From the value's first character to its last; None where it is not in the source as such."""
+    if found.kind == NOWHERE:
+        return None
+    if found.kind == IN_SCRIPT:
+        escaped = json.dumps(found.value)[1:-1]
+        spellings = [found.value, escaped, escaped.replace("/", "\\/")]
+        for quote in ('"', ""):
+            for spelling in spellings:
+                at = markup.data.find(f"{quote}{spelling}{quote}".encode(), found.start, found.end)
+                if at >= 0:
+                    return at + len(quote), at + len(quote) + len(spelling.encode())
+        return None
+    source = markup.data[found.start : found.end]
+    plain = found.value.encode()
+    if not found.offset and source.strip() == plain:
+        start = found.start + source.index(plain)
+        return start, start + len(plain)
+    key = (text_places, found.start, found.end, found.kind)
+    if key not in markup.cache:
+        markup.cache[key] = text_places(source, found.kind == IN_ATTRIBUTE)
+    starts, ends = markup.cache[key]
+    if not starts:
+        return None
+    first, last = (
+        min(index, len(starts) - 1) for index in (found.offset, found.offset + len(found.value) - 1)
+    )
+    return found.start + starts[first], found.start + ends[last]
+
+
+def character_offsets(data: bytes, byte_offsets: Iterable[int]) -> dict[int, int]:
+    """For each offset into the UTF-8, the offset into the decoded source."""
+    offsets, done, count = {}, 0, 0
+    for offset in sorted(byte_offsets):
+        count += len(data[done:offset].decode(errors="replace"))
+        offsets[offset], done = count, offset
+    return offsets

@@ -1,0 +1,159 @@
+"""A whole wrapper for pages, compiled: scopes are cut, fields matched in each, and rows put together."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeAlias
+
+from wrapind.errors import WrapindError
+from wrapind.matching.delimiters import left_delimiter
+from wrapind.matching.fields import Found, RuleMatcher
+from wrapind.matching.outcome import Outcome, ValueSpan
+from wrapind.matching.scopes import Scope, cutter, region_finder, whole
+from wrapind.pages.markup import Markup
+from wrapind.pages.page import Page
+from wrapind.rules.model import PAGE_LEVEL, Field, Spec
+
+if TYPE_CHECKING:
+    from wrapind.matching.models import Models
+
+Record: TypeAlias = dict[str, list[Found]]
+
+
+class FieldMatcher:
+    """A field's rules, tried in order."""
+
+    def __init__(self, field: Field, rules: list[RuleMatcher]) -> None:
+        self.field = field
+        self.rules = rules
+
+    def find(self, markup: Markup, scope: Scope) -> list[Found]:
+        for rule in self.rules:
+            if found := rule.find(markup, scope, self.field.many):
+                return found
+        return []
+
+
+class PageMatcher:
+    def __init__(self, spec: Spec, weights: Mapping[str, bytes]) -> None:
+        self.spec = spec
+        self.weights = weights
+        self.landmarks = [left_delimiter(landmark) for landmark in spec.landmarks]
+        self.region = region_finder(spec.region) if spec.region else None
+        self.groups = {name: cutter(group) for name, group in spec.groups.items()}
+        self.cutter = cutter(spec.record) if spec.record else None
+        self.fields = {name: self._compile(name, field) for name, field in spec.fields.items()}
+        self.own = [name for name, field in spec.fields.items() if not field.level] or list(spec.fields)
+        self.required = [name for name, field in spec.fields.items() if field.required]
+
+    @cached_property
+    def models(self) -> Models:
+        from wrapind.matching.models import Models
+
+        return Models(self.spec, self.weights)
+
+    def _compile(self, name: str, field: Field) -> FieldMatcher:
+        try:
+            rules = [
+                RuleMatcher(
+                    rule, field.paragraphs, self.models.tagger(name, rule) if rule.uses_model else None
+                )
+                for rule in (field, *field.otherwise)
+                if not rule.is_blank
+            ]
+        except WrapindError as error:
+            raise WrapindError(f"field {name!r}: {error}") from None
+        return FieldMatcher(field, rules)
+
+    def match_many(self, pages: Sequence[Page], spans: bool) -> list[Outcome]:
+        return [self.match(page, spans) for page in pages]
+
+    def match(self, page: Page, spans: bool) -> Outcome:
+        markup = Markup(page.utf8(self.spec.encoding))
+        belongs = self.belongs(markup)
+        records = [record for _, record in self.records(markup)] if belongs else []
+        if not records:
+            from wrapind.matching.misfits import likely_cause
+
+            return Outcome(misfit=likely_cause(markup, belongs and bool(self.landmarks), bool(self.cutter)))
+        rows = [
+            {
+                name: None if not found else [f.value for f in found] if field.many else found[0].value
+                for (name, found), field in zip(record.items(), self.spec.fields.values())
+            }
+            for record in records
+        ]
+        return Outcome(rows, spans=self._spans(markup, records) if spans else [])
+
+    def belongs(self, markup: Markup) -> bool:
+        size = len(markup.data)
+        return not self.landmarks or any(landmark.search(markup, 0, size) for landmark in self.landmarks)
+
+    def scopes(self, markup: Markup) -> tuple[list[Scope], dict[str, list[Scope]]]:
+        """The records' scopes, and those of each level above them."""
+        page = whole(markup)
+        region = next(self.region.find(markup, 0, page[1]), None) if self.region else page
+        levels = {PAGE_LEVEL: [page]}
+        if not region:
+            return [], levels
+        edges: list[int] = []
+        for name, group in self.groups.items():
+            levels[name] = _clipped(group.cut(markup, region[0], region[1]), edges)
+            edges = sorted([*edges, *(scope[0] for scope in levels[name])])
+        return _clipped(self.cutter.cut(markup, region[0], region[1]), edges) if self.cutter else [
+            region
+        ], levels
+
+    def records(self, markup: Markup) -> list[tuple[Scope, Record]]:
+        scopes, levels = self.scopes(markup)
+        if not scopes:
+            return []
+        columns = []
+        for matcher in self.fields.values():
+            if level := matcher.field.level:
+                holders = levels[level]
+                values = [matcher.find(markup, holder) for holder in holders]
+                columns.append([[] if i < 0 else values[i] for i in holder_indexes(holders, scopes)])
+            else:
+                columns.append([matcher.find(markup, scope) for scope in scopes])
+        records = (dict(zip(self.fields, found)) for found in zip(*columns))
+        return [
+            (scope, record)
+            for scope, record in zip(scopes, records)
+            if any(map(record.get, self.own)) and all(map(record.get, self.required))
+        ]
+
+    def _spans(self, markup: Markup, records: list[Record]) -> list[ValueSpan]:
+        from wrapind.matching.places import byte_span, character_offsets
+
+        values = [
+            (row, name, f) for row, record in enumerate(records) for name in record for f in record[name]
+        ]
+        places = [byte_span(markup, found) for _, _, found in values]
+        offsets = character_offsets(markup.data, {offset for place in places for offset in place or ()})
+        confidences = [found.confidence for _, _, found in values]
+        if self.spec.boundary:
+            confidences = self.models.confidences(markup, [(name, found) for _, name, found in values])
+        return [
+            ValueSpan(
+                row, name, found.value, *([offsets[at] for at in place] if place else [None, None]), sure
+            )  # type: ignore[call-arg, arg-type]
+            for (row, name, found), place, sure in zip(values, places, confidences)
+        ]
+
+
+def _clipped(scopes: list[Scope], edges: list[int]) -> list[Scope]:
+    """No scope runs into the next group of a level above it."""
+    if not edges:
+        return scopes
+    edges = [*edges, 2**62]
+    return [(start, min(end, edges[bisect_right(edges, start)]), extra) for start, end, extra in scopes]
+
+
+def holder_indexes(holders: list[Scope], scopes: list[Scope]) -> list[int]:
+    """For each scope, the index of the holder in which it starts, or -1."""
+    starts = [holder[0] for holder in holders]
+    indexes = (bisect_right(starts, scope[0]) - 1 for scope in scopes)
+    return [i if i >= 0 and scope[0] < holders[i][1] else -1 for i, scope in zip(indexes, scopes)]

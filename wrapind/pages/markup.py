@@ -1,0 +1,174 @@
+"""A page's source, ready to be searched, and the knowledge of which `<` in it are markup.
+
+What looks like a tag in a comment, a script, a textarea or an attribute's value is a decoy. Finding them all
+would cost as much as a parse, so a hit is checked with a few SIMD searches back from it, and the decoys of
+a stretch are masked only where that check has a doubt or where many hits are expected.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import Any
+
+from stringzilla import find, rfind, translate
+
+from wrapind.pages.syntax import ATTRIBUTE, NAME_END, NOT_A_TAG, RAW, TAG, UNSEEN
+
+_LOWER_CASE = bytes(range(256)).lower()
+_HIDERS = [(b"<!--", b"-->"), *((b"<" + name, b"</" + name) for name in sorted(RAW))]
+_ANGLE_IN_VALUE = re.compile(rb"""=\s*+(?:"[^"<]*+<|'[^'<]*+<)""")
+_SCRIPT_EVENT = re.compile(rb"<!(?=--)|-->|</?script" + NAME_END)
+_AFTER_NAME = b" \t\n\r\f/>"
+_MASK = b"\x01"
+
+
+class Markup:
+    """`data` is the UTF-8 source, and `folded` its lower-cased twin, in which searches are made."""
+
+    __slots__ = ("_sure", "cache", "data", "folded", "masked_from", "masked_to")
+
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.folded = bytearray(data)
+        translate(self.folded, _LOWER_CASE, True)
+        self.masked_from = self.masked_to = 0
+        self.cache: dict[object, Any] = {}
+        """What was costly to work out for this page: its tree, its tables, its JSON."""
+        self._sure = [0]
+
+    def is_outside(self, position: int) -> bool:
+        """Is this position, at a `<` or in text, clear of every comment, script and quoted value?"""
+        if self.masked_from <= position < self.masked_to:
+            return True
+        index = bisect_right(self._sure, position)
+        known = self._sure[index - 1]
+        if known == position:
+            return True
+        if self._may_be_hidden(known, position) and self.mask(known, position) > position:
+            return False
+        self._sure.insert(bisect_right(self._sure, position), position)
+        return True
+
+    def _may_be_hidden(self, known: int, position: int) -> bool:
+        folded = self.folded
+        for opener, closer in _HIDERS:
+            opened = rfind(folded, opener, known, position)
+            if opened >= 0 and find(folded, closer, opened + 2, position) < 0:
+                return True
+        return self.may_be_quoted(known, position)
+
+    def may_be_quoted(self, known: int, position: int) -> bool:
+        """Inside a quoted value, the nearest such quote is the one that opened it."""
+        folded = self.folded
+        for quote in (b'"', b"'"):
+            opened = rfind(folded, quote, known, position)
+            if (
+                opened > 0
+                and folded[opened - 1] <= 61
+                and folded[max(opened - 40, 0) : opened].rstrip()[-1:] == b"="
+            ):
+                return True
+        return False
+
+    def is_text(self, position: int) -> bool:
+        """Is this position in visible text, and not inside a tag?"""
+        if not self.is_outside(position):
+            return False
+        tag = TAG.match(self.folded, max(rfind(self.folded, b"<", 0, position), 0))
+        return not tag or tag.end() <= position
+
+    def mask(self, start: int, end: int) -> int:
+        """Blank the decoys from `start`, which is outside, to `end`. Returns how far that reached."""
+        if self.masked_from <= start <= self.masked_to:
+            first, start = self.masked_from, self.masked_to
+        else:
+            first = start
+        if start >= end:
+            return end
+        reached = start
+        for hazard in sorted(self._hazards(start, end)):
+            if hazard >= reached:
+                reached = self._mask_at(hazard, reached)
+        if reached > end:
+            self._sure.insert(bisect_right(self._sure, reached), reached)
+        reached = max(reached, end)
+        if reached - first > self.masked_to - self.masked_from or first > self.masked_to:
+            self.masked_from, self.masked_to = first, reached
+        return reached
+
+    def _hazards(self, start: int, end: int) -> Iterator[int]:
+        folded = self.folded
+        for opener, _ in _HIDERS:
+            position = find(folded, opener, start, end)
+            while position >= 0:
+                yield position
+                position = find(folded, opener, position + 1, end)
+        for match in _ANGLE_IN_VALUE.finditer(folded, start, end + 1):
+            yield match.start()
+
+    def _mask_at(self, hazard: int, floor: int) -> int:
+        """Blank the comment, raw element or tag that `hazard` lies in; returns its end."""
+        folded = self.folded
+        if comment := NOT_A_TAG.match(folded, hazard):
+            end = comment.end()
+            if end - hazard > 7:
+                folded[hazard + 4 : end] = _MASK * (end - hazard - 7) + b"-->"
+            return end
+        start = rfind(folded, b"<", floor, hazard + 1)
+        tag = TAG.match(folded, start) if start >= 0 else None
+        if not tag or tag.end() <= hazard:
+            return hazard
+        name, end = bytes(tag[2]), tag.end()
+        folded[start + 1 : end] = folded[start + 1 : end].replace(b"<", _MASK)
+        if name not in RAW or tag[1]:
+            return end
+        close = self.raw_end(name, end)
+        folded[end:close] = (
+            _MASK * (close - end) if name in UNSEEN else folded[end:close].replace(b"<", _MASK)
+        )
+        return close
+
+    def raw_end(self, name: bytes, start: int) -> int:
+        """Where the content of a script, style, title or the like ends."""
+        folded = self.folded
+        if name in (b"title", b"style") and folded[start - 2] == 47:
+            return start  # `<title/>` is whole inside SVG, the only place where it is written
+        closer = b"</" + name
+        end: int = find(folded, closer, start)
+        while end >= 0 and folded[end + len(closer) : end + len(closer) + 1] not in _AFTER_NAME:
+            end = find(folded, closer, end + 1)
+        if end < 0:
+            return len(folded)
+        if name == b"script" and find(folded, b"<!--", start, end) >= 0:
+            return self._escaped_script_end(start)
+        return self._template_end(start, end) if name == b"template" else end
+
+    def _escaped_script_end(self, start: int) -> int:
+        """After `<!--`, a script may write a whole `<script></script>` without ending."""
+        escaped = nested = False
+        for event in _SCRIPT_EVENT.finditer(self.folded, start):
+            if event[0] == b"</script":
+                if not nested:
+                    return event.start()
+                nested = False
+            elif event[0] == b"<script":
+                nested = escaped
+            else:
+                escaped = event[0] == b"<!"
+                nested &= escaped
+        return len(self.folded)
+
+    def _template_end(self, start: int, end: int) -> int:
+        while (start := find(self.folded, b"<template", start, end) + 1) > 0:
+            end = find(self.folded, b"</template", end + 1)
+            if end < 0:
+                return len(self.folded)
+        return end
+
+    def attributes(self, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
+        """The attributes between a tag's name and its end: each name, and where its value lies."""
+        for match in ATTRIBUTE.finditer(self.folded, start, end):
+            group = match.lastindex or 1
+            yield (bytes(match[1]), *(match.span(group) if group > 1 else (match.end(), match.end())))

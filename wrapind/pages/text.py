@@ -1,0 +1,119 @@
+"""Visible text: what a person sees of a stretch of source."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from html.entities import html5
+
+from wrapind.pages.syntax import BLOCKS, COMMENT, DECLARATION, LITERAL, NAME_END, TAG, UNSEEN, any_of
+
+_RAW_ELEMENT = rb"<(?P<raw>%b)%b[^>]*+(?<!/)>(?P<held>.*?)(?:</(?P=raw)%b[^>]*+>|\Z)" % (
+    any_of(UNSEEN | LITERAL),
+    NAME_END,
+    NAME_END,
+)
+_MARKUP = re.compile(b"|".join([_RAW_ELEMENT, TAG.pattern, COMMENT, DECLARATION]), re.IGNORECASE | re.DOTALL)
+_TAG_NAME = 4
+_LINES = (b"br", b"li", b"tr", b"dt", b"dd")
+_CELLS = (b"td", b"th")
+_REFERENCE = re.compile(r"&(?:#\w*+|[A-Za-z][A-Za-z0-9]*+);?")
+_UNIT = re.compile(rb"&(?:#[0-9]++|#[xX][0-9a-fA-F]++|[A-Za-z][A-Za-z0-9]*+);?|[^&]++|&")
+
+
+def _pieces(source: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """(start, end, b"") for each run of text, and (start, start, name) for each block's tag."""
+    position = 0
+    for match in _MARKUP.finditer(source):
+        if match.start() > position:
+            yield position, match.start(), b""
+        position = match.end()
+        name = (match["raw"] or match[_TAG_NAME] or b"").lower()
+        if name in BLOCKS:
+            yield match.start(), match.start(), name
+        if match["raw"] and name in LITERAL:
+            yield *match.span("held"), b""
+            yield position, position, b"div"
+    yield position, len(source), b""
+
+
+def _decoded(source: bytes) -> str:
+    text = source.decode(errors="replace")
+    return unescape(text) if "&" in text else text
+
+
+def plain_text(source: bytes) -> str:
+    """The text of a source in which nothing is a tag."""
+    return " ".join(_decoded(source).split())
+
+
+def visible_text(source: bytes) -> str:
+    """Entities decoded, tags and scripts dropped, blocks and all white space as single spaces."""
+    if 60 not in source:
+        return plain_text(source)
+    parts = [" " if block else _decoded(source[start:end]) for start, end, block in _pieces(source)]
+    return " ".join("".join(parts).split())
+
+
+def paragraph_text(source: bytes) -> str:
+    """The same, with a blank line between blocks and a line break for `<br>` and list items."""
+    text, line, gap = "", [], ""
+    for start, end, block in [*_pieces(source), (0, 0, b"p")]:
+        if not block or block in _CELLS:
+            line.append(" " if block else _decoded(source[start:end]))
+            continue
+        if words := " ".join("".join(line).split()):
+            text += (gap if text else "") + words
+            gap = ""
+        line = []
+        gap = "\n" if block in _LINES and (not gap or (gap == "\n" and block != b"br")) else "\n\n"
+    return text
+
+
+def attribute_text(source: bytes) -> str:
+    """An attribute's value. There, `&copy=1` is part of an address and no entity."""
+    text = source.decode(errors="replace")
+    return " ".join((_REFERENCE.sub(_attribute_reference, text) if "&" in text else text).split())
+
+
+def _attribute_reference(match: re.Match[str]) -> str:
+    name = match[0][1:]
+    if name[0] == "#":
+        return unescape(match[0])
+    is_parameter = name[-1] != ";" and match.string.startswith("=", match.end())
+    return match[0] if is_parameter else html5.get(name, match[0])
+
+
+def text_places(source: bytes, is_attribute: bool = False) -> tuple[list[int], list[int]]:
+    """For each character of the visible text, where it starts and where it ends in `source`."""
+    starts: list[int] = []
+    ends: list[int] = []
+    spaced = True
+    for character, start, end in _characters(source, is_attribute):
+        if not (character.isspace() and spaced):
+            starts.append(start)
+            ends.append(end)
+        spaced = character.isspace()
+    count = len(starts) - spaced
+    return starts[:count], ends[:count]
+
+
+def _characters(source: bytes, is_attribute: bool) -> Iterator[tuple[str, int, int]]:
+    for first, last, block in [(0, len(source), b"")] if is_attribute else _pieces(source):
+        if block:
+            yield " ", first, first
+        for unit in _UNIT.finditer(source, first, last):
+            position, text = unit.start(), unit[0].decode(errors="replace")
+            if text[0] == "&":
+                after = "=" * source.startswith(b"=", unit.end())
+                meant = _REFERENCE.sub(_attribute_reference, text + after).removesuffix(after)
+                meant = meant if is_attribute else unescape(text)
+                if meant != text:
+                    yield from ((character, position, unit.end()) for character in meant)
+                    continue
+            for character in text:
+                encoded = character.encode()
+                size = len(encoded) if source.startswith(encoded, position) else 1
+                yield character, position, position + size
+                position += size
