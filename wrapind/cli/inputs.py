@@ -1,0 +1,118 @@
+"""What every command that reads pages shares: the PAGE... argument, the fetch options and the complaints.
+
+@click.command()
+@page_inputs()
+def command(inputs: PageInputs) -> None:
+    for page in inputs.read():
+        ...
+    if inputs.skipped:
+        sys.exit(NEEDS_A_LOOK)
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterator
+from functools import wraps
+from typing import Any
+
+import click
+
+from wrapind.pages.page import Page
+from wrapind.sinks.terminal import printable
+from wrapind.sources import Fetching, Skipped, read_pages
+from wrapind.sources.entries import CacheUse
+
+SHOWN_ON_A_TERMINAL = 20
+
+
+class Complaints:
+    """Names pages on stderr: every one in a log, only the first few on a terminal."""
+
+    def __init__(self) -> None:
+        self.count = 0
+
+    def tell(self, name: str, message: str) -> None:
+        self.count += 1
+        if self.count <= SHOWN_ON_A_TERMINAL or not sys.stderr.isatty():
+            print(printable(f"{name}: {message}"), file=sys.stderr)
+        elif self.count == SHOWN_ON_A_TERMINAL + 1:
+            print("... and more; add `2> problems.txt` to list them all", file=sys.stderr)
+
+
+class PageInputs:
+    """The pages that the user named."""
+
+    def __init__(self, names: tuple[str, ...], fetching: Fetching) -> None:
+        self.names, self.fetching = names, fetching
+        self._complaints = Complaints()
+
+    @property
+    def skipped(self) -> int:
+        """How many inputs `read` has skipped so far."""
+        return self._complaints.count
+
+    def read(self) -> Iterator[Page]:
+        """The pages, lazily. Those that cannot be read are named on stderr and counted."""
+        for page in read_pages(self.names, self.fetching):
+            if isinstance(page, Skipped):
+                self._complaints.tell(page.name, f"skipped: {page.reason}")
+            else:
+                yield page
+
+
+def page_inputs(
+    *, required: bool = True, cache: CacheUse = "keep"
+) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Give a command PAGE... and the fetch options, as its one parameter `inputs: PageInputs`.
+
+    A command about a site as it is today, not as it was labelled, passes `cache="off"`.
+    """
+    usual = Fetching()
+    parameters = [
+        click.argument("pages", nargs=-1, required=required, metavar="PAGE..." if required else "[PAGE]..."),
+        click.option(
+            "--cache",
+            type=click.Choice(["keep", "renew", "off"]),
+            default=cache,
+            show_default=True,
+            help="URLs: use or save a copy on disk (keep), replace that copy (renew), or only fetch (off).",
+        ),
+        click.option(
+            "--delay",
+            type=click.FloatRange(0, 3600),
+            default=usual.delay,
+            show_default=True,
+            metavar="SECONDS",
+            help="URLs: the pause between two requests to a host.",
+        ),
+        click.option(
+            "--timeout",
+            type=click.FloatRange(0, 3600, min_open=True),
+            default=usual.timeout,
+            show_default=True,
+            metavar="SECONDS",
+            help="URLs: how long to wait for an answer.",
+        ),
+        click.option(
+            "--retries",
+            type=click.IntRange(0, 20),
+            default=usual.retries,
+            show_default=True,
+            metavar="N",
+            help="URLs: how often to try again after a passing failure.",
+        ),
+        click.option("--user-agent", default=usual.user_agent, help="URLs: the name to give to servers."),
+    ]
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(command)
+        def with_inputs(*args: Any, pages: tuple[str, ...], **options: Any) -> Any:
+            fetching = Fetching(**{name: options.pop(name) for name in Fetching.__struct_fields__})
+            return command(*args, inputs=PageInputs(pages, fetching), **options)
+
+        for parameter in reversed(parameters):
+            with_inputs = parameter(with_inputs)
+        return with_inputs
+
+    return decorate

@@ -1,0 +1,57 @@
+"""JSON Lines: one document a line, with an `id` and its `text` or `html`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import IO
+
+import msgspec
+
+from wrapind.errors import PageError
+from wrapind.pages.page import MAX_PAGE_BYTES, Page
+from wrapind.sources.entries import MEMBER, Skipped
+from wrapind.sources.streams import TOO_LARGE, lines_of
+
+_EXPECTED = 'each line is one JSON object with an "id" and a "text" or "html"'
+_KEYS_OF_LABELS_AND_ROWS = {"page", "_page", "records", "spans"}
+
+
+class _Document(msgspec.Struct):
+    id: str | int | float | None = None
+    text: str | None = None
+    html: str | None = None
+    url: str | None = None
+
+
+def read_documents(stream: IO[bytes], name: str, identity: str) -> Iterator[Page | Skipped]:
+    for number, line in lines_of(stream):
+        place = f"{MEMBER}line {number}"
+        try:
+            yield _page(line, name + place, identity + place)
+        except PageError as error:
+            yield Skipped(name + place, str(error))
+
+
+def _page(line: str, name: str, identity: str) -> Page:
+    if len(line) > MAX_PAGE_BYTES:
+        raise PageError(TOO_LARGE)
+    try:
+        document = msgspec.json.decode(line, type=_Document)
+    except UnicodeError:
+        raise PageError("it is not UTF-8; save the file as UTF-8") from None
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise PageError(f"{error}; {_EXPECTED}") from None
+    content = document.text if document.html is None else document.html
+    if content is None:
+        raise PageError(f"it holds no document; {_EXPECTED}")
+    given = document.url if document.id in (None, "") else str(document.id)
+    return Page(content, given or name, given or identity, document.url, is_text=document.html is None)
+
+
+def holds_labels_or_rows(first_line: str) -> bool:
+    """Whether a JSON Lines file is something other than documents."""
+    try:
+        keys = msgspec.json.decode(first_line, type=dict[str, msgspec.Raw]).keys()
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        return False  # reading it will say what is wrong
+    return bool(keys & _KEYS_OF_LABELS_AND_ROWS or not keys & {"text", "html"})

@@ -1,0 +1,113 @@
+"""The pages in a folder, in the order of their names, without what merely lies beside them."""
+
+# `os.path` on strings is several times as fast as `pathlib`, and keeps a path exactly as it was given.
+# ruff: noqa: PTH
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import closing, suppress
+from itertools import chain, islice
+
+from wrapind.sources.documents import holds_labels_or_rows
+from wrapind.sources.entries import Archive, File, Skipped
+from wrapind.sources.kinds import ARCHIVES, HEAD_BYTES, has_markup, kind_of
+from wrapind.sources.streams import decompressed, lines_of, open_location, reason_for
+
+SORTED_IN_MEMORY = 30_000
+# Browsers name the folder in the user's language.
+_ASSET_ENDINGS = (
+    *("_files", ".files", "_file", "-Dateien", "_fichiers", "_archivos", "_arquivos", "_ficheiros"),
+    *("_bestanden", "-filer", "_pliki", "_soubory", "_tiedostot", "_dosyalar", "_elemei"),
+)
+_NEVER_PAGES = ("__MACOSX", "__pycache__", "node_modules", "robots.txt")
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _NEVER_PAGES
+
+
+def pages_owning(folder: str) -> list[str]:
+    """The saved pages whose images and frames a folder of this name would hold."""
+    if not folder.endswith(_ASSET_ENDINGS):
+        return []
+    stem = next(folder.removesuffix(ending) for ending in _ASSET_ENDINGS if folder.endswith(ending))
+    return [f"{stem}.html", f"{stem}.htm"]
+
+
+def file_entry(name: str, location: str) -> File | Archive:
+    return Archive(name, location) if kind_of(name) in ARCHIVES else File(name, location)
+
+
+def found_entry(name: str, location: str, *, beside_html: bool) -> File | Archive | None:
+    """The entry for a file that the user did not name, or None if it holds no pages."""
+    kind = kind_of(name)
+    if kind == "html":
+        return File(name, location)
+    if kind == "other" or (kind == "text" and beside_html):
+        return None
+    if kind == "jsonl" or (kind == "unknown" and beside_html):
+        # A file that cannot be looked into is kept, so that reading it reports why.
+        with suppress(Exception), open_location(location) as file, decompressed(file, name) as stream:
+            if kind == "jsonl" and holds_labels_or_rows(next(lines_of(stream), (0, "{}"))[1]):
+                return None
+            if kind == "unknown" and not has_markup(stream.read(HEAD_BYTES)):
+                return None
+    return file_entry(name, location)
+
+
+def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[File | Archive | Skipped]:
+    """Every file of pages in and under a folder."""
+    resolved = os.path.realpath(folder)
+    if resolved in above:  # a link that leads back up
+        return
+    prefix, resolved_prefix = os.path.join(folder, ""), os.path.join(resolved, "")
+    has_html = False
+
+    def marked_names(found: Iterable[os.DirEntry[str]]) -> Iterator[str]:
+        """A name ends in NUL where it takes a closer look: anything but a plain file."""
+        nonlocal has_html
+        for item in found:
+            if not is_hidden(name := item.name):
+                has_html = has_html or kind_of(name) in ("html", "mhtml")
+                yield name if item.is_file(follow_symlinks=False) else name + "\0"
+
+    try:
+        with os.scandir(folder) as found:
+            names = _sorted(marked_names(found))
+    except OSError as error:
+        yield Skipped(folder, reason_for(error))
+        return
+    for name in names:
+        path, location = prefix + name, resolved_prefix + name
+        if name[-1] == "\0":
+            path = path[:-1]
+            if os.path.isdir(path):
+                if not any(map(os.path.exists, pages_owning(path))):
+                    yield from walk(path, (*above, resolved))
+                continue
+            if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device would never end
+                continue
+            location = os.path.realpath(path)
+        if entry := found_entry(path, location, beside_html=has_html):
+            yield entry
+
+
+def _sorted(names: Iterator[str]) -> Iterator[str]:
+    """Takes all the names at once, and sorts on disk where they are too many to hold."""
+    first = list(islice(names, SORTED_IN_MEMORY))
+    if len(first) < SORTED_IN_MEMORY:
+        return iter(sorted(first))
+    import sqlite3
+
+    database = sqlite3.connect("", check_same_thread=False)
+    database.execute("CREATE TABLE names (name)")
+    database.executemany("INSERT INTO names VALUES (?)", ((os.fsencode(n),) for n in chain(first, names)))
+
+    def in_order() -> Iterator[str]:
+        with closing(database):
+            for (name,) in database.execute("SELECT name FROM names ORDER BY name"):
+                yield os.fsdecode(name)
+
+    return in_order()

@@ -1,0 +1,74 @@
+"""What a file holds, going by its name or its first bytes."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, TypeAlias
+
+Kind: TypeAlias = Literal["html", "text", "mhtml", "jsonl", "zip", "tar", "warc", "other", "unknown"]
+
+ARCHIVES = frozenset({"jsonl", "zip", "tar", "warc"})
+HEAD_BYTES = 4096
+BYTE_ORDER_MARKS_16 = (b"\xff\xfe", b"\xfe\xff")
+
+_SUFFIXES: dict[Kind, str] = {
+    "html": "html htm xhtml shtml",
+    "text": "txt",
+    "mhtml": "mhtml mht",
+    "jsonl": "jsonl ndjson",
+    "zip": "zip wacz",
+    "tar": "tar tgz",
+    "warc": "warc",
+    # What lies beside pages: their assets, and the user's labels, wrappers, outputs and code.
+    "other": "css js mjs map json svg png jpg jpeg gif webp avif ico bmp woff woff2 ttf otf eot pdf mp3 mp4 "
+    "webm download yaml yml csv tsv xlsx xls ods docx db sqlite sqlite3 db-journal db-wal db-shm parquet "
+    "npz safetensors md rst py pyc ipynb sh toml ini log bak tmp cdx cdxj idx",
+}
+_KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
+_COMPRESSIONS = {"gz": "gzip", "tgz": "gzip", "bz2": "bz2", "xz": "lzma"}
+_MARKUP = re.compile(
+    rb"<(?:!doctype html|!--|\?xml|/[a-z][a-z0-9]*>|(?:html|head|body|div|table|p|a)[\s>])", re.I
+)
+
+
+def kind_of(name: str) -> Kind:
+    """The kind that the suffix says, under any compression."""
+    stem, dot, suffix = name.rpartition(".")
+    suffix = suffix.lower()
+    if dot and suffix in _KINDS:
+        return _KINDS[suffix]
+    return kind_of(stem) if suffix in _COMPRESSIONS else "unknown"
+
+
+def compression_of(name: str) -> str | None:
+    """The module of the standard library that decompresses this file."""
+    return _COMPRESSIONS.get(name.rpartition(".")[2].lower())
+
+
+def has_markup(content: bytes) -> bool:
+    return bool(_MARKUP.search(content[:HEAD_BYTES].replace(b"\0", b"")))  # the NULs of UTF-16
+
+
+def is_binary(content: bytes) -> bool:
+    if content.startswith(b"%PDF-"):
+        return True
+    # Real pages do hold the odd NUL, so that alone does not decide.
+    return (
+        content.find(0, 0, 1024) >= 0
+        and not content.startswith(BYTE_ORDER_MARKS_16)
+        and not content[:1024].lstrip(b"\0 \t\r\n\xef\xbb\xbf").startswith(b"<")
+    )
+
+
+def is_url(name: str) -> bool:
+    return name[:8].lower().startswith(("http://", "https://"))
+
+
+def is_remote(name: str) -> bool:
+    """Whether this is an address such as s3://bucket/key."""
+    return "://" in name and re.match(r"[A-Za-z][A-Za-z0-9+]+://", name) is not None
+
+
+def without_password(address: str) -> str:
+    """An address that is fit for outputs and messages."""
+    return re.sub(r"^([^/]*//)[^/?#]*@", r"\1", address)
