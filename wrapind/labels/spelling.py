@@ -1,0 +1,86 @@
+"""A spreadsheet keeps what was typed as a number or a date. Its spelling is found again on the page."""
+
+from __future__ import annotations
+
+import calendar
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
+from html import unescape
+
+from wrapind.pages.page import Page
+
+_CURRENCY = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"\s*([^"\s]+)\s*"|([$£€¥%])')
+_BRACKETS = re.compile(r"\[(?!\$[^\]-])[^\]]*\]|[_*].")
+
+
+@dataclass(frozen=True)
+class Reformatted:
+    """A cell that is not text, with its number format."""
+
+    value: float | date | time | timedelta
+    format: str = "General"
+
+    def as_on(self, page: Page) -> str:
+        """The page's spelling of this value; failing that a plain one, to be reported as not found."""
+        source = unescape(page.source())
+        plain, patterns = self._spellings()
+        for pattern in patterns:
+            if found := re.search(rf"(?<![\d.,:])(?:{pattern})(?![.,:]?\d)", source, re.IGNORECASE):
+                return found[0]
+        return plain
+
+    def _spellings(self) -> tuple[str, Iterator[str]]:
+        value = self.value
+        if isinstance(value, datetime) and value.time() != time():
+            days, clock = _date_patterns(value), "|".join(_time_patterns(value.time()))
+            return value.isoformat(" "), (rf"{day},?[\sT](?:{clock})" for day in days)
+        if isinstance(value, date):
+            return f"{value:%Y-%m-%d}", _date_patterns(value)
+        if isinstance(value, timedelta):
+            minutes, seconds = divmod(round(value.total_seconds()), 60)
+            clock = f"{minutes // 60}:{minutes % 60:02}"
+            return f"{clock}:{seconds:02}", iter([f"0?{clock}:{seconds:02}", f"0?{clock}"])
+        if isinstance(value, time):
+            return value.isoformat("auto" if value.second else "minutes"), _time_patterns(value)
+        return _number_spellings(value, _BRACKETS.sub("", self.format.partition(";")[0]))
+
+
+def _number_spellings(value: float, number_format: str) -> tuple[str, Iterator[str]]:
+    unit = _CURRENCY.search(number_format)
+    symbol = unit[unit.lastindex or 0] if unit else ""
+    number = Decimal(f"{value:.15g}") * (100 if symbol == "%" else 1)
+    whole, _, fraction = f"{abs(number).normalize():f}".partition(".")
+    places = len(found[1]) if (found := re.search(r"\.(0+)", number_format)) else 0
+    grouping = "," if "#,#" in number_format else ""
+    shown = f"{number:{grouping}.{max(places, len(fraction))}f}"
+    if re.fullmatch("0+", number_format):
+        shown = shown.zfill(len(number_format))
+    digits = r"[,.'’\s]?".join(f"{int(whole):,}".split(","))
+    loose = ("[-−]" if number < 0 else "") + f"0*{digits}"
+    loose += rf"[.,]{fraction}0*" if fraction else r"(?:[.,]00?)?"
+    if not unit:
+        return shown, iter([re.escape(shown), loose])
+    leads = not re.search("[0#]", number_format[: unit.start()])
+    shown, mark = symbol + shown if leads else shown + symbol, re.escape(symbol)
+    return shown, iter([re.escape(shown), rf"{mark}\s?{loose}|{loose}\s?{mark}", loose])
+
+
+def _date_patterns(value: date) -> Iterator[str]:
+    day, month = f"0?{value.day}", f"0?{value.month}"
+    name = rf"\b(?:{calendar.month_name[value.month]}|{calendar.month_abbr[value.month]}\.?)"
+    for year in (str(value.year), f"{value:%y}"):
+        yield rf"{day}(?:st|nd|rd|th)?[\s-]{name},?[\s-]{year}"
+        yield rf"{name}\s{day}(?:st|nd|rd|th)?,?\s{year}"
+        for parts in ((year, month, day), (day, month, year), (month, day, year)):
+            yield "[-/.]".join(parts)
+    if value.day == 1:
+        yield rf"{name}[\s-]{value.year}"
+
+
+def _time_patterns(value: time) -> Iterator[str]:
+    rest = f"{value:%M:%S}" if value.second else f"{value:%M}(?::00)?"
+    yield rf"0?{value.hour % 12 or 12}:{rest}\s?{'p' if value.hour >= 12 else 'a'}(?:m|\.m\.)"
+    yield f"0?{value.hour}:{rest}"
