@@ -23,8 +23,13 @@ class _Document(msgspec.Struct):
     url: str | None = None
 
 
-def read_documents(stream: IO[bytes], name: str, identity: str) -> Iterator[Page | Skipped]:
-    for number, line in lines_of(stream):
+def read_documents(
+    stream: IO[bytes], name: str, identity: str, *, is_named: bool
+) -> Iterator[Page | Skipped]:
+    """The documents of a file. One that the user did not name may turn out to be labels, and gives none."""
+    for index, (number, line) in enumerate(lines_of(stream)):
+        if index == 0 and not is_named and holds_labels_or_rows(line):
+            return
         place = f"{MEMBER}line {number}"
         try:
             yield _page(line, name + place, identity + place)

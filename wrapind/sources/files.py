@@ -7,18 +7,23 @@ from typing import IO
 
 from wrapind.errors import PageError
 from wrapind.pages.page import Page
+from wrapind.sources.content import page_of
 from wrapind.sources.documents import read_documents
-from wrapind.sources.entries import Archive, File, Skipped
+from wrapind.sources.entries import MEMBER, Archive, File, Skipped
 from wrapind.sources.kinds import (
+    ARCHIVES,
+    HEAD_BYTES,
     Kind,
     compression_of,
-    has_markup,
-    is_binary,
     is_remote,
     kind_of,
+    suffix_by_content,
     without_password,
 )
-from wrapind.sources.streams import decompressed, open_location, read_all, read_local, reason_for
+from wrapind.sources.streams import decompressed, open_location, read_all, read_local, reason_for, rejoined
+
+MAX_NESTING = 3
+"""Archives within archives."""
 
 
 def load_file(file: File) -> Page | Skipped:
@@ -27,7 +32,7 @@ def load_file(file: File) -> Page | Skipped:
         if compression_of(name) or is_remote(location):
             with open_location(location) as stream:
                 content = read_all(decompressed(stream, name))
-            location = without_password(location) if is_remote(location) else location
+            location = without_password(location)
         else:
             content = read_local(location)
         return page_of(content, kind_of(name), name, location)
@@ -35,16 +40,69 @@ def load_file(file: File) -> Page | Skipped:
         return Skipped(name, reason_for(error))
 
 
-def unpack_archive(archive: Archive) -> Iterator[Page | Skipped]:
+def unpack_archive(archive: Archive, wanted: str | None = None) -> Iterator[Page | Skipped]:
+    """The pages of an archive. Given the name of a `wanted` one, it may pass over the others."""
+    name, identity = archive.name, without_password(archive.location)
     try:
         with open_location(archive.location) as stream:
-            yield from read_documents(decompressed(stream, archive.name), archive.name, archive.location)
+            yield from _unpack(decompressed(stream, name), kind_of(name), name, identity, 1, wanted)
     except Exception as error:
-        yield Skipped(archive.name, reason_for(error))
+        yield Skipped(name, reason_for(error))
 
 
-def page_of(content: bytes, kind: Kind, name: str, identity: str) -> Page:
-    if is_binary(content):
-        raise PageError("it is a binary file, not a page or a text")
-    is_text = kind == "text" or (kind != "html" and not has_markup(content))
-    return Page(content, name, identity, is_text=is_text)
+def read_member(archive: Archive, member: str) -> Page | Skipped:
+    """One page of an archive, by the part of its name after `::`, or a document by its id."""
+    wanted = archive.name + MEMBER + member
+    for page in unpack_archive(archive, wanted):
+        if isinstance(page, Skipped) and _leads_to(page.name, wanted):
+            return page
+        if page.name in (wanted, member):
+            return page
+    return Skipped(wanted, f"{archive.name} holds no such page")
+
+
+def unpack_unnamed(stream: IO[bytes], name: str) -> Iterator[Page | Skipped]:
+    """The pages in a pipe, whose kind only its content tells."""
+    import hashlib
+
+    head = stream.read(HEAD_BYTES)
+    if compression_of(suffix := suffix_by_content(head)):
+        stream = decompressed(rejoined(head, stream), suffix)
+        suffix = suffix_by_content(head := stream.read(HEAD_BYTES))
+    for page in _unpack(rejoined(head, stream), kind_of(suffix), name, name, 1, None):
+        # Two pages that came down a pipe are the same page only if they read the same.
+        if isinstance(page, Page) and _leads_to(name, page.identity):
+            content = page.content if isinstance(page.content, bytes) else page.content.encode()
+            page.identity += f"#{hashlib.sha256(content).hexdigest()[:32]}"
+        yield page
+
+
+def _leads_to(name: str, wanted: str) -> bool:
+    return (wanted + MEMBER).startswith(name + MEMBER)
+
+
+def _unpack(
+    stream: IO[bytes], kind: Kind, name: str, identity: str, depth: int, wanted: str | None
+) -> Iterator[Page | Skipped]:
+    if kind not in ARCHIVES:
+        yield page_of(read_all(stream), kind, name, identity)
+    elif depth > MAX_NESTING:
+        raise PageError(f"it is past the limit of {MAX_NESTING} archives within one another")
+    elif kind == "jsonl":
+        yield from read_documents(stream, name, identity, is_named=depth == 1)
+    elif kind == "warc":
+        from wrapind.sources.warc import read_warc
+
+        yield from read_warc(stream, name)
+    else:
+        from wrapind.sources.archives import tar_members, zip_members
+
+        for path, is_likely, open_member in (zip_members if kind == "zip" else tar_members)(stream):
+            inner = name + MEMBER + path
+            if _leads_to(inner, wanted) if wanted else is_likely:
+                try:
+                    with open_member() as member:
+                        content, place = decompressed(member, path), identity + MEMBER + path
+                        yield from _unpack(content, kind_of(path), inner, place, depth + 1, wanted)
+                except Exception as error:
+                    yield Skipped(inner, reason_for(error))

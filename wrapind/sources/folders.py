@@ -1,7 +1,7 @@
 """The pages in a folder, in the order of their names, without what merely lies beside them."""
 
 # `os.path` on strings is several times as fast as `pathlib`, and keeps a path exactly as it was given.
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH112, PTH113, PTH118
 
 from __future__ import annotations
 
@@ -34,6 +34,10 @@ def pages_owning(folder: str) -> list[str]:
         return []
     stem = next(folder.removesuffix(ending) for ending in _ASSET_ENDINGS if folder.endswith(ending))
     return [f"{stem}.html", f"{stem}.htm"]
+
+
+def is_asset_folder(path: str) -> bool:
+    return any(map(os.path.exists, pages_owning(path)))
 
 
 def file_entry(name: str, location: str) -> File | Archive:
@@ -75,7 +79,7 @@ def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[File | Archive | 
 
     try:
         with os.scandir(folder) as found:
-            names = _sorted(marked_names(found))
+            names = in_order(marked_names(found))
     except OSError as error:
         yield Skipped(folder, reason_for(error))
         return
@@ -84,7 +88,7 @@ def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[File | Archive | 
         if name[-1] == "\0":
             path = path[:-1]
             if os.path.isdir(path):
-                if not any(map(os.path.exists, pages_owning(path))):
+                if not is_asset_folder(path):
                     yield from walk(path, (*above, resolved))
                 continue
             if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device would never end
@@ -94,7 +98,7 @@ def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[File | Archive | 
             yield entry
 
 
-def _sorted(names: Iterator[str]) -> Iterator[str]:
+def in_order(names: Iterator[str]) -> Iterator[str]:
     """Takes all the names at once, and sorts on disk where they are too many to hold."""
     first = list(islice(names, SORTED_IN_MEMORY))
     if len(first) < SORTED_IN_MEMORY:
@@ -105,9 +109,9 @@ def _sorted(names: Iterator[str]) -> Iterator[str]:
     database.execute("CREATE TABLE names (name)")
     database.executemany("INSERT INTO names VALUES (?)", ((os.fsencode(n),) for n in chain(first, names)))
 
-    def in_order() -> Iterator[str]:
+    def from_disk() -> Iterator[str]:
         with closing(database):
             for (name,) in database.execute("SELECT name FROM names ORDER BY name"):
                 yield os.fsdecode(name)
 
-    return in_order()
+    return from_disk()

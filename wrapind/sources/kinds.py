@@ -26,6 +26,16 @@ _SUFFIXES: dict[Kind, str] = {
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _COMPRESSIONS = {"gz": "gzip", "tgz": "gzip", "bz2": "bz2", "xz": "lzma"}
+_STARTS = {
+    ".gz": rb"\x1f\x8b",
+    ".bz2": rb"BZh[1-9]1AY&SY",
+    ".xz": rb"\xfd7zXZ\0",
+    ".zip": rb"PK\x03\x04",
+    ".tar": rb"(?s).{257}ustar[\0 ]",
+    ".warc": rb"WARC/\d",
+    ".jsonl": rb'(?:\xef\xbb\xbf)?\s*\{\s*"',
+    ".mhtml": rb"(?i)(?:[\w \t-].*\n)*?content-type: *multipart/related",
+}
 _MARKUP = re.compile(
     rb"<(?:!doctype html|!--|\?xml|/[a-z][a-z0-9]*>|(?:html|head|body|div|table|p|a)[\s>])", re.I
 )
@@ -43,6 +53,11 @@ def kind_of(name: str) -> Kind:
 def compression_of(name: str) -> str | None:
     """The module of the standard library that decompresses this file."""
     return _COMPRESSIONS.get(name.rpartition(".")[2].lower())
+
+
+def suffix_by_content(head: bytes) -> str:
+    """The suffix that a file with these first bytes would have."""
+    return next((suffix for suffix, start in _STARTS.items() if re.match(start, head)), "")
 
 
 def has_markup(content: bytes) -> bool:

@@ -1,23 +1,149 @@
 """From what the user typed to entries, lazily and always in the same order."""
 
 # `os.path` on strings is several times as fast as `pathlib`, and keeps a path exactly as it was given.
-# ruff: noqa: PTH
+# ruff: noqa: PTH111, PTH112, PTH113, PTH118, PTH119, PTH120, PTH123, PTH207
 
 from __future__ import annotations
 
 import os
 import re
 import stat
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sized
 from functools import lru_cache
+from typing import IO
 
-from wrapind.sources.entries import Entry, Input, Skipped
-from wrapind.sources.folders import file_entry, found_entry, pages_owning, walk
+from wrapind.errors import PageError
+from wrapind.sources.entries import MEMBER, Archive, Entry, Input, Skipped, Url
+from wrapind.sources.files import read_member, unpack_unnamed
+from wrapind.sources.folders import file_entry, found_entry, in_order, is_asset_folder, pages_owning, walk
+from wrapind.sources.kinds import ARCHIVES, HEAD_BYTES, is_remote, is_url, kind_of, without_password
+from wrapind.sources.lists import column_of, holds_only_urls
+from wrapind.sources.streams import decompressed, lines_of, reason_for, rejoined
+
+STANDARD_INPUT = "-"
+_WILDCARD = re.compile(r"[*?\[]")
 
 
-def list_entries(inputs: Iterable[Input]) -> Iterator[Entry]:
-    for given in map(os.fspath, inputs):
-        if os.path.isdir(given):
-            yield from walk(given)
+def list_entries(inputs: Input | Iterable[Input]) -> Iterator[Entry]:
+    """An entry for each file, URL and piped page. Nothing is opened but folders, lists and pipes."""
+    names = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
+    lister = _Lister()
+    # Among many texts, one that is just a URL is a text; fetching it would be a nasty surprise.
+    is_alone = isinstance(names, Sized) and len(names) == 1
+    for given in names:
+        name = os.fspath(given)
+        try:
+            yield from lister.typed(name, is_alone) if isinstance(given, str) else lister.listed(name)
+        except Exception as error:
+            yield Skipped(without_password(name), reason_for(error))
+
+
+def url_entry(address: str) -> Url:
+    return Url(without_password(address), address)
+
+
+class _Lister:
+    def __init__(self) -> None:
+        self._resolved_folder = lru_cache(maxsize=256)(os.path.realpath)
+        self._previous = ""
+
+    def typed(self, name: str, is_alone: bool) -> Iterable[Entry]:
+        """An argument, which may also stand for a pipe or a list of inputs."""
+        if name == STANDARD_INPUT:
+            return self._piped(name, sys.stdin.buffer)
+        if name.startswith("@") and not os.path.lexists(name):
+            return self._list_file(name[1:])
+        if is_alone and name.lower().endswith((".txt", ".urls")) and os.path.isfile(name):
+            with open(name, "rb") as file:
+                if holds_only_urls(file.read(HEAD_BYTES)):
+                    return _read_list(open(name, "rb"), name, _only_url)
+        return self.listed(name)
+
+    def listed(self, name: str) -> Iterable[Entry]:
+        """A URL, an address in a store, a path or a glob."""
+        previous, self._previous = self._previous, name
+        if is_url(name):
+            return [url_entry(name)]
+        if is_remote(name):
+            from wrapind.sources.stores import list_store
+
+            return list_store(name)
+        try:
+            mode = os.lstat(name).st_mode
+        except (OSError, ValueError) as error:
+            return self._missing(name, error)
+        if stat.S_ISREG(mode):
+            folder, base = os.path.split(name)
+            return [file_entry(name, os.path.join(self._resolved_folder(folder), base))]
+        if os.path.isdir(name):
+            # The shell turns `saved/*` into each page followed by the folder of its images.
+            return [] if previous in pages_owning(name) else walk(name)
+        if os.path.isfile(name):
+            return [file_entry(name, os.path.realpath(name))]
+        return self._pipe_file(name)
+
+    def _missing(self, name: str, error: Exception) -> Iterable[Entry]:
+        archive, _, member = name.partition(MEMBER)
+        if member and kind_of(archive) in ARCHIVES:
+            return [read_member(Archive(archive, os.path.realpath(archive)), member)]
+        return _matches(name) if _WILDCARD.search(name) else [Skipped(name, reason_for(error))]
+
+    def _list_file(self, name: str) -> Iterator[Entry]:
+        path, _, column = name.partition(MEMBER)
+        if column:
+            for place, link in column_of(path, column):
+                yield from _only_url(link, place)
         else:
-            yield file_entry(given, os.path.realpath(given))
+            stream = sys.stdin.buffer if path == STANDARD_INPUT else decompressed(open(path, "rb"), path)  # noqa: SIM115
+            yield from _read_list(stream, path, lambda line, _: self.listed(line))
+
+    def _pipe_file(self, name: str) -> Iterator[Entry]:
+        with open(name, "rb") as stream:
+            yield from self._piped(name, stream)
+
+    def _piped(self, name: str, stream: IO[bytes]) -> Iterable[Entry]:
+        if stream.isatty():
+            raise PageError("it is the terminal; pipe a page in, or name a file")
+        head = stream.read(HEAD_BYTES)
+        whole = rejoined(head, stream)
+        return _read_list(whole, name, _only_url) if holds_only_urls(head) else unpack_unnamed(whole, name)
+
+
+def _read_list(
+    stream: IO[bytes], name: str, entries_of: Callable[[str, str], Iterable[Entry]]
+) -> Iterator[Entry]:
+    with stream:
+        for number, line in lines_of(stream):
+            if not (line := line.strip()).startswith("#"):
+                try:
+                    yield from entries_of(line, f"{name}{MEMBER}line {number}")
+                except Exception as error:
+                    yield Skipped(without_password(line), reason_for(error))
+
+
+def _only_url(link: str, place: str) -> list[Entry]:
+    """Links may come from a scraped page, so none of them is taken for a file."""
+    if is_url(link):
+        return [url_entry(link)]
+    return [Skipped(place, f"{link[:80]!r} is not an http(s) URL; a field with `type: url` gives whole ones")]
+
+
+def _matches(pattern: str) -> Iterator[Entry]:
+    import glob
+
+    takes_everything = os.path.basename(pattern).strip("*") == ""
+    found = False
+    for path in in_order(glob.iglob(os.path.expanduser(pattern), recursive=True)):
+        found = True
+        if is_asset_folder(path) or is_asset_folder(os.path.dirname(path)):
+            continue
+        if os.path.isdir(path):
+            if "**" not in pattern:  # which matches the files in it too
+                yield from walk(path)
+        elif not takes_everything:
+            yield file_entry(path, os.path.realpath(path))
+        elif entry := found_entry(path, os.path.realpath(path), beside_html=False):
+            yield entry
+    if not found:
+        yield Skipped(pattern, "no file matches it")

@@ -1,0 +1,130 @@
+"""`wrapind extract`."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from wrapind.cli import NEEDS_A_LOOK
+from wrapind.cli.inputs import Complaints, PageInputs, page_inputs
+from wrapind.errors import WrapindError
+
+if TYPE_CHECKING:
+    from wrapind.running import Summary
+
+_EXAMPLES = """\b
+Examples:
+  wrapind extract shop.yaml pages/ -o shop.csv
+  wrapind extract shop.yaml crawl.warc.gz 'more/**/*.html' -o shop.db
+  wrapind extract list.yaml https://example.com/tea --follow next --max-pages 20
+"""
+
+
+@click.command(epilog=_EXAMPLES)
+@click.argument("wrapper_file", metavar="WRAPPER", type=click.Path(path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(allow_dash=True),
+    help="A .csv, .db, .jsonl, .parquet or .xlsx file, or an .html report.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(["csv", "jsonl", "sqlite", "parquet", "xlsx", "html", "table"]),
+    metavar="FORMAT",
+    help="csv, jsonl, sqlite, parquet, xlsx, html or table, whatever the output's suffix.",
+)
+@click.option("--spans", is_flag=True, help="One row per value, with its offsets in the page.")
+@click.option("--relations", is_flag=True, help="One row per relation between two values of a text.")
+@click.option("--table", metavar="NAME", help="SQLite: the table.  [default: the wrapper's name]")
+@click.option("--append", is_flag=True, help="SQLite: keep every run; do not replace a page's rows.")
+@click.option("--exact-csv", is_flag=True, help="CSV: put no ' before what a spreadsheet would run.")
+@click.option("--encoding", metavar="NAME", help="Decode pages with this, whatever they declare.")
+@click.option("--resume", is_flag=True, help="Finish the run that was stopped on its way to this output.")
+@click.option(
+    "-j",
+    "--jobs",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Processes to use.  [default: every core, where that pays]",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on the Dask cluster at this address.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, 10**6, min_open=True),
+    metavar="SECONDS",
+    help="Skip a page that takes longer.  [default: 30]",
+)
+@click.option("--follow", metavar="FIELD", help="URLs: go on to the page that this field links to.")
+@click.option(
+    "--max-pages", type=click.IntRange(1), metavar="N", help="URLs: how far to follow.  [default: 1000]"
+)
+@page_inputs(cache="off")
+def command(
+    wrapper_file: Path,
+    inputs: PageInputs,
+    output: str | None,
+    spans: bool,
+    relations: bool,
+    encoding: str | None,
+    **settings: Any,
+) -> None:
+    """Turn pages into rows.
+
+    PAGE is a file, folder, glob, archive (zip, tar, WARC), JSON Lines file, URL or s3:// address; `-` is
+    standard input, and @FILE lists one input a line. Without -o: a table on a terminal, CSV in a pipe.
+    """
+    from msgspec.structs import replace
+
+    from wrapind.rules.validate import check_encoding
+    from wrapind.running import RunOptions, extract_to
+    from wrapind.running.display import Display
+    from wrapind.wrapper import Wrapper, load
+
+    if spans and relations:
+        raise click.UsageError("give --spans or --relations, not both")
+    if settings["max_pages"] and not settings["follow"]:
+        raise click.UsageError("--max-pages limits --follow; name the field to follow")
+    wrapper = load(wrapper_file)
+    if encoding:
+        check_encoding(encoding)
+        wrapper = Wrapper(replace(wrapper.spec, encoding=encoding), wrapper.weights)
+    output = None if output == "-" else output
+    view = "spans" if spans else "relations" if relations else "rows"
+    defaults: dict[str, Any] = {
+        "view": view,
+        "table": wrapper_file.stem + ("" if view == "rows" else f"_{view}"),
+        "format": "table" if output is None and sys.stdout.isatty() else None,
+        "fetching": inputs.fetching,
+    }
+    options = RunOptions(**defaults | {name: value for name, value in settings.items() if value is not None})
+    try:
+        with Display(
+            inputs.names, Complaints().tell, has_bar=output is not None or not sys.stdout.isatty()
+        ) as display:
+            summary = extract_to(wrapper, inputs.names, output, options, display.show)
+    except KeyboardInterrupt:
+        rest = f"; {output} is as it was, and the same command with --resume goes on" if output else ""
+        raise WrapindError(f"stopped{rest}") from None
+    if output or summary.needs_a_look:
+        click.echo(_closing_line(summary, output), err=True)
+    if summary.needs_a_look:
+        sys.exit(NEEDS_A_LOOK)
+
+
+def _closing_line(summary: Summary, output: str | None) -> str:
+    def counted(number: int, noun: str) -> str:
+        return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+    rows = f"{counted(summary.rows, 'row')} from {counted(summary.pages, 'page')}"
+    troubles = [
+        (summary.misfits, f"{counted(summary.misfits, 'page')} gave no rows"),
+        (summary.skipped, f"{summary.skipped:,} skipped"),
+        (summary.notes, counted(summary.notes, "note")),
+    ]
+    return "; ".join(
+        [f"{rows} in {output}" if output else rows, *(text for count, text in troubles if count)]
+    )

@@ -1,0 +1,7 @@
+"""A whole run: many pages in, one output out, on one core, all of them or a cluster."""
+
+from wrapind.running.extraction import extract_to
+from wrapind.running.options import RunOptions
+from wrapind.running.summary import Problem, Summary
+
+__all__ = ["Problem", "RunOptions", "Summary", "extract_to"]

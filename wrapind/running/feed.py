@@ -1,0 +1,108 @@
+"""The inputs as batches of work, each with the place from which a later run could go on."""
+
+from __future__ import annotations
+
+import time
+import zlib
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+from wrapind.errors import WrapindError
+from wrapind.pages.page import Page
+from wrapind.running.job import Result
+from wrapind.running.runners import Runner
+from wrapind.sources.entries import Archive, Entry, File
+
+_BATCH_SECONDS = 0.15
+_BATCH_ENTRIES = 1024
+_BATCH_BYTES = 2 * 2**20
+_FIRST_BATCH_ENTRIES = 16
+
+Opener: TypeAlias = Callable[[Entry, bool], Iterable[Entry] | None]
+"""Gives the pages of an entry that the main process reads itself, or None to leave it to a worker.
+
+The flag says that the entry was begun by an earlier run, so that its pages must be given.
+"""
+
+
+class Position(NamedTuple):
+    """How far into its inputs a run has got."""
+
+    entries: int = 0
+    checksum: int = 0
+    """Of those entries, to notice when a resumed run is given others."""
+    within: int | None = None
+    """How many pages of the last entry, if there may be more."""
+
+
+class Feed:
+    def __init__(self, entries: Iterable[Entry], opener: Opener, start: Position) -> None:
+        self._entries, self._opener, self._start = entries, opener, start
+        self._count, self._checksum = 0, 0
+        self._within: int | None = None
+        self._batch_size = _FIRST_BATCH_ENTRIES
+
+    def results(self, runner: Runner) -> Iterator[tuple[Result, Position]]:
+        """The result of each batch, in the order of the inputs, with few batches under way at a time."""
+        pending: deque[tuple[Callable[[], Result], Position]] = deque()
+        for batch, is_late in self._batches():
+            pending.append((runner.submit(batch), Position(self._count, self._checksum, self._within)))
+            # Rows of slow inputs are not held back to keep the workers busy.
+            while len(pending) > (0 if is_late else runner.backlog):
+                yield self._take(pending)
+        while pending:
+            yield self._take(pending)
+
+    def _take(self, pending: deque[tuple[Callable[[], Result], Position]]) -> tuple[Result, Position]:
+        wait, position = pending.popleft()
+        result = wait()
+        fitting = int(_BATCH_SECONDS * (result.summary.pages + 1) / (result.seconds + 1e-6))
+        self._batch_size = max(1, min(fitting, 4 * self._batch_size, _BATCH_ENTRIES))
+        return result, position
+
+    def _batches(self) -> Iterator[tuple[list[Entry], bool]]:
+        batch: list[Entry] = []
+        size, due = 0, time.monotonic() + _BATCH_SECONDS
+        for entry in self._remaining():
+            batch.append(entry)
+            if isinstance(entry, Page):
+                size += len(entry.content)
+            is_late = not isinstance(entry, File) and time.monotonic() > due
+            if (
+                is_late
+                or len(batch) >= self._batch_size
+                or size >= _BATCH_BYTES
+                or isinstance(entry, Archive)
+            ):
+                yield batch, is_late and isinstance(entry, Page)
+                batch, size, due = [], 0, time.monotonic() + _BATCH_SECONDS
+        if batch:
+            yield batch, False
+
+    def _remaining(self) -> Iterator[Entry]:
+        start = self._start
+        for entry in self._entries:
+            self._count += 1
+            mark = entry.location if isinstance(entry, (File, Archive)) else entry.name
+            self._checksum = zlib.crc32(mark.encode(errors="replace"), self._checksum)
+            done = 0
+            if self._count <= start.entries:
+                if self._count == start.entries and self._checksum != start.checksum:
+                    break
+                if self._count < start.entries or start.within is None:
+                    continue
+                done = start.within
+            pages = self._opener(entry, bool(done))
+            if pages is None:
+                self._within = None
+                yield entry
+            else:
+                for self._within, page in enumerate(islice(pages, done, None), done + 1):
+                    yield page
+        if self._count <= start.entries and self._checksum != start.checksum:
+            raise WrapindError(
+                "cannot resume: the inputs are not those of the unfinished run; "
+                "give the same ones in the same order, or leave out --resume to start again"
+            )

@@ -1,0 +1,129 @@
+"""The work on one batch of entries. It is the same in the main process, a child and a cluster."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from msgspec import Struct
+
+from wrapind.errors import PageError, WrapindError
+from wrapind.matching.outcome import Column, Outcome
+from wrapind.pages.page import Page
+from wrapind.running.deadline import Deadline, OutOfTime
+from wrapind.running.options import View
+from wrapind.running.summary import Summary
+from wrapind.sinks.base import PageRows, Sink
+from wrapind.sources.entries import Entry, Skipped
+from wrapind.sources.reading import pages_of
+from wrapind.wrapper import Wrapper
+
+# Enough short texts to keep a model busy, yet pages are matched while the processor's cache still holds them.
+_GROUP_BYTES = 2**17
+_GROUP_PAGES = 256
+
+
+class Result(Struct):
+    chunks: list[bytes]
+    """The rows, as the sink encoded them."""
+    summary: Summary
+    seconds: float = 0.0
+
+
+def columns_of(wrapper: Wrapper, view: View) -> list[Column]:
+    """The columns that follow `_page`."""
+
+    def placed(text: str, prefix: str) -> list[Column]:
+        return [Column(text), Column(f"{prefix}start", "integer"), Column(f"{prefix}end", "integer")]
+
+    if view == "spans":
+        spec = wrapper.spec
+        has_model = spec.text is not None or spec.taggers or spec.boundary
+        return [
+            Column("field"),
+            *placed("value", ""),
+            *([Column("confidence", "number")] if has_model else []),
+        ]
+    if view == "relations":
+        return [Column("relation"), *placed("head", "head_"), *placed("tail", "tail_")]
+    return wrapper.columns
+
+
+class Job(Struct):
+    wrapper: Wrapper
+    view: View
+    sink: Sink
+    time_limit: float
+
+    def warm_up(self) -> None:
+        """Load what the wrapper loads on first use, so that no page's time limit has to cover it."""
+        self.wrapper.examine_many([Page("a")], spans=self.view != "rows")
+
+    def run(self, entries: Iterable[Entry], *, in_child: bool = False) -> Result:
+        started = time.perf_counter()
+        summary = Summary()
+        fitting: list[PageRows] = []
+        deadline = Deadline(self.time_limit, fatal=in_child)
+        with deadline.installed():
+            for group in _groups(page for entry in entries for page in pages_of(entry)):
+                if isinstance(group, Skipped):
+                    summary.skip(writable(group.name), writable(group.reason))
+                    continue
+                for page, outcome in zip(group, self._examine(group, deadline)):
+                    name = writable(page.name)
+                    if isinstance(outcome, PageError):
+                        summary.skip(name, writable(str(outcome)))
+                        continue
+                    rows = [] if outcome.misfit else self._rows(outcome)
+                    summary.count(name, outcome, len(rows))
+                    if not outcome.misfit:
+                        fitting.append(PageRows(name, writable(page.identity) or name, rows))
+        chunks = [self.sink.encode(fitting)] if fitting else []
+        return Result(chunks, summary, time.perf_counter() - started)
+
+    def _examine(self, pages: list[Page], deadline: Deadline) -> list[Outcome | PageError]:
+        try:
+            return deadline.call(lambda: self.wrapper.examine_many(pages, spans=self.view != "rows"))
+        except OutOfTime:
+            reason = self.out_of_time()
+        except WrapindError:
+            raise
+        except Exception as error:  # one odd page must not cost the run
+            reason = f"wrapind failed on it ({type(error).__name__}: {error}); please report this"
+        if len(pages) == 1:
+            return [PageError(reason)]
+        return [outcome for page in pages for outcome in self._examine([page], deadline)]
+
+    def out_of_time(self) -> str:
+        return f"it took longer than the limit of {self.time_limit:g} s a page; --time-limit raises that"
+
+    def _rows(self, outcome: Outcome) -> list[tuple[Any, ...]]:
+        if self.view == "rows":
+            return [tuple(row.values()) for row in outcome.rows]
+        if self.view == "spans":
+            return [span[1 : 1 + len(self.sink.columns)] for span in outcome.spans]
+        return [tuple(relation) for relation in outcome.relations]
+
+
+def writable(name: str) -> str:
+    """A file's name may hold bytes that are not UTF-8, and no output can: they are spelled out."""
+    return name if name.isascii() else name.encode(errors="backslashreplace").decode()
+
+
+def _groups(pages: Iterable[Page | Skipped]) -> Iterator[list[Page] | Skipped]:
+    group: list[Page] = []
+    size = 0
+    for page in pages:
+        if isinstance(page, Page):
+            group.append(page)
+            size += len(page.content)
+            if size < _GROUP_BYTES and len(group) < _GROUP_PAGES:
+                continue
+        if group:
+            yield group
+            group, size = [], 0
+        if isinstance(page, Skipped):
+            yield page
+    if group:
+        yield group

@@ -1,0 +1,34 @@
+"""The settings of a run."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+from wrapind.sources import Fetching
+
+Format: TypeAlias = Literal["csv", "jsonl", "sqlite", "parquet", "xlsx", "html", "table"]
+View: TypeAlias = Literal["rows", "spans", "relations"]
+USUAL_MAX_PAGES = 1000
+
+
+class RunOptions(Struct, frozen=True, kw_only=True):
+    """Each is an option of `wrapind extract`."""
+
+    format: Format | None = None
+    """By default, what the output's suffix says."""
+    view: View = "rows"
+    """A row per record, per value or per relation."""
+    table: str = "records"
+    append: bool = False
+    exact_csv: bool = False
+    resume: bool = False
+    jobs: int | None = None
+    """By default, every core once the run proves long enough."""
+    scheduler: str | None = None
+    time_limit: float = 30.0
+    """Seconds a page."""
+    follow: str | None = None
+    max_pages: int | None = None
+    fetching: Fetching = Fetching(cache="off")

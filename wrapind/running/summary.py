@@ -1,0 +1,65 @@
+"""What is counted as a run goes."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from msgspec import Struct
+
+from wrapind.matching.outcome import Outcome
+
+PROBLEMS_KEPT = 100
+
+
+class Problem(NamedTuple):
+    page: str
+    kind: Literal["skipped", "no rows", "note"]
+    reason: str
+
+
+class Summary(Struct):
+    """The tally of a batch or of a whole run.
+
+    Whatever is to be known about all pages belongs here: `count` sees each page in the process that
+    extracted it, and `merge` adds up the batches, including those of a run that is being resumed.
+    """
+
+    pages: int = 0
+    """Pages that were read, whether or not they gave rows."""
+    rows: int = 0
+    skipped: int = 0
+    """Inputs that could not be read, or were past a limit."""
+    misfits: int = 0
+    """Pages that are not of the wrapper's template."""
+    notes: int = 0
+    problems: list[Problem] = []
+    """All those of a batch; the first hundred of a run."""
+
+    @property
+    def needs_a_look(self) -> bool:
+        return bool(self.skipped or self.misfits or self.notes)
+
+    def count(self, name: str, outcome: Outcome, rows_written: int) -> None:
+        self.pages += 1
+        self.rows += rows_written
+        if outcome.misfit:
+            self.misfits += 1
+            self.problems.append(Problem(name, "no rows", outcome.misfit))
+        for note in outcome.notes:
+            self.note(name, note)
+
+    def note(self, name: str, note: str) -> None:
+        self.notes += 1
+        self.problems.append(Problem(name, "note", note))
+
+    def skip(self, name: str, reason: str) -> None:
+        self.skipped += 1
+        self.problems.append(Problem(name, "skipped", reason))
+
+    def merge(self, batch: Summary) -> None:
+        self.pages += batch.pages
+        self.rows += batch.rows
+        self.skipped += batch.skipped
+        self.misfits += batch.misfits
+        self.notes += batch.notes
+        self.problems += batch.problems[: PROBLEMS_KEPT - len(self.problems)]

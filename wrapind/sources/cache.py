@@ -1,0 +1,47 @@
+"""Fetched pages on disk, so that a labelled URL stays as it was when it was labelled."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from pathlib import Path
+
+import click
+import msgspec
+
+from wrapind.atomic import write_atomically
+from wrapind.errors import PageError, WrapindError
+
+
+class Response(msgspec.Struct):
+    """What is kept of an answer. Later releases must go on reading it: add only fields with defaults."""
+
+    url: str
+    """Where the redirects ended."""
+    content_type: str
+    body: bytes
+
+
+def _path_of(url: str) -> Path:
+    # Not the system's cache folder, which gets emptied: labels depend on these copies.
+    folder = os.environ.get("WRAPIND_CACHE") or Path(click.get_app_dir("wrapind"), "pages")
+    return Path(folder, hashlib.sha256(url.encode(errors="replace")).hexdigest())
+
+
+def recall(url: str) -> Response | None:
+    path = _path_of(url)
+    try:
+        return msgspec.msgpack.decode(path.read_bytes(), type=Response)
+    except FileNotFoundError:
+        return None
+    except (OSError, msgspec.DecodeError):
+        raise PageError(f"its copy at {path} cannot be read; delete that, or use --cache renew") from None
+
+
+def remember(url: str, response: Response) -> None:
+    path = _path_of(url)
+    try:
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        write_atomically(path, msgspec.msgpack.encode(response))
+    except (OSError, WrapindError) as error:
+        raise PageError(f"no copy of it can be kept ({error}); set WRAPIND_CACHE to another folder") from None

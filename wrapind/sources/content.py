@@ -1,0 +1,92 @@
+"""From the bytes of a file or a response to a page."""
+
+from __future__ import annotations
+
+import re
+import zlib
+
+from wrapind.errors import PageError
+from wrapind.pages.page import MAX_PAGE_BYTES, Page
+from wrapind.sources.kinds import Kind, has_markup, is_binary
+from wrapind.sources.streams import TOO_LARGE
+
+_GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+
+
+def page_of(content: bytes, kind: Kind, name: str, identity: str) -> Page:
+    if kind == "mhtml":
+        return _saved_page(content, name, identity)
+    if is_binary(content):
+        raise PageError("it is a binary file, not a page or a text")
+    is_text = kind == "text" or (kind != "html" and not has_markup(content))
+    return Page(content, name, identity, is_text=is_text)
+
+
+def _saved_page(content: bytes, name: str, identity: str) -> Page:
+    """The main document of an MHTML file; the other parts are its frames, styles and images."""
+    from email import message_from_bytes
+
+    message = message_from_bytes(content)
+    parts = [part for part in message.walk() if is_html_type(part.get_content_type())]
+    if not parts:
+        raise PageError("it holds no HTML page; save it again as a single-file web page")
+    main = next((part for part in parts if part["Content-ID"] == message.get_param("start", "")), parts[0])
+    if main is list(message.walk())[-1] and message.defects:
+        raise PageError("it is cut short; save it again")
+    body = main.get_payload(decode=True)
+    assert isinstance(body, bytes)
+    url = "".join(str(main["Content-Location"] or "").split())
+    return Page(body, name, identity, url or None, main.get_content_charset())
+
+
+def is_html_type(content_type: str) -> bool:
+    return _media_type(content_type) in ("text/html", "application/xhtml+xml")
+
+
+def _media_type(content_type: str) -> str:
+    return content_type.partition(";")[0].strip().lower()
+
+
+def page_of_response(body: bytes, content_type: str, name: str, url: str) -> Page:
+    """The page in an HTTP response whose content encoding has been undone."""
+    kind: Kind = "html" if is_html_type(content_type) else "unknown"
+    page = page_of(body, kind, name, url)
+    charset = re.search(r"""charset\s*=\s*["']?([\w:.-]+)""", content_type, re.I)
+    page.url, page.encoding = url, charset and charset[1]
+    return page
+
+
+def decode_content(body: bytes, content_encoding: str) -> bytes:
+    """Undo a response's `Content-Encoding`, giving up as soon as the result passes the size limit."""
+    for coding in reversed(content_encoding.lower().replace(",", " ").split()):
+        if coding in ("gzip", "x-gzip"):
+            # Some crawlers store the body decompressed, and leave the header.
+            body = _inflated(body, _GZIP_OR_ZLIB) if body.startswith(b"\x1f\x8b") else body
+        elif coding == "deflate":
+            has_header = len(body) > 1 and body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
+            body = _inflated(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
+        elif coding == "br":
+            body = _unbrotlied(body)
+        elif coding in ("zstd", "compress"):
+            raise PageError(f"its content encoding {coding} is not supported")
+    return body
+
+
+def _inflated(body: bytes, window_bits: int) -> bytes:
+    inflater = zlib.decompressobj(window_bits)
+    return _whole(inflater.decompress(body, MAX_PAGE_BYTES + 1), inflater.eof)
+
+
+def _unbrotlied(body: bytes) -> bytes:
+    import brotli
+
+    decoder = brotli.Decompressor()
+    return _whole(decoder.process(body, output_buffer_limit=MAX_PAGE_BYTES + 1), decoder.is_finished())
+
+
+def _whole(content: bytes, is_finished: bool) -> bytes:
+    if len(content) > MAX_PAGE_BYTES:
+        raise PageError(TOO_LARGE)
+    if not is_finished:
+        raise PageError("its compressed content is cut short")
+    return content
