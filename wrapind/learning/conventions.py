@@ -1,0 +1,84 @@
+"""A site's date order and decimal mark, settled from its own values."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Generic, NamedTuple, TypeVar
+
+from wrapind.learning.induction import Options
+from wrapind.matching.convert import convert_text, shortened
+from wrapind.matching.convert_dates import ORDERS, date_readings
+from wrapind.matching.convert_numbers import NotConverted, numeral
+from wrapind.rules.model import DateOrder, DecimalMark, ValueType
+
+Convention = TypeVar("Convention", DateOrder, DecimalMark)
+_MARKS: tuple[DecimalMark, ...] = (".", ",")
+
+
+class _Evidence(NamedTuple, Generic[Convention]):
+    """What the values of one field say."""
+
+    fits: frozenset[Convention]
+    """The conventions under which all of them make sense."""
+    is_needed: bool
+    """Some value means different things under different conventions."""
+    speaks_for_site: bool = True
+
+
+def settle(
+    values: dict[str, list[str]], options: Options
+) -> tuple[DateOrder | None, DecimalMark | None, list[str]]:
+    """The date order, the decimal mark, and a line for each field with values that will stay text.
+
+    `values` holds all that was seen of each field. What the options give is not questioned.
+    """
+    typed = {name: (kind, list(dict.fromkeys(values.get(name, ())))) for name, kind in options.types.items()}
+    order = options.date_order or _agreed([_dates(texts) for kind, texts in typed.values() if kind == "date"])
+    mark = options.decimal_mark or _agreed(
+        [_numbers(texts, kind) for kind, texts in typed.values() if kind in ("integer", "number", "price")]
+    )
+    problems = []
+    for name, (kind, texts) in typed.items():
+        converted = (convert_text(text, kind, order, mark) for text in texts)
+        if faults := [value for value in converted if value.fault]:
+            problems.append(
+                f"{name}: {len(faults)} of {len(texts)} different values cannot be given the type {kind}, "
+                f"and stay text. {shortened(faults[0].value)} {faults[0].fault}."
+            )
+    return order, mark, problems
+
+
+def _agreed(fields: list[_Evidence[Convention]]) -> Convention | None:
+    """Fields that need a convention are heard first; those that cannot decide listen to the others."""
+    needy = [field.fits for field in fields if field.is_needed]
+    others = [field.fits for field in fields if field.speaks_for_site or len(fields) == 1]
+    for heard in (needy, needy + others):
+        if heard and len(common := heard[0].intersection(*heard)) == 1:
+            return next(iter(common))
+    return None
+
+
+def _dates(texts: Iterable[str]) -> _Evidence[DateOrder]:
+    fits, is_needed = frozenset(ORDERS), False
+    for text in texts:
+        with suppress(NotConverted):
+            readings = date_readings(text)
+            fits = fits.intersection(readings)
+            is_needed |= len(set(readings.values())) > 1
+    return _Evidence(fits, is_needed)
+
+
+def _numbers(texts: Iterable[str], kind: ValueType) -> _Evidence[DecimalMark]:
+    fits, is_needed, has_comma = frozenset(_MARKS), False, False
+    for text in texts:
+        with suppress(NotConverted):
+            found = numeral(text)
+            if found.is_ambiguous and kind == "integer":
+                fits &= {found.mark_as_integer}
+            else:
+                fits = fits.intersection(found.readings)
+                is_needed |= found.is_ambiguous
+            has_comma |= "," in found.digits
+    # Programs print a rating as 4.5 in every country, so that says nothing of how the site writes prices.
+    return _Evidence(fits, is_needed, kind != "number" or has_comma)
