@@ -8,12 +8,13 @@ from typing import TYPE_CHECKING, Any
 from wrapind.errors import WrapindError
 
 if TYPE_CHECKING:
+    from wrapind.learning.api import induce, suggest
     from wrapind.wrapper import Wrapper, load
 
-__all__ = ["WrapindError", "Wrapper", "load"]
+__all__ = ["WrapindError", "Wrapper", "induce", "load", "suggest"]
 
 # Imported on first use, so that extracting never pays for the learners' libraries.
-_HOMES = {"Wrapper": "wrapper", "load": "wrapper"}
+_HOMES = {"Wrapper": "wrapper", "load": "wrapper", "induce": "learning.api", "suggest": "learning.api"}
 
 
 def __getattr__(name: str) -> Any:

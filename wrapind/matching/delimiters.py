@@ -65,13 +65,14 @@ class Step:
             if match or not self.is_optional_literal:
                 return match
         while match := self.regex.search(markup.folded, start, end):
-            if self._is_true(markup, match.start()):
+            position = match.start()
+            if self.starts_in_text:
+                start = markup.text_from(start, position)
+            else:
+                start = position + (not markup.is_outside(position))
+            if start == position:
                 return match
-            start = match.start() + 1
         return None
-
-    def _is_true(self, markup: Markup, position: int) -> bool:
-        return markup.is_text(position) if self.starts_in_text else markup.is_outside(position)
 
     def _search_by_literal(self, markup: Markup, start: int, end: int, is_masked: bool) -> Match | None:
         folded, literal, check = markup.folded, self.literal, self.regex.match
@@ -81,7 +82,11 @@ class Step:
             at = hit if self.literal_is_start else rfind(folded, b"<", start, hit)
             while at >= 0:
                 match = check(folded, at, end)
-                if match and self._is_true(markup, at):
+                if match and self.starts_in_text:
+                    start = position = markup.text_from(start, at)
+                    if start == at:
+                        return match
+                elif match and markup.is_outside(at):
                     return match
                 if self.literal_is_start:
                     break
@@ -175,8 +180,13 @@ class Right:
         for text in texts:
             segments = parse(text)
             first = segments[0][0] if segments[0] else None
-            if isinstance(first, Tag) and first.closing and first.name != ANY_TAG and len(segments) == 1:
-                name = first.name.encode()
+            if (
+                isinstance(first, Tag)
+                and first.closing
+                and len(segments) == 1
+                and (opened or first.name != ANY_TAG)
+            ):
+                name = opened[0] if first.name == ANY_TAG else first.name.encode()
                 inner = opened[len(opened) - opened[::-1].index(name) :] if name in opened else opened
                 self.elements.append(((name, *inner), _step(segments[0]) if segments[0][1:] else None))
             else:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
-from wrapind.errors import WrapindError
 from wrapind.matching.delimiters import left_delimiter, right_delimiter
 from wrapind.matching.patterns import Pattern
 from wrapind.matching.scopes import Scope, region_finder
@@ -19,6 +18,7 @@ from wrapind.rules.model import Rule, choices
 from wrapind.rules.notation import escape
 
 IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE = range(4)
+LINE_BREAK = "<br>"
 
 
 class Found(NamedTuple):
@@ -45,14 +45,12 @@ class RuleMatcher:
         self.region = region_finder(rule.region) if rule.region else None
         self.left = left_delimiter(rule.left) if rule.left is not None else None
         self.right = right_delimiter(choices(rule.right), self.left)
-        self.attribute = rule.attribute.lower().encode() if rule.attribute else None
+        self.attribute = rule.attribute.lower().encode() if rule.attribute and not rule.boundary else None
+        paragraphs = paragraphs or LINE_BREAK in choices(rule.split)
         self.text_of = plain_text if self.right.is_raw else paragraph_text if paragraphs else visible_text
         self.pattern = Pattern(rule.pattern) if rule.pattern is not None else None
-        if self.pattern and self.pattern.slots > 1:
-            raise WrapindError(
-                f"pattern {rule.pattern!r} takes several values; write the others as {{_Class}}"
-            )
-        separators = sorted(filter(None, choices(rule.split)), key=len, reverse=True)
+        separators = ["\n" if text == LINE_BREAK else text for text in choices(rule.split) if text]
+        separators.sort(key=len, reverse=True)
         self.separator = re.compile("|".join(map(re.escape, separators))) if separators else None
         self.is_cell = rule.row is not None or rule.column is not None
         self.selector = self.scripts = self.path = None
@@ -73,6 +71,15 @@ class RuleMatcher:
             if found := self._choose(self._values(markup, start, end, extra), many):
                 return found
         return []
+
+    def every(self, markup: Markup, scope: Scope) -> Iterator[Found]:
+        """All that `nth` counts, blanks too, in the first region that has any."""
+        for start, end, extra in self.region.find(markup, scope[0], scope[1]) if self.region else (scope,):
+            found = None
+            for found in self._values(markup, start, end, extra):
+                yield found
+            if found:
+                return
 
     def _choose(self, values: Iterable[Found], many: bool) -> list[Found]:
         nth = self.rule.nth
@@ -180,7 +187,7 @@ class RuleMatcher:
                 parts = [Found(json_text(node), text.start, text.end, IN_SCRIPT) for node in nodes]
             if self.pattern:
                 parts = [
-                    part_of(part, *(slots[0] if slots else (0, len(part.value))))
+                    part_of(part, *((slots[0][0], slots[-1][1]) if slots else (0, len(part.value))))
                     for part in parts
                     if (slots := self.pattern.find(part.value)) is not None
                 ]
@@ -195,9 +202,10 @@ def part_of(found: Found, start: int, end: int) -> Found:
     """The value between two offsets of another, without white space at its ends."""
     text = found.value[start:end]
     value = text.lstrip()
-    return Found(
-        value.rstrip(), found.start, found.end, found.kind, found.offset + start + len(text) - len(value)
-    )
+    start += len(text) - len(value)
+    # Offsets count a paragraph break as the one space that it is in the plain visible text.
+    offset = found.offset + start - found.value.count("\n\n", 0, start)
+    return Found(value.rstrip(), found.start, found.end, found.kind, offset)
 
 
 def _split(found: Found, separator: re.Pattern[str]) -> Iterator[Found]:

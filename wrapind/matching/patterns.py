@@ -19,10 +19,13 @@ CLASSES = {
     "Number": r"(?<!\d)(?<!\d[.,])\d++(?:[.,]\d++)*+",
     "Word": r"(?<![^\W\d_])[^\W\d_]++",
     "Token": r"(?<!\S)\S++",
+    "Currency": r"(?:(?<![a-z])[a-z]{0,2}\$|[£¥€₹₩₽₺₪₫₴฿¢元円]|(?<![a-z])(?:usd|eur|gbp|chf|zł|kr|rs\.?)(?![a-z]))",
     "Start": r"\A",
     "End": r"\Z",
 }
 _ANCHORS = ("Start", "End")
+_LAST = Class("Last")
+"""Holds the item after it to its last occurrence."""
 _GAP = r"\s*+"
 
 Slots = tuple[tuple[int, int], ...]
@@ -53,7 +56,11 @@ class Pattern:
         """`{Text}` is a skip that is kept, so it too ends a run of items for good."""
         source, lead, run = "", ".*?", []
         for index, item in enumerate(segment):
-            if isinstance(item, Class) and item.name == TEXT:
+            if item == _LAST and index + 1 < len(segment):
+                after = segment[index + 1]
+                following = self._item(after._replace(taken=False) if isinstance(after, Class) else after)
+                run.append(f"(?={following}(?!.*?{following}))")
+            elif isinstance(item, Class) and item.name == TEXT:
                 if run:
                     source += f"(?>{lead}{_GAP.join(run)})"
                 elif index:

@@ -35,7 +35,8 @@ def byte_span(markup: Markup, found: Found) -> tuple[int, int] | None:
     if not starts:
         return None
     first, last = (
-        min(index, len(starts) - 1) for index in (found.offset, found.offset + len(found.value) - 1)
+        min(index, len(starts) - 1)
+        for index in (found.offset, found.offset + len(" ".join(found.value.split())) - 1)
     )
     return found.start + starts[first], found.start + ends[last]
 

@@ -100,7 +100,7 @@ class PageMatcher:
             return [], levels
         edges: list[int] = []
         for name, group in self.groups.items():
-            levels[name] = _clipped(group.cut(markup, region[0], region[1]), edges)
+            levels[name] = _clipped(group.cut(markup, 0, region[1]), edges)
             edges = sorted([*edges, *(scope[0] for scope in levels[name])])
         return _clipped(self.cutter.cut(markup, region[0], region[1]), edges) if self.cutter else [
             region

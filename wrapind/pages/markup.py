@@ -72,12 +72,18 @@ class Markup:
                 return True
         return False
 
-    def is_text(self, position: int) -> bool:
-        """Is this position in visible text, and not inside a tag?"""
-        if not self.is_outside(position):
-            return False
-        tag = TAG.match(self.folded, max(rfind(self.folded, b"<", 0, position), 0))
-        return not tag or tag.end() <= position
+    def text_from(self, start: int, position: int) -> int:
+        """`position` if it is in visible text, else a later place to search from. `start` is in no tag."""
+        opened = rfind(self.folded, b"<", start, position)
+        tag = TAG.match(self.folded, opened) if opened >= 0 else None
+        if tag and tag.end() > position and self.is_outside(opened):
+            return tag.end()
+        if self.is_outside(position) and (opened < 0 or self.folded[opened] == 60):
+            return position
+        # Masking has blanked the hit or a decoy before it, unless it is the text of a title or textarea.
+        if opened >= 0 and self.folded[opened] != 60:
+            return self.text_from(start, position)
+        return position + (self.folded[position] == _MASK[0])
 
     def mask(self, start: int, end: int) -> int:
         """Blank the decoys from `start`, which is outside, to `end`. Returns how far that reached."""

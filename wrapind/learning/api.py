@@ -1,0 +1,159 @@
+"""`induce` and `suggest`: read the labels, hand them to the learner for their kind, and finish the wrapper."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Any, get_args
+
+from msgspec.structs import replace
+
+from wrapind.errors import PageError, WrapindError
+from wrapind.labels.model import LabelledPage
+from wrapind.labels.reading import read_labels
+from wrapind.learning.induction import METHODS, PAGE_METHODS, TEXT_METHODS, Doubt, Induction, Options
+from wrapind.pages.page import Page, PageLike, as_page
+from wrapind.rules.model import ValueType
+from wrapind.rules.validate import check_encoding, check_field_names, validate
+from wrapind.wrapper import Wrapper
+
+MOST_UNLABELLED = 200
+"""More unlabelled pages than this are sampled evenly: they would add time and little else."""
+
+
+def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> Wrapper:
+    """Learn a wrapper. Its `report` says how each field did and what needs a look.
+
+    `labels` is a labels file, or its lines as dicts. `unlabelled` are further pages of the same kind, as
+    content or paths. The options are those of the command: `method`, `many`, `types`, `paragraphs`,
+    `encoding`, `date_order`, `decimal_mark`, `base_url`, `classifier`, and those for free text.
+    """
+    settings = _settings(options)
+    labelled = read_labels(labels)
+    names = [name for page in labelled for record in page.records for name in record]
+    names = list(dict.fromkeys(names + [span.field for page in labelled for span in page.spans or ()]))
+    check_field_names(names)
+    for name in [*settings.types, *settings.paragraphs]:
+        if name not in names:
+            raise WrapindError(f"the labels have no field {name!r}; they have {', '.join(names)}")
+    problems: list[str] = []
+    is_text = _is_text(labelled, settings.method)
+    pages, total = _sampled(
+        _others(unlabelled, labelled, problems), 50 * MOST_UNLABELLED if is_text else MOST_UNLABELLED
+    )
+    if is_text:
+        from wrapind.learning.text import induce_text
+
+        if settings.encoding:
+            labelled = [
+                replace(each, page=replace(each.page, encoding=settings.encoding)) for each in labelled
+            ]
+        induction = induce_text(labelled, pages, settings)
+    else:
+        from wrapind.learning.pages.learner import induce_pages
+
+        if settings.text:
+            raise WrapindError(f"there is no option {next(iter(settings.text))!r} for templated pages")
+        induction = induce_pages(labelled, pages, settings)
+    induction.report.problems += problems
+    if total > len(pages):
+        induction.report.notes.append(
+            f"looked at {len(pages)} of the {total} unlabelled pages, evenly spread"
+        )
+    return _finished(induction, settings, labelled, pages)
+
+
+def suggest(labels: Any, pages: Iterable[PageLike], **options: Any) -> list[Doubt]:
+    """What the learner is unsure of, weightiest first, each with the pages whose labels would settle it."""
+    report = induce(labels, pages, **options).report
+    return report.doubts if report else []
+
+
+def _settings(options: dict[str, Any]) -> Options:
+    own = {name: options.pop(name) for name in list(options) if name in Options.__struct_fields__}
+    settings = Options(**{"text": options, **own})
+    if settings.method not in METHODS:
+        raise WrapindError(f"there is no method {settings.method!r}; choose from {', '.join(METHODS)}")
+    for name, kind in settings.types.items():
+        if kind not in get_args(ValueType):
+            raise WrapindError(
+                f"field {name!r}: no type {kind!r}; choose from {', '.join(get_args(ValueType))}"
+            )
+    if settings.encoding:
+        check_encoding(settings.encoding)
+    return settings
+
+
+def _is_text(labelled: list[LabelledPage], method: str) -> bool:
+    texts = sum(each.page.is_text for each in labelled)
+    if 0 < texts < len(labelled):
+        raise WrapindError("the labels mix HTML pages and plain texts; make a wrapper for each kind")
+    if texts and method in PAGE_METHODS:
+        raise WrapindError(
+            f"`{method}` is for HTML pages, and these labels are of plain texts; leave out the method"
+        )
+    return bool(texts) or method in TEXT_METHODS
+
+
+def _others(
+    unlabelled: Iterable[PageLike], labelled: list[LabelledPage], problems: list[str]
+) -> Iterator[Page]:
+    """The pages that are not among the labelled ones, each with a name."""
+    if isinstance(unlabelled, (str, bytes)):
+        raise WrapindError(
+            "`unlabelled` is a list of pages, or the Path of a folder; a str is one page's content"
+        )
+    known = {each.page.content for each in labelled}
+    for number, given in enumerate([unlabelled] if isinstance(unlabelled, os.PathLike) else unlabelled, 1):
+        if isinstance(given, os.PathLike):
+            from wrapind.sources import read_pages
+
+            found = read_pages([given])
+        else:
+            found = iter([as_page(given)])
+        for page in found:
+            if not isinstance(page, Page):
+                problems.append(f"{page.name}: skipped: {page.reason}")
+            elif page.content not in known:
+                yield page if page.name else replace(page, name=f"unlabelled page {number}")
+
+
+def _sampled(pages: Iterable[Page], most: int) -> tuple[list[Page], int]:
+    """Every n-th page of a stream of unknown length, and how many there were."""
+    kept: list[Page] = []
+    step, total = 1, 0
+    for total, page in enumerate(pages, 1):
+        if (total - 1) % step == 0:
+            kept.append(page)
+        if len(kept) > most:
+            kept, step = kept[::2], step * 2
+    return kept, total
+
+
+def _finished(
+    induction: Induction, settings: Options, labelled: list[LabelledPage], pages: list[Page]
+) -> Wrapper:
+    """The wrapper with its fields' types, and the conventions that the site's own values settle."""
+    spec = replace(induction.spec, encoding=settings.encoding, base_url=settings.base_url)
+    values: dict[str, list[str]] = {name: [] for name in settings.types}
+    if settings.types:
+        from wrapind.learning.conventions import settle
+
+        for outcome in Wrapper(spec, induction.weights).examine_many(
+            [*(each.page for each in labelled), *pages]
+        ):
+            for row in () if isinstance(outcome, PageError) else outcome.rows:
+                for name, found in values.items():
+                    found += row[name] if isinstance(row[name], list) else filter(None, [row[name]])
+        date_order, decimal_mark, problems = settle(values, settings)
+        spec = replace(spec, date_order=date_order, decimal_mark=decimal_mark)
+        induction.report.problems += problems
+    fields = {
+        name: replace(
+            field, type=settings.types.get(name, field.type), paragraphs=name in settings.paragraphs
+        )
+        for name, field in spec.fields.items()
+    }
+    spec = replace(spec, fields=fields)
+    validate(spec)
+    return Wrapper(spec, induction.weights, induction.report)

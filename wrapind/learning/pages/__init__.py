@@ -1,0 +1,1 @@
+"""Learning wrappers for templated pages: each family proposes rules, and one scorer chooses."""

@@ -1,0 +1,251 @@
+"""The first half of the scorer: proposals are run by the real matcher on the labels, and the best kept."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+
+from msgspec.structs import replace
+
+from wrapind.labels.compare import fold
+from wrapind.labels.locate import Spot
+from wrapind.learning.pages import delimiters, embedded, tables, trees
+from wrapind.learning.pages.anchors import Anchors
+from wrapind.learning.pages.examples import Context, Example, Task
+from wrapind.learning.pages.marks import Marks
+from wrapind.learning.pages.patterns import Refinement
+from wrapind.learning.pages.proposals import Proposal
+from wrapind.matching.fields import Found, rule_matcher
+from wrapind.pages.tree import SCRIPT
+from wrapind.rules.model import Rule
+
+RIGHT, BLANK, WRONG = range(3)
+_SEEDS = 6
+_SPOTS = 10
+_TRIES_PER_SPOT = 160
+_KEPT_PER_SPOT = 10
+_KEPT_PER_LANDMARK = 3
+_FURTHEST = 24
+
+
+@dataclass(eq=False)
+class Candidate:
+    rule: Rule
+    cost: float
+    spot: object
+    """The occurrence that it reads. Rules that read different ones are independent witnesses."""
+    landmark: object
+    is_label: bool
+    verdicts: list[int]
+    outputs: list[list[Found]] = field(default_factory=list)
+    """What it finds in each unlabelled scope."""
+    score: float = 0.0
+
+    @property
+    def errors(self) -> int:
+        return len(self.verdicts) - self.verdicts.count(RIGHT)
+
+    def find(self, context: Context, many: bool) -> list[Found]:
+        return rule_matcher(self.rule).find(context.sample.markup, context.scope, many)
+
+
+def verdict(found: list[Found], example: Example) -> int:
+    if not found:
+        return BLANK if example.wanted else RIGHT
+    if len(found) != len(example.wanted):
+        return WRONG
+    if all(wanted.is_met_by(each) for wanted, each in zip(example.wanted, found)):
+        return RIGHT
+    is_reordered = len(found) > 1 and sorted(fold(f.value) for f in found) == sorted(
+        w.folded for w in example.wanted
+    )
+    return RIGHT if is_reordered and not example.wanted[0].at else WRONG
+
+
+class Search:
+    """Best-first search from a seed example; further seeds are the examples that no rule got right."""
+
+    def __init__(self, task: Task, method: str) -> None:
+        self.task = task
+        self.method = method
+        contexts = [example.context for example in task.examples] + task.unlabelled
+        self.marks = Marks(contexts, task.name)
+        self.candidates: dict[Rule, Candidate] = {}
+        self._tried: set[Rule] = set()
+        self._order = list(range(len(task.examples)))
+        self._tolerance = max(1, len(task.examples) // 8)
+
+    def run(self) -> list[Candidate]:
+        examples = self.task.examples
+        # A long or rare value has few chance occurrences, and a long list shows how its items repeat.
+        seeds = [i for i, example in enumerate(examples) if example.wanted]
+        counts = Counter(examples[i].wanted[0].text for i in seeds)
+        seeds.sort(
+            key=lambda i: (
+                -min(len(examples[i].wanted), 3),
+                min(counts[examples[i].wanted[0].text], 3),
+                -min(len(examples[i].wanted[0].text), 6),
+            )
+        )
+        for use_trees in {"auto": (False, True), "tree": (True,)}.get(self.method, (False,)):
+            waiting = list(seeds)
+            for _ in range(2 if use_trees and self.method == "auto" else _SEEDS):
+                if not waiting:
+                    break
+                self._grow(waiting.pop(0), use_trees)
+                best = min(self.candidates.values(), key=lambda c: (c.errors, c.cost), default=None)
+                if best and not best.errors and best.cost < 5:
+                    return list(self.candidates.values())
+                missed = [i for i in waiting if not best or best.verdicts[i] != RIGHT]
+                waiting = missed if best and best.errors else waiting[:1] if _ == 0 or not best else []
+        return list(self.candidates.values())
+
+    def _grow(self, seed: int, use_trees: bool) -> None:
+        context, wanted = self.task.examples[seed]
+        anchors = Anchors(context, self.marks)
+        values = [each.text for each in wanted] if self.task.many else None
+        for spot in self._spots(context, self.task.examples[seed], anchors):
+            proposals = sorted(self._proposals(context, anchors, spot, values, use_trees), key=_least_cost)
+            kept: Counter[object] = Counter()
+            fresh = (
+                p for p in proposals if kept[p.landmark] < _KEPT_PER_LANDMARK and p.rule not in self._tried
+            )
+            for proposal in islice(fresh, _TRIES_PER_SPOT):
+                passed = [c for c in self._verify(proposal, seed, spot) if not c.errors]
+                kept[proposal.landmark] += bool(passed)
+                if kept.total() >= _KEPT_PER_SPOT:
+                    break
+        self._tried.clear()
+
+    def _spots(self, context: Context, example: Example, anchors: Anchors) -> list[Spot]:
+        spots = context.spots(example.wanted[0])
+
+        def promise(spot: Spot) -> float:
+            if spot.kind == SCRIPT:
+                data = context.sample.markup.data
+                lead = data[max(spot.start - 30, 0) : spot.start].decode(errors="replace")
+                return 3.5 + (data[spot.end : spot.end + 1] not in b"\"',}") + 2 * self.marks.hint(lead)
+            near = anchors.adjacent(spot.first if spot.attribute else max(spot.first - 1, 0))
+            extra = min(len(spot.text) - len(spot.value), 100)
+            return (
+                0.5 * min((a.cost for a in near), default=3)
+                + 1.2 * bool(extra)
+                + extra / 30
+                + bool(spot.attribute)
+                + self.marks.hint(spot.text[:60]) * bool(extra)
+            )
+
+        spots = sorted(spots, key=lambda spot: len(spot.text) - len(spot.value))[:120]
+        chosen = sorted(spots, key=promise)
+        return chosen[:_SPOTS] + [spot for spot in chosen[_SPOTS:] if spot.kind == SCRIPT][:2]
+
+    def _proposals(
+        self, context: Context, anchors: Anchors, spot: Spot, values: list[str] | None, use_trees: bool
+    ) -> Iterator[Proposal]:
+        if use_trees:
+            parse_cost = 3.0 if self.method == "auto" else 0.0
+            proposals = trees.propose(anchors, spot, values) if spot.kind != SCRIPT else ()
+            yield from (proposal._replace(cost=proposal.cost + parse_cost) for proposal in proposals)
+            return
+        if self.method == "auto":
+            yield from embedded.propose(context, anchors, spot, values)
+            if spot.kind != SCRIPT:
+                yield from tables.propose(context, anchors, spot, values)
+        if spot.kind != SCRIPT and anchors.start <= spot.start < anchors.end:
+            proposals = delimiters.propose(anchors, spot, values)
+            yield from (p for p in proposals if not p.rule.region or self.method not in ("lr", "oclr"))
+
+    def _verify(self, proposal: Proposal, seed: int, spot: Spot) -> Iterator[Candidate]:
+        """Each way to finish the proposal that gets the seed right and few other examples wrong."""
+        self._tried.add(proposal.rule)
+        if len(proposal.refinements) > 2 and not self._reaches_values(proposal.rule):
+            return
+        passed = 0
+        for refinement in proposal.refinements:
+            rule = replace(
+                proposal.rule, pattern=refinement.pattern or proposal.rule.pattern, split=refinement.split
+            )
+            for numbered, extra in self._numbered(rule, seed, spot):
+                if numbered in self.candidates:
+                    continue
+                if verdicts := self._judge(numbered):
+                    cost = _cost(proposal, refinement) + extra
+                    is_label = proposal.is_label or refinement.is_label
+                    self.candidates[numbered] = candidate = Candidate(
+                        numbered, cost, (seed, spot.start), proposal.landmark, is_label, verdicts
+                    )
+                    passed += not candidate.errors
+                    yield candidate
+            if passed >= 3:
+                return
+
+    def _reaches_values(self, rule: Rule) -> bool:
+        """A quick test before trying many patterns: is the value in a text that the rule finds at all?"""
+        examples = [self.task.examples[i] for i in self._order if self.task.examples[i].wanted][:4]
+        misses = 0
+        for (sample, scope), wanted in examples:
+            texts = islice(rule_matcher(rule).every(sample.markup, scope), 200)
+            misses += not any(wanted[0].folded in fold(found.value) for found in texts)
+        return misses <= (len(examples) - 1) // 2 or (
+            bool(self.candidates)
+            and all(c.errors for c in self.candidates.values())
+            and misses < len(examples)
+        )
+
+    def _numbered(self, rule: Rule, seed: int, spot: Spot) -> Iterator[tuple[Rule, float]]:
+        """The rule as it is, if the seed comes first among its matches, or else with the seed's number."""
+        (sample, scope), wanted = self.task.examples[seed]
+        if rule.is_blank:
+            return
+        matches = list(islice(rule_matcher(rule).every(sample.markup, scope), _FURTHEST + len(wanted)))
+        hits = [i for i, found in enumerate(matches) if wanted[0].is_met_by(found)]
+        own = [i for i in hits if matches[i].start <= spot.start <= matches[i].end]
+        if not own:
+            return
+        others = {found.value for found in matches} - {each.text for each in wanted}
+        if own[0] == 0 or (self.task.many and not any(found.value for found in matches[: own[0]])):
+            yield rule, 0.6 * bool(others) + 0.2 * (len(matches) > len(wanted))
+        elif own[0] < _FURTHEST:
+            yield replace(rule, nth=own[0] + 1), 2.0 + 0.15 * own[0]
+        if (
+            own[0]
+            and len(matches) < _FURTHEST
+            and (back := len(matches) - own[-1]) <= 3
+            and not self.task.many
+        ):
+            yield replace(rule, nth=-back), 2.2 + 0.3 * back
+
+    def _judge(self, rule: Rule) -> list[int] | None:
+        task, matcher = self.task, rule_matcher(rule)
+        verdicts, wrong = [RIGHT] * len(task.examples), 0
+        is_settled = any(not candidate.errors for candidate in self.candidates.values())
+        for position, index in enumerate(self._order):
+            example = task.examples[index]
+            sample, scope = example.context
+            found = matcher.find(sample.markup, scope, task.many)
+            verdicts[index] = verdict(found, example)
+            if verdicts[index] == WRONG or (is_settled and verdicts[index] == BLANK):
+                wrong += 1
+                if wrong > (0 if is_settled else self._tolerance):
+                    self._order.insert(0, self._order.pop(position))  # likely to catch the next rule too
+                    return None
+        for sample, scope in task.unlabelled:
+            if struck := sample.rejects.get(task.name):
+                found = matcher.find(sample.markup, scope, task.many)
+                if any(reject.is_met_by(each) for reject in struck for each in found):
+                    return None
+        return verdicts
+
+
+def _cost(proposal: Proposal, refinement: Refinement) -> float:
+    """A pattern with a label in it makes up for a vague anchor."""
+    cost = proposal.cost
+    if refinement.is_label and not proposal.is_label and cost > 1.5:
+        cost = 1.5 + (cost - 1.5) * 0.6
+    return cost + refinement.cost
+
+
+def _least_cost(proposal: Proposal) -> float:
+    return min(_cost(proposal, refinement) for refinement in proposal.refinements[:8])

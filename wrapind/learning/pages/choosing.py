@@ -1,0 +1,218 @@
+"""The second half of the scorer: candidates are ranked on the unlabelled pages, and a field is chosen."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import log
+
+from msgspec.structs import asdict, replace
+
+from wrapind.learning.pages.candidates import BLANK, RIGHT, WRONG, Candidate, Search, verdict
+from wrapind.learning.pages.evidence import Classifier, Evidence, values_of
+from wrapind.learning.pages.examples import Context, Example, Task
+from wrapind.matching.fields import Found
+from wrapind.rules.model import Field, Region, Rule
+
+_RANKED = 48
+_MOST_RULES = 4
+_CLOSE = 1.5
+"""A rule that scores within this of the best one is a rival."""
+
+
+@dataclass
+class Choice:
+    """A field's rules, and what is in doubt about them, by the index of the unlabelled scope."""
+
+    task: Task
+    rules: list[Candidate] = field(default_factory=list)
+    disputed: list[int] = field(default_factory=list)
+    odd: list[int] = field(default_factory=list)
+    missing: list[int] = field(default_factory=list)
+    ranking: Ranking | None = None
+
+    @property
+    def errors(self) -> int:
+        return sum(self.verdict(i) != RIGHT for i in range(len(self.task.examples)))
+
+    def verdict(self, index: int) -> int:
+        verdicts = [candidate.verdicts[index] for candidate in self.rules]
+        if not self.task.examples[index].wanted:
+            return WRONG if WRONG in verdicts else RIGHT
+        return next((each for each in verdicts if each != BLANK), BLANK)
+
+    def find(self, context: Context) -> list[Found]:
+        return next((found for rule in self.rules if (found := rule.find(context, self.task.many))), [])
+
+    def gets(self, example: Example) -> bool:
+        return verdict(self.find(example.context), example) == RIGHT
+
+    def answering(self, index: int) -> Candidate | None:
+        return next((candidate for candidate in self.rules if candidate.outputs[index]), None)
+
+    def as_field(self) -> Field:
+        first, *others = [candidate.rule for candidate in self.rules] or [Rule()]
+        return Field(**asdict(first), many=self.task.many, otherwise=tuple(others))
+
+
+class Ranking:
+    """A field's candidates, with what each finds on the unlabelled pages."""
+
+    def __init__(self, task: Task, method: str) -> None:
+        self.task = task
+        found = Search(task, method).run()
+        self.candidates = _shortlist(found) if found else []
+        for candidate in self.candidates:
+            candidate.outputs = [candidate.find(context, task.many) for context in task.unlabelled]
+        self.evidence = Evidence(task, self.candidates) if found else None
+
+    def choose(self, classifier: Classifier | None = None, learned_spot: object = None) -> Choice:
+        choice = Choice(self.task, ranking=self)
+        if not self.evidence:
+            return choice
+        if classifier:
+            self.evidence.classify(classifier, learned_spot)
+        _rank(self.task, self.candidates, self.evidence)
+        _cover_labels(choice, self.candidates)
+        if choice.rules:
+            _cover_unlabelled(choice, self.candidates, self.evidence)
+            _note_doubts(choice, self.candidates, self.evidence)
+        return choice
+
+
+def _shortlist(found: list[Candidate]) -> list[Candidate]:
+    """The cheapest of the most accurate, without letting one occurrence or one kind of error crowd out the rest."""
+    found.sort(key=lambda candidate: (candidate.errors, candidate.cost))
+    if not found[0].errors:
+        found = [candidate for candidate in found if not candidate.errors]
+    seen: Counter[object] = Counter()
+    ranks = {}
+    for candidate in found:
+        kind = (candidate.spot, tuple(candidate.verdicts))
+        seen[kind] += 1
+        ranks[candidate] = (
+            seen[kind] * 0.25
+            + candidate.cost
+            + 2 * min(candidate.verdicts.count(WRONG), 2)
+            + 3 * candidate.errors / len(candidate.verdicts)
+        )
+    kept = set(sorted(found, key=ranks.__getitem__)[:_RANKED]) | set(found[:3])
+    return [candidate for candidate in found if candidate in kept]
+
+
+def _rank(task: Task, candidates: list[Candidate], evidence: Evidence) -> None:
+    count = len(task.unlabelled)
+    weight = min(2.5 * count**0.5, 30.0)
+    variety = {c: len({values_of(output) for output in c.outputs} - {()}) for c in candidates}
+    labelled = {example.wanted[0].text for example in task.examples if example.wanted}
+    for candidate in candidates:
+        gain = sum(evidence.gain(candidate, index) for index in range(count)) / (count or 1)
+        candidate.score = weight * gain - candidate.cost
+        if len(labelled) == 1 and variety[candidate] <= 1 < max(variety.values()):
+            candidate.score -= 0.3 * weight  # the same text on every page is template, not data
+        if task.many and count:
+            candidate.score += 2 * log(1 + sum(len(set(values_of(o))) for o in candidate.outputs) / count)
+        if junk := task.no_records[:40]:
+            candidate.score -= (
+                0.7 * sum(bool(candidate.find(context, task.many)) for context in junk) / len(junk)
+            )
+    candidates.sort(key=lambda candidate: -candidate.score)
+
+
+def _cover_labels(choice: Choice, candidates: list[Candidate]) -> None:
+    """Sequential covering: add the rule, last or first, that mends most examples, while any does."""
+
+    def loss(rules: list[Candidate]) -> float:
+        trial = Choice(choice.task, rules)
+        verdicts = [trial.verdict(index) for index in range(len(choice.task.examples))]
+        return verdicts.count(BLANK) + 1.4 * verdicts.count(WRONG)
+
+    if exact := [candidate for candidate in candidates if not candidate.errors]:
+        choice.rules = exact[:1]
+        return
+    while len(choice.rules) < _MOST_RULES:
+        trials = [[*choice.rules, c] for c in candidates] + [[c, *choice.rules] for c in candidates]
+        best = min(trials, key=loss)
+        if loss(best) >= loss(choice.rules):
+            break
+        choice.rules = best
+    for candidate in list(choice.rules):
+        if loss(rest := [c for c in choice.rules if c is not candidate]) <= loss(choice.rules):
+            choice.rules = rest
+
+
+def _respelled(choice: Choice) -> Iterator[Candidate]:
+    """The first rule with its label in the other number: "Director" and "Directors"."""
+    first, task = choice.rules[0], choice.task
+    rule = first.rule
+
+    def toggled(text: object) -> str | None:
+        word = (
+            re.search(r"([A-Za-z]{3,}?)(ies|y|es|s|)(?=\s*:?\s*(?:<|$))(?![^<]*>)", text)
+            if isinstance(text, str)
+            else None
+        )
+        if not word:
+            return None
+        ending = {"ies": "y", "y": "ies", "es": "e", "s": "", "": "s"}[word[2]]
+        return word.string[: word.start(2)] + ending + word.string[word.end(2) :]
+
+    others = []
+    if rule.region and (head := toggled(rule.region.head)):
+        others.append(replace(rule, region=Region(head, rule.region.tail)))
+    others += [
+        replace(rule, **{key: text})
+        for key in ("left", "right", "pattern")
+        if (text := toggled(getattr(rule, key)))
+    ]
+    for other in others:
+        candidate = Candidate(other, first.cost, first.spot, first.landmark, True, [])
+        candidate.verdicts = [
+            verdict(candidate.find(example.context, task.many), example) for example in task.examples
+        ]
+        candidate.outputs = [candidate.find(context, task.many) for context in task.unlabelled]
+        yield candidate
+
+
+def _cover_unlabelled(choice: Choice, candidates: list[Candidate], evidence: Evidence) -> None:
+    """Add rules for the scopes left blank, where what they find there is plainly the field."""
+    for other in _respelled(choice):
+        blanks = [i for i in range(len(other.outputs)) if other.outputs[i] and not choice.answering(i)]
+        if blanks and Choice(choice.task, [*choice.rules, other]).errors <= choice.errors:
+            choice.rules.append(other)
+    while len(choice.rules) < _MOST_RULES:
+        blanks = [index for index in range(len(choice.task.unlabelled)) if not choice.answering(index)]
+        gains = {}
+        for candidate in (c for c in candidates if not c.errors and c not in choice.rules):
+            each = [evidence.gain(candidate, index) for index in blanks if candidate.outputs[index]]
+            answered = [
+                (rule, i)
+                for i in range(len(candidate.outputs))
+                if candidate.outputs[i] and (rule := choice.answering(i))
+            ]
+            differing = sum(
+                values_of(rule.outputs[i]) != values_of(candidate.outputs[i]) for rule, i in answered
+            )
+            if each and sum(each) / len(each) > 0.45 and differing <= 0.05 * len(answered):
+                gains[candidate] = sum(each) - 0.12 * candidate.cost
+        best = max(gains, key=gains.__getitem__, default=None)
+        if best is None or gains[best] <= 0:
+            return
+        choice.rules.append(best)
+
+
+def _note_doubts(choice: Choice, candidates: list[Candidate], evidence: Evidence) -> None:
+    first = choice.rules[0]
+    rivals = [c for c in candidates if c.errors <= choice.errors and c.score >= first.score - _CLOSE]
+    is_optional = any(not example.wanted for example in choice.task.examples)
+    for index in range(len(choice.task.unlabelled)):
+        rule = choice.answering(index)
+        answer = values_of(rule.outputs[index]) if rule else ()
+        if any(c.outputs[index] and values_of(c.outputs[index]) != answer for c in rivals):
+            choice.disputed.append(index)
+        elif not rule and not is_optional:
+            choice.missing.append(index)
+        elif rule and rule in evidence.weights and sum(evidence.oddness(rule, index)) > 2.5:
+            choice.odd.append(index)

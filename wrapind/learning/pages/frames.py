@@ -1,0 +1,249 @@
+"""Choosing the frame of a list: its splitter, its region, the fields that a record needs, and exceptions."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from itertools import accumulate
+from typing import NamedTuple, TypeAlias
+
+from msgspec.structs import replace
+
+from wrapind.learning.pages import regions
+from wrapind.learning.pages.anchors import Anchors
+from wrapind.learning.pages.examples import Context, Sample
+from wrapind.learning.pages.likeness import Likeness
+from wrapind.learning.pages.marks import BARE, Marks
+from wrapind.learning.pages.splitters import Cutting
+from wrapind.matching.delimiters import left_delimiter
+from wrapind.matching.scopes import Scope, cutter, region_finder
+from wrapind.pages.tree import START, TEXT
+from wrapind.rules.model import Region, Splitter
+
+Filled: TypeAlias = Callable[[Context], tuple[frozenset[str], float]]
+"""For a scope: the fields that have a value there, and the share of a record's usual fields that look right."""
+
+_LABELLED = 3.0
+_COST_WEIGHT = 0.3
+_UNLABELLED_PAGES = 8
+_MOST_SCOPES = 400
+
+
+class Frame(NamedTuple):
+    splitter: Splitter
+    region: Region | None
+    required: tuple[str, ...]
+    score: float
+
+    def scopes(self, sample: Sample) -> list[Scope]:
+        start, end = _bounds(self.region, sample)
+        return cutter(self.splitter).cut(sample.markup, start, end) if start < end else []
+
+
+class _Row(NamedTuple):
+    context: Context
+    worth: float
+    """What is gained, or lost, if it gives a row."""
+    fields: frozenset[str]
+
+
+def _bounds(region: Region | None, sample: Sample) -> tuple[int, int]:
+    size = len(sample.markup.data)
+    if not region:
+        return 0, size
+    if region not in sample.markup.cache:
+        sample.markup.cache[region] = next(region_finder(region).find(sample.markup, 0, size), (0, 0))[:2]
+    bounds: tuple[int, int] = sample.markup.cache[region]
+    return bounds
+
+
+class FrameSearch:
+    """A frame earns for each record that it lets through and pays for each other row."""
+
+    def __init__(self, best: Cutting, unlabelled: list[Sample], marks: Marks, method: str) -> None:
+        self.marks = marks
+        self.method = method
+        self.unlabelled = unlabelled[:: max(len(unlabelled) // _UNLABELLED_PAGES, 1)][:_UNLABELLED_PAGES]
+        self.likeness = Likeness([context for layout in best.layouts for context, _ in layout.records()])
+
+    def best(self, cutting: Cutting, filled: Filled | None = None, usual: tuple[str, ...] = ()) -> Frame:
+        """Before the fields are learned there is no `filled`, and only likeness tells records from the rest."""
+        pages = self._rows(cutting, filled)
+        needs = [
+            (),
+            *(
+                [(name,) for name in usual] + [usual] * (len(usual) > 1)
+                if self.method in ("auto", "tree", "boundary")
+                else []
+            ),
+        ]
+        proposals = self._regions(cutting, pages)
+        frames = [self._with_region(cutting, pages, required, proposals) for required in needs]
+        frame = max(frames, key=lambda frame: frame.score)
+        return self._with_exceptions(frame, pages) if filled and self.method == "auto" else frame
+
+    def _rows(self, cutting: Cutting, filled: Filled | None) -> dict[Sample, list[_Row]]:
+        def row(context: Context, worth: float | None) -> _Row:
+            fields, fit = filled(context) if filled else (frozenset(["any"]), None)
+            if worth is None:
+                worth = self.presumed(context, fit) if fields else 0.0
+            elif worth > 0 and fit is not None:
+                worth *= min(fit + 0.2, 1)
+            return _Row(context, worth, fields)
+
+        pages = {}
+        for layout in cutting.layouts:
+            worths: dict[int, float] = dict.fromkeys(layout.others()[0], -_LABELLED if filled else -0.5)
+            worths |= dict.fromkeys(layout.places, _LABELLED)
+            pages[layout.sample] = [
+                row(Context(layout.sample, s), worths.get(i)) for i, s in enumerate(layout.scopes)
+            ]
+        for sample in self.unlabelled:
+            scopes = cutter(cutting.splitter).cut(sample.markup, 0, len(sample.markup.data))
+            if len(scopes) <= _MOST_SCOPES or len(pages) < 3:
+                pages[sample] = [row(Context(sample, scope), None) for scope in scopes]
+            else:
+                self.unlabelled = [other for other in self.unlabelled if other is not sample]
+        return pages
+
+    def presumed(self, context: Context, fit: float | None) -> float:
+        if isinstance(context.scope[2], dict):
+            return 1.0
+        is_in_place, overlap = self.likeness.of(context)
+        if fit is None:
+            return 1.0 if is_in_place and overlap >= 0.5 else -0.2 if overlap >= 0.5 else -0.1
+        if is_in_place:
+            return 1.0 if fit > 0.99 else 0.7 if fit >= 0.5 and overlap >= 0.45 else -1.0
+        return -0.3 if fit > 0.99 and overlap >= 0.8 else -1.0
+
+    def _regions(self, cutting: Cutting, pages: dict[Sample, list[_Row]]) -> list[dict[Region, float]]:
+        """Whole regions, heads alone and tails alone."""
+        proposals: list[dict[Region, float]] = [{}, {}, {}]
+        if self.method in ("lr", "oclr") or cutting.splitter.script:
+            return proposals
+        for layout in cutting.layouts[:2]:
+            if wanted := [row.context.scope for row in pages[layout.sample] if row.worth > 0]:
+                tree = layout.sample.tree
+                last = tree.tokens[tree.index_at(wanted[-1][0])].element
+                # Without an end of its own, the last record is as long as the others at most.
+                longest = max((scope[1] - scope[0] for scope in wanted[:-1]), default=0)
+                values = (
+                    layout.records()[-1][1].values()
+                    if layout.records() and layout.records()[-1][0].scope == wanted[-1]
+                    else ()
+                )
+                ends = [
+                    spots[0].end
+                    for v in values
+                    if v and (spots := Context(layout.sample, wanted[-1]).spots(v[-1]))
+                ]
+                end = (
+                    wanted[-1][1]
+                    if wanted[-1][1] - wanted[-1][0] <= longest
+                    else max([last.inner_end, *ends])
+                    if last.name != "pre"
+                    else wanted[-1][1]
+                )
+                start = (
+                    wanted[0][0]
+                    if not cutting.splitter.table
+                    else tree.markup.folded.rfind(b"<table", 0, wanted[0][0])
+                )
+                elements, heads, tails = regions.propose(
+                    Anchors(layout.sample.whole, self.marks), start, max(end, start + 1)
+                )
+                proposals[0] |= elements
+                proposals[1] |= {Region(head, regions.NEVER): cost for head, cost in heads.items()}
+                proposals[2] |= {Region(None, tail): cost for tail, cost in tails.items()}
+        return proposals
+
+    def _with_region(
+        self,
+        cutting: Cutting,
+        pages: dict[Sample, list[_Row]],
+        required: tuple[str, ...],
+        proposals: list[dict[Region, float]],
+    ) -> Frame:
+        totals = {
+            sample: (
+                [row.context.scope[0] for row in rows],
+                [
+                    0,
+                    *accumulate(
+                        row.worth * bool(row.fields and row.fields.issuperset(required)) for row in rows
+                    ),
+                ],
+            )
+            for sample, rows in pages.items()
+        }
+
+        def score(region: Region | None, cost: float) -> float:
+            total = 0.0
+            for sample, (starts, sums) in totals.items():
+                start, end = _bounds(region, sample)
+                total += sums[bisect_left(starts, end)] - sums[bisect_left(starts, start)]
+            # A vague open is the safer for a good region, and a good one needs none.
+            cost = cost + 0.3 * cutting.cost + 0.3 if region else cutting.cost
+            is_unbounded = (
+                not cutting.splitter.close
+                and cutting.splitter.open
+                and not cutting.splitter.table
+                and (not region or region.tail == regions.NEVER)
+            )
+            return total - _COST_WEIGHT * (cost + 0.4 * len(required) + 1.5 * bool(is_unbounded))
+
+        elements, heads, tails = proposals
+        scores: dict[Region | None, float] = {None: score(None, 0)}
+        scores |= {
+            region: score(region, cost + cutting.cost * 0.4)
+            for part in (heads, tails)
+            for region, cost in part.items()
+        }
+        scores |= {region: score(region, cost) for region, cost in elements.items()}
+        for head in sorted(heads, key=scores.__getitem__, reverse=True)[:4]:
+            for tail, cost in tails.items():
+                both = Region(head.head, tail.tail)
+                scores[both] = score(both, 0.7 * (heads[head] + cost))
+        region = max(scores, key=scores.__getitem__)
+        return Frame(cutting.splitter, region, required, scores[region])
+
+    def _with_exceptions(self, frame: Frame, pages: dict[Sample, list[_Row]]) -> Frame:
+        """Rows that nothing else keeps out, such as adverts, go by a mark that no record has."""
+        rows = [
+            row
+            for sample, all_rows in pages.items()
+            for start, end in [_bounds(frame.region, sample)]
+            for row in all_rows
+            if start <= row.context.scope[0] < end and row.fields and row.fields.issuperset(frame.required)
+        ]
+        exceptions: list[str] = []
+        score = frame.score
+        while len(exceptions) < 3 and (junk := [row for row in rows if row.worth <= -_LABELLED]):
+            gains = {}
+            for text, cost in dict(mark for row in junk[:4] for mark in self._marks_in(row.context)).items():
+                hit = [row for row in rows if _has(row.context, text)]
+                if not any(row.worth > 1 for row in hit):
+                    gains[text] = -sum(row.worth for row in hit) - _COST_WEIGHT * (cost + 1)
+            best = max(gains, key=gains.__getitem__, default=None)
+            if best is None or gains[best] <= 0:
+                break
+            exceptions.append(best)
+            score += gains[best]
+            rows = [row for row in rows if not _has(row.context, best)]
+        unless = exceptions[0] if len(exceptions) == 1 else tuple(exceptions) or None
+        return frame._replace(splitter=replace(frame.splitter, unless=unless), score=score)
+
+    def _marks_in(self, context: Context) -> Iterator[tuple[str, float]]:
+        tree, (start, end, _) = context.sample.tree, context.scope
+        first = tree.index_at(start)
+        for token in (token for token in tree.tokens[first : first + 25] if token.start < end):
+            if token.kind == START:
+                yield from self.marks.of_element(tree, token.element)
+            elif token.kind == TEXT and (mark := self.marks.of_text(tree, token)) and mark.cost < BARE:
+                before = tree.tokens[tree.index_at(token.start) - 1]
+                lead = self.marks.plain(tree, before) if before.start >= start else None
+                yield f"{lead or ''} {mark.text}".strip(), mark.cost + 1
+
+
+def _has(context: Context, delimiter: str) -> bool:
+    return bool(left_delimiter(delimiter).search(context.sample.markup, *context.scope[:2]))

@@ -1,0 +1,53 @@
+"""How much a scope that the labels say nothing of looks like a labelled record."""
+
+from __future__ import annotations
+
+import re
+
+from wrapind.learning.pages.examples import Context, spread
+from wrapind.pages.tree import START
+
+_STRUCTURAL = {"table", "tr", "td", "ul", "ol", "dl", "li", "div", "section", "article", "aside", "nav", "pre"} | {
+    "main", "header", "footer", "form",
+}  # fmt: skip
+
+
+def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    return len(first & second) / len(first | second) if first or second else 1.0
+
+
+class Likeness:
+    def __init__(self, records: list[Context]) -> None:
+        self._known: dict[tuple[object, int], tuple[bool, float]] = {}
+        self.paths = {self._path(context) for context in spread(records, 60)}
+        self.contents = {self._content(context) for context in spread(records, 30)}
+
+    @staticmethod
+    def _path(context: Context) -> tuple[tuple[str, ...], frozenset[str]]:
+        """The names of its ancestors, and their classes and ids."""
+        tree, start = context.sample.tree, context.scope[0]
+        token = tree.tokens[max(tree.index_at(start), 0)]
+        holder = token.element.parent if token.kind == START and token.start == start else token.element
+        holders = [each for each in holder.lineage() if each.name in _STRUCTURAL] if holder else []
+        words = " ".join(tree.attributes(e).get(key, "") for e in holders[:4] for key in ("class", "id"))
+        names = [each.name for each in holders[:8]]
+        return tuple(names), frozenset(re.sub(r"\d+", "", words).split())
+
+    @staticmethod
+    def _content(context: Context) -> frozenset[str]:
+        tree, (start, end, _) = context.sample.tree, context.scope
+        first = tree.index_at(start)
+        tokens = (t for t in tree.tokens[first : first + 80] if t.kind == START and t.start < end)
+        return frozenset(f"{t.name}.{tree.attributes(t.element).get('class', '')[:8]}" for t in tokens)
+
+    def of(self, context: Context) -> tuple[bool, float]:
+        """Whether it stands where records stand, and the share of its tags that a record has too."""
+        key = (context.sample, context.scope[0])
+        if key not in self._known:
+            names, words = self._path(context)
+            content = self._content(context)
+            self._known[key] = (
+                any(names == other and _overlap(words, others) >= 0.45 for other, others in self.paths),
+                max(_overlap(content, other) for other in self.contents),
+            )
+        return self._known[key]

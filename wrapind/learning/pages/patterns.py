@@ -1,0 +1,166 @@
+"""Patterns that cut a value out of a longer text, and separators that split a list.
+
+As in WHISK (Soderland 1999), a pattern is a class for the value with a few literals around it. We propose
+the small ones from one example, and leave it to the scorer to test them on the rest.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from wrapind.labels.compare import fold
+from wrapind.learning.pages.marks import Marks, joined
+from wrapind.matching.patterns import Pattern
+from wrapind.rules.notation import escape
+
+_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
+_VALUE_CLASSES = {
+    "{Number}": 0.0, "{Currency} {Number}": 0.0, "{Number} {Currency}": 0.0, "{Integer}": 0.25, "{Text}": 0.2,
+    "{Word}": 0.6, "{Token}": 0.5, "{Number} {Word}": 0.4, "{Number} {Token}": 0.6,
+}  # fmt: skip
+_MOST = 40
+
+
+class Refinement(NamedTuple):
+    pattern: str | None = None
+    split: str | tuple[str, ...] | None = None
+    cost: float = 0.0
+    is_label: bool = False
+    """The pattern holds a word of the template, and so tells this value from its neighbours."""
+
+
+AS_IT_IS = [Refinement()]
+
+
+class _Side(NamedTuple):
+    text: str
+    cost: float
+    is_label: bool = False
+
+
+@lru_cache(maxsize=8192)
+def _compiled(pattern: str) -> Pattern:
+    return Pattern(pattern)
+
+
+def _takes(pattern: str, text: str, start: int, end: int) -> bool:
+    slots = _compiled(pattern).find(text)
+    return slots is not None and text[slots[0][0] : slots[-1][1]].strip() == text[start:end]
+
+
+def _literal(words: list[re.Match[str]], marks: Marks) -> _Side | None:
+    """Consecutive words as part of a pattern: numbers become a class, and other data rules them out."""
+    text, cost, is_label = "", 0.12 * len(words), False
+    for previous, word in zip([None, *words], words):
+        text += " " if previous and previous.end() < word.start() else ""
+        text += "{_Number}" if word[0][0].isdigit() else escape(word[0])
+        if word[0].isalpha():
+            share = (
+                marks.share(word[0].encode())
+                if word[0].isascii()
+                else max(marks.share(word[0].encode()), 0.3)
+            )
+            if share == 0:
+                return None
+            cost += 0.7 * (1 - share) + marks.hint(word[0]) / 2
+            is_label = True
+    return _Side(text, cost - 0.15 * is_label, is_label)
+
+
+def _lefts(before: str, marks: Marks) -> list[_Side]:
+    words = list(_WORD.finditer(before))
+    if not words:
+        return [_Side("", 0), _Side("{Start}", 0.2)]
+    sides = [
+        _Side("", 0.5),
+        *filter(None, (_literal(words[-count:], marks) for count in (1, 2, 3)[: len(words)])),
+    ]
+    last = words[-1][0]
+    if not last.isalnum():
+        if 1 < (count := before.count(last)) <= 6:
+            sides.append(_Side(" * ".join([escape(last)] * count), 0.3 + 0.2 * count))
+        if count > 1 or not any(map(str.isalpha, before[-3:])):
+            sides.append(_Side(f"{{Last}} {escape(last)}", 0.7))
+        for word in reversed(words[-9:-2]):
+            if (
+                (side := _literal([word], marks))
+                and (side.is_label or word[0] != last)
+                and not word[0][0].isdigit()
+            ):
+                sides.append(_Side(f"{side.text} * {escape(last)}", side.cost + 0.7, side.is_label))
+                break
+    for count in (1, 2):
+        if len(before.split()) == count:
+            sides.append(_Side(joined("{Start}", *["{_Token}"] * count), 0.6 + 0.2 * count))
+    return list(dict.fromkeys(sides))
+
+
+def _rights(after: str, marks: Marks) -> list[_Side]:
+    words = list(_WORD.finditer(after))
+    if not words:
+        return [_Side("", 0), _Side("{End}", 0.3)]
+    sides = [
+        _Side("", 0.3),
+        *filter(None, (_literal(words[:count], marks) for count in (1, 2, 3)[: len(words)])),
+    ]
+    if len(words) <= 8 and (side := _literal(words, marks)):
+        sides.append(_Side(f"{side.text} {{End}}", min(side.cost, 0.25), side.is_label))
+    first = words[0][0]
+    if not first.isalnum() and after.count(first) == 1:
+        sides.append(_Side(f"{{Last}} {escape(first)}", 0.2 if first == "(" else 0.45))
+    if len(after.split()) == 1:
+        sides.append(_Side("{_Token} {End}", 0.9))
+    return list(dict.fromkeys(sides))
+
+
+def cutting(text: str, start: int, end: int, marks: Marks) -> list[Refinement]:
+    """Patterns that take `text[start:end]` and nothing else from this text, cheapest first."""
+    if (start, end) == (0, len(text)):
+        return AS_IT_IS
+    value = text[start:end]
+    classes = [(name, cost) for name, cost in _VALUE_CLASSES.items() if _takes(name, value, 0, len(value))]
+    options = [
+        Refinement(
+            joined(left.text, name, right.text),
+            None,
+            0.7 + left.cost + cost + right.cost,
+            left.is_label or right.is_label,
+        )
+        for left in _lefts(text[max(start - 200, 0) : start], marks)
+        for right in _rights(text[end : end + 200], marks)
+        for name, cost in classes
+        if name != "{Text}"
+        or (
+            (left.text or not start)
+            and left.text != "{Start}"
+            and (right.text or end == len(text))
+            and right.text != "{End}"
+        )
+    ]
+    options.sort(key=lambda option: option.cost)
+    return [option for option in options[: 2 * _MOST] if _takes(option.pattern or "", text, start, end)][
+        :_MOST
+    ]
+
+
+def splitting(text: str, start: int, values: list[str], marks: Marks) -> list[Refinement]:
+    """Ways to get a whole list out of one text in which its first value starts at `start`."""
+    separators, end = [], start + len(values[0])
+    for value in values[1:]:
+        at = text.find(value, end)
+        if at < 0 or at - end > 8:
+            return []
+        gap = text[end:at]
+        separators.append(
+            gap.strip() if gap.strip() and not any(map(str.isalpha, gap)) and "-" not in gap else gap
+        )
+        end = at + len(value)
+    splits: list[str | tuple[str, ...]] = [","] if "," not in values[0] else []
+    if distinct := tuple(dict.fromkeys(filter(None, separators))):
+        splits = [distinct[0] if len(distinct) == 1 else distinct]
+    if all(not fold(separator) for separator in separators):
+        splits = ["<br>", *splits]
+    cuts = [cut for cut in cutting(text, start, end, marks) if cut.pattern is None or "{Text}" in cut.pattern]
+    return [cut._replace(split=split, cost=cut.cost + 0.5) for cut in cuts[:10] for split in splits]
