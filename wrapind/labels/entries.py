@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,10 +13,11 @@ import msgspec
 
 from wrapind.errors import WrapindError
 from wrapind.labels.model import Label, LabelledPage, Record, Span, Value
-from wrapind.labels.spelling import Reformatted
+from wrapind.labels.spelling import Reformatted, perhaps_reformatted
 from wrapind.pages.page import Page
 from wrapind.rules.validate import RESERVED_NAMES
 from wrapind.sources import read_page
+from wrapind.sources.kinds import is_remote
 
 OUTPUT_PAGE = "_page"
 COMPLETE = "_complete"
@@ -55,7 +57,11 @@ def gather_rows(entries: Iterable[Entry]) -> list[Entry]:
             page = Path(name) if os.path.isfile(name) else name  # noqa: PTH113 (Path.is_file can raise)
             pages[name] = Entry({"page": page, "records": []}, entry.where)
             gathered.append(pages[name])
-        record = {field: value for field, value in entry.data.items() if field not in _NOT_FIELDS}
+        record = {
+            field: perhaps_reformatted(value)
+            for field, value in entry.data.items()
+            if field not in _NOT_FIELDS
+        }
         if any(value is not None for value in record.values()):
             pages[name].data["records"].append(record)
         if entry.data.get(COMPLETE):
@@ -116,7 +122,10 @@ def _page(data: dict[str, Any], base: Path) -> Page:
         raise WrapindError("`page` is the path or URL of a page")
     if content.lstrip().startswith("<"):
         raise WrapindError("`page` is a path or URL; give a page's content as `html`")
-    return read_page(content.strip(), base)
+    reference = content.strip()
+    if "\\" in reference and not is_remote(reference) and not os.path.exists(base / reference):  # noqa: PTH110
+        reference = reference.replace("\\", "/")
+    return read_page(reference, base)
 
 
 def _typed(data: Mapping[str, Any], key: str, kind: Any, form: str) -> Any:
@@ -156,7 +165,7 @@ def _value(field: str, value: object, page: Page) -> Value | None:
         value = value.as_on(page)
     elif isinstance(value, bool):
         value = str(value).lower()
-    elif not isinstance(value, (str, int, float)):
+    elif not isinstance(value, (str, int, float, Decimal)):
         raise WrapindError(
             f"the value of {field!r} should be a text, a list of texts or null. Records do not nest: "
             "repeat a group's heading in each of its records."

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 
 from wrapind.errors import WrapindError
 from wrapind.labels.entries import Entry
 
 # A number stays as it was typed: the page says 4.50, not 4.5.
-DECODER = json.JSONDecoder(parse_float=str, parse_constant=lambda _: None, strict=False)
+DECODER = json.JSONDecoder(parse_float=Decimal, parse_constant=lambda _: None, strict=False)
 _NEXT_VALUE = re.compile(r"[^\s,\ufeff\x1a]")
 
 
@@ -33,7 +34,7 @@ def read_lines(content: bytes, path: Path) -> Iterator[Entry]:
                 f"{path}, line {line}: this is not JSON ({error.msg.removesuffix(' at')}{place}). "
                 "Use straight double quotes, close every bracket, and write a backslash as \\\\."
             ) from None
-        except (RecursionError, ValueError):
+        except (RecursionError, ValueError, ArithmeticError):
             raise WrapindError(f"{path}, line {line}: this is too deep or too long to be a label") from None
         if isinstance(value, list):
             for number, item in enumerate(value, 1):

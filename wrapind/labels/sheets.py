@@ -13,13 +13,13 @@ from typing import Any, NamedTuple, TypeAlias
 from wrapind.errors import WrapindError
 from wrapind.labels.entries import COMPLETE, OUTPUT_PAGE, Entry
 from wrapind.labels.lines import DECODER
-from wrapind.labels.spelling import Reformatted
+from wrapind.labels.spelling import Reformatted, perhaps_reformatted
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
 
 Cell: TypeAlias = str | Reformatted
 
 _YES, _NO = ("true", "yes", "y", "x", "1"), ("false", "no", "n", "0", "")
-_GUARD = re.compile(r"\A'(?='*\s*[-=+@])")
+_GUARD = re.compile(r"\A'(?=\s*[-=+@－＝＋＠])")
 
 
 class _Row(NamedTuple):
@@ -143,7 +143,7 @@ def _entries(rows: Iterator[_Row]) -> list[Entry]:
         if reference not in pages:
             pages[reference] = Entry({"page": reference, "records": []}, row.where)
             entries.append(pages[reference])
-        if record := {name: _label(cell) for name, cell in cells.items() if cell}:
+        if record := {name: perhaps_reformatted(_label(cell)) for name, cell in cells.items() if cell}:
             pages[reference].data["records"].append(record)
         if complete:
             pages[reference].data["complete"] = True
@@ -177,7 +177,7 @@ def _label(cell: Cell) -> object:
         for spelling in (cell, re.sub("[“”„]", '"', cell)):
             try:
                 items = DECODER.decode(spelling)
-            except (ValueError, RecursionError):
+            except (ValueError, RecursionError, ArithmeticError):
                 continue
             if '"' in spelling or len(items) != 1:
                 return items

@@ -5,13 +5,19 @@ from __future__ import annotations
 import calendar
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from html import unescape
+from itertools import product
 
 from wrapind.pages.page import Page
+from wrapind.pages.text import visible_text
 
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]{1,3})?")
+_ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _CURRENCY = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"\s*([^"\s]+)\s*"|([$£€¥%])')
 _BRACKETS = re.compile(r"\[(?!\$[^\]-])[^\]]*\]|[_*].")
 
@@ -22,15 +28,19 @@ class Reformatted:
 
     value: float | date | time | timedelta
     format: str = "General"
+    written: str | None = None
+    """The cell's own text, in a file that has only text."""
 
     def as_on(self, page: Page) -> str:
         """The page's spelling of this value; failing that a plain one, to be reported as not found."""
-        source = unescape(page.source())
+        visible, source, numerals = _searchable(page.utf8())
+        if self.written and self.written.lstrip("-") in numerals:
+            return self.written
         plain, patterns = self._spellings()
-        for pattern in patterns:
-            if found := re.search(rf"(?<![\d.,:])(?:{pattern})(?![.,:]?\d)", source, re.IGNORECASE):
+        for text, pattern in product((visible, source), patterns):
+            if found := re.search(rf"(?<!\d)(?<!\d[.,:])(?:{pattern})(?![.,:]?\d)", text, re.IGNORECASE):
                 return found[0]
-        return plain
+        return self.written or plain
 
     def _spellings(self) -> tuple[str, Iterator[str]]:
         value = self.value
@@ -46,6 +56,26 @@ class Reformatted:
         if isinstance(value, time):
             return value.isoformat("auto" if value.second else "minutes"), _time_patterns(value)
         return _number_spellings(value, _BRACKETS.sub("", self.format.partition(";")[0]))
+
+
+def perhaps_reformatted(label: object) -> object:
+    """Text such as 4.5 or 2024-03-04 may be what Excel, or a field's type, made of the page's own."""
+    if isinstance(label, list):
+        return [item if isinstance(item, list) else perhaps_reformatted(item) for item in label]
+    if isinstance(label, (str, int, float, Decimal)):
+        if _PLAIN_NUMBER.fullmatch(text := str(label)):
+            return Reformatted(float(text), written=text)
+        if _ISO_DATE.fullmatch(text):
+            with suppress(ValueError):
+                return Reformatted(date.fromisoformat(text), written=text)
+    return label
+
+
+@lru_cache(maxsize=1)
+def _searchable(data: bytes) -> tuple[str, str, frozenset[str]]:
+    source = unescape(data.decode(errors="replace"))
+    numerals = re.findall(r"\d+(?:[.,]\d+)*", source) + _ISO_DATE.findall(source)
+    return visible_text(data), source, frozenset(numerals)
 
 
 def _number_spellings(value: float, number_format: str) -> tuple[str, Iterator[str]]:

@@ -1,0 +1,60 @@
+"""Extracted rows in the shape of labels, and which row is which labelled record."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Hashable, Sequence, Set
+from typing import TypeAlias
+
+from wrapind.labels.model import Value
+from wrapind.matching.outcome import Outcome
+
+Cells: TypeAlias = dict[str, list[Value]]
+"""The values of a record or a row, by field."""
+
+_NEARBY = 20
+"""How many rows on each side are tried for a value that many rows share, which keeps the work linear."""
+
+
+def extracted_cells(outcome: Outcome) -> list[Cells]:
+    """Each row's values as text, with their places. The outcome must hold its spans."""
+    rows: list[Cells] = [{} for _ in outcome.rows]
+    for span in outcome.spans:
+        at = None if span.start is None or span.end is None else (span.start, span.end)
+        rows[span.row].setdefault(span.field, []).append(Value(span.value, at))
+    return rows
+
+
+def pair_up(records: Sequence[Set[Hashable]], rows: Sequence[Set[Hashable]]) -> dict[int, int]:
+    """For each record that shares a value with some row, the index of its row.
+
+    Pairs that share most come first; among equals, those that keep the labels' order.
+    """
+    holders: dict[Hashable, list[int]] = defaultdict(list)
+    for index, row in enumerate(rows):
+        for value in row:
+            holders[value].append(index)
+    candidates = set()
+    for index, (record, shift) in enumerate(zip(records, _shifts(records, holders))):
+        for value in record:
+            middle = bisect_left(holders[value], index + shift)
+            for other in holders[value][max(middle - _NEARBY, 0) : middle + _NEARBY]:
+                candidates.add((-len(record & rows[other]), abs(other - index - shift), index, other))
+    pairs: dict[int, int] = {}
+    taken = set()
+    for _, _, index, other in sorted(candidates):
+        if index not in pairs and other not in taken:
+            pairs[index] = other
+            taken.add(other)
+    return pairs
+
+
+def _shifts(records: Sequence[Set[Hashable]], holders: dict[Hashable, list[int]]) -> list[int]:
+    """How far down the rows each record is expected, going by the values that only one row has."""
+    known = [
+        min((holders[value][0] - index for value in record if len(holders[value]) == 1), default=None)
+        for index, record in enumerate(records)
+    ]
+    shift = next((found for found in known if found is not None), 0)
+    return [shift := shift if found is None else found for found in known]

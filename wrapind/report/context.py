@@ -1,0 +1,48 @@
+"""A value among the words around it."""
+
+from __future__ import annotations
+
+import re
+
+from wrapind.labels.model import Value
+from wrapind.pages.page import Page
+from wrapind.pages.text import visible_text
+from wrapind.report.document import Html, tag
+
+_AROUND = 36
+_LONGEST = 300
+_WINDOW = 1500
+"""The source that is read on each side: a report cannot afford to parse its pages."""
+_UNSEEN_EDGE = re.compile(r"<(/?)(?:script|style)\b[^>]*+>|(-->)|<!--", re.IGNORECASE)
+_STAND_IN = "\ufdd0"
+
+
+class Context:
+    def __init__(self, page: Page, encoding: str | None) -> None:
+        self.source = page.source(encoding)
+        self.is_text = page.is_text
+
+    def show(self, value: Value) -> Html:
+        text = value.text if len(value.text) <= _LONGEST else value.text[:_LONGEST] + "…"
+        before, after = self._around(*value.at) if value.at else ("", "")
+        before = before if len(before) <= _AROUND else "…" + before[-_AROUND:]
+        after = after if len(after) <= _AROUND else after[:_AROUND] + "…"
+        return tag("div", before, tag("mark", text), after, class_="context")
+
+    def _around(self, start: int, end: int) -> tuple[str, str]:
+        before, after = self.source[max(start - _WINDOW, 0) : start], self.source[end : end + _WINDOW]
+        if self.is_text or _ends_in_markup(before):
+            return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
+        if start > _WINDOW:
+            # The window may open in the middle of a tag, a script or a comment.
+            edge = _UNSEEN_EDGE.search(before)
+            before = before[edge.end() :] if edge and any(edge.groups()) else before.split(">", 1)[-1]
+        text = visible_text((before + _STAND_IN + after).encode(errors="replace"))
+        before, found, after = text.partition(_STAND_IN)
+        return (before, after) if found else ("", "")
+
+
+def _ends_in_markup(source: str) -> bool:
+    """Inside a tag or a script, the source itself is the context."""
+    edges = list(_UNSEEN_EDGE.finditer(source))
+    return source.rfind("<") > source.rfind(">") or bool(edges and not any(edges[-1].groups()))

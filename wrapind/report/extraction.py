@@ -1,0 +1,143 @@
+"""The report of `extract -o report.html`. Every page is counted, and a bounded number are shown."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from wrapind.errors import PageError
+from wrapind.labels.model import Value
+from wrapind.labels.pairing import extracted_cells
+from wrapind.matching.outcome import Outcome
+from wrapind.pages.page import Page
+from wrapind.report.context import Context
+from wrapind.report.document import Html, bar, counted, table, tag, write_document
+from wrapind.sources import Skipped
+from wrapind.wrapper import Wrapper
+
+ROWS_SHOWN = 500
+ROWS_A_PAGE = 25
+TROUBLES_SHOWN = 200
+GAPS_A_FIELD = 10
+USUAL_FILL = 0.75
+"""A blank is worth a look in a field that at least this share of rows has."""
+
+
+def write_extraction_report(wrapper: Wrapper, pages: Iterable[Page | Skipped], path: str | Path) -> bool:
+    """Write the report, and say whether something needs a look: a page with no rows or a note on one."""
+    tally = _Tally(wrapper)
+    for page in pages:
+        tally.add(page)
+    summary = f"{counted(tally.rows, 'row')} from {counted(tally.pages, 'page')}"
+    write_document(Path(path), "Extracted rows", summary, tally.sections())
+    return bool(tally.trouble_count)
+
+
+class _Tally:
+    def __init__(self, wrapper: Wrapper) -> None:
+        self.wrapper = wrapper
+        self.fields = wrapper.spec.fields
+        self.pages = self.rows = self.trouble_count = 0
+        self.filled: Counter[str] = Counter()
+        self.samples: dict[str, dict[str, None]] = defaultdict(dict)
+        self.troubles: list[tuple[str, str]] = []
+        self.gaps: dict[str, list[list[str]]] = defaultdict(list)
+        self.shown: list[list[str]] = []
+
+    def add(self, page: Page | Skipped) -> None:
+        self.pages += 1
+        if isinstance(page, Skipped):
+            self._trouble(page.name, f"skipped: {page.reason}")
+            return
+        try:
+            outcome = self.wrapper.examine(page, spans=True)
+        except PageError as error:
+            self._trouble(page.name, f"skipped: {error}")
+            return
+        if outcome.misfit:
+            self._trouble(page.name, f"no rows: {outcome.misfit}")
+        for note in outcome.notes:
+            self._trouble(page.name, note)
+        self._add_rows(page, outcome)
+
+    def _trouble(self, name: str, why: str) -> None:
+        self.trouble_count += 1
+        if len(self.troubles) < TROUBLES_SHOWN:
+            self.troubles.append((name, why))
+
+    def _add_rows(self, page: Page, outcome: Outcome) -> None:
+        rows = extracted_cells(outcome)
+        for span in outcome.spans:
+            if len(self.samples[span.field]) < 3:
+                self.samples[span.field][span.value[:60]] = None
+        self.rows += len(rows)
+        context = None
+        for index, row in enumerate(rows):
+            self.filled.update(row.keys())
+            blank = [name for name in self.fields if name not in row and len(self.gaps[name]) < GAPS_A_FIELD]
+            is_shown = index < ROWS_A_PAGE and len(self.shown) < ROWS_SHOWN
+            if not (blank or is_shown):
+                continue
+            context = context or Context(page, self.wrapper.spec.encoding)
+            place = page.name + (f", row {index + 1}" if len(rows) > 1 else "")
+            cells = [
+                self._cell(name, row.get(name, []), outcome.rows[index], context) for name in self.fields
+            ]
+            if is_shown:
+                self.shown.append([place, *cells])
+            for name in blank:
+                self.gaps[name].append([place, *cells])
+
+    def _cell(self, name: str, values: list[Value], row: dict[str, object], context: Context) -> Html:
+        if not values:
+            return tag("span", "blank", class_="blank")
+        parts = [context.show(value) for value in values[:ROWS_A_PAGE]]
+        if len(values) > ROWS_A_PAGE:
+            parts.append(tag("div", f"and {len(values) - ROWS_A_PAGE:,} more", class_="quiet"))
+        if self.fields[name].type != "text":
+            parts.append(tag("div", f"→ {row[name]}"[:300], class_="typed"))
+        return tag("div", *parts)
+
+    def sections(self) -> Iterator[Html]:
+        yield from self._doubts()
+        yield tag("h2", "Fields")
+        yield table(
+            ["field", "type", "filled", "rows", "samples"],
+            (
+                [
+                    name,
+                    field.type,
+                    bar(self._fill(name)),
+                    f"{self.filled[name]:,}",
+                    " · ".join(self.samples[name]),
+                ]
+                for name, field in self.fields.items()
+            ),
+        )
+        yield tag("h2", "Rows")
+        if len(self.shown) < self.rows:
+            shown = f"{len(self.shown):,} of {self.rows:,} rows are shown, at most {ROWS_A_PAGE} of a page."
+            yield tag("p", shown, " Extract to .csv or .db for all of them.", class_="quiet")
+        yield table(["page", *self.fields], self.shown, "rows")
+
+    def _fill(self, name: str) -> float | None:
+        return self.filled[name] / self.rows if self.rows else None
+
+    def _doubts(self) -> Iterator[Html]:
+        never = [name for name in self.fields if self._fill(name) == 0]
+        seldom_blank = [name for name in self.fields if USUAL_FILL <= (self._fill(name) or 0) < 1]
+        if not (self.troubles or never or seldom_blank):
+            yield tag("p", "Nothing needs a look.", class_="good")
+            return
+        yield tag("h2", "Needs a look")
+        for name in never:
+            yield tag("p", tag("b", name), " is blank in every row.", class_="bad")
+        if self.troubles:
+            yield table(["page", "what happened"], self.troubles)
+        if more := self.trouble_count - len(self.troubles):
+            yield tag("p", f"And {more:,} more.", class_="quiet")
+        for name in seldom_blank:
+            blanks = counted(self.rows - self.filled[name], "row")
+            yield tag("p", tag("b", name), f" is usually filled, but blank in {blanks}:", class_="bad")
+            yield table(["page", *self.fields], self.gaps[name], "rows")
