@@ -112,12 +112,16 @@ class _Run:
                 journal.add(result, position)
             if self.summary.needs_a_look and not self.summary.rows and not is_database and path.exists():
                 raise WrapindError(f"no page gave a row, so {path} is left as it was")
+            if options.append:  # so that a run stopped just after writing is known, and not added again
+                journal.save()
             left_out = Summary()
             for name, reason in sink.write(journal, path, journal.run):
                 left_out.note(name, reason)
             self._count(left_out)
 
     def to_report(self, sink: Sink, path: Path) -> None:
+
+        from wrapind.report import write_extraction_report
 
         job = Job(self._wrapper, "rows", sink, self._options.time_limit)
         runner = self._resources.enter_context(closing(LocalRunner(job, jobs=1)))
@@ -148,8 +152,11 @@ class _Run:
 
     def _require_pages(self) -> None:
         if not self.summary.pages:
-            why = "none of the inputs could be read" if self.summary.skipped else "the inputs hold no pages"
-            raise WrapindError(f"{why}, so nothing was written")
+            if self.summary.skipped:
+                raise WrapindError("none of the inputs could be read, so nothing was written")
+            raise WrapindError(
+                "the inputs hold no pages; name files with an unusual suffix by a glob, such as 'notes/*.md'"
+            )
 
     def _runner(self, job: Job) -> Runner:
         if self._options.scheduler is None:

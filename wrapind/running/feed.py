@@ -6,7 +6,9 @@ import time
 import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from wrapind.errors import WrapindError
@@ -85,8 +87,7 @@ class Feed:
         start = self._start
         for entry in self._entries:
             self._count += 1
-            mark = entry.location if isinstance(entry, (File, Archive)) else entry.name
-            self._checksum = zlib.crc32(mark.encode(errors="replace"), self._checksum)
+            self._checksum = zlib.crc32(_mark_of(entry).encode(errors="replace"), self._checksum)
             done = 0
             if self._count <= start.entries:
                 if self._count == start.entries and self._checksum != start.checksum:
@@ -106,3 +107,11 @@ class Feed:
                 "cannot resume: the inputs are not those of the unfinished run; "
                 "give the same ones in the same order, or leave out --resume to start again"
             )
+
+
+def _mark_of(entry: Entry) -> str:
+    """What must be the same for a resumed run to pass over this entry, or over a part of it."""
+    if isinstance(entry, Archive):
+        with suppress(OSError):
+            return f"{entry.location} {Path(entry.location).stat().st_size}"
+    return entry.location if isinstance(entry, File) else entry.name

@@ -5,6 +5,7 @@ The journal is a small SQLite database, which gives it atomic checkpoints and a 
 
 from __future__ import annotations
 
+import glob
 import os
 import sqlite3
 import time
@@ -65,6 +66,7 @@ def journal_path(output: Path, table: str = "") -> Path:
 @contextmanager
 def journaling(path: Path, output: Path, settings: bytes, *, resume: bool) -> Iterator[Journal]:
     """The journal at `path`. It is removed when the block ends well, and otherwise kept if it holds work."""
+    was_stopped = os.path.exists(path)  # noqa: PTH110  # Path.exists raises for a name that is too long
     try:
         os.close(os.open(path, os.O_CREAT | os.O_RDWR, 0o600))
     except OSError as error:
@@ -73,13 +75,20 @@ def journaling(path: Path, output: Path, settings: bytes, *, resume: bool) -> It
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             journal = Journal(database, _begin(database, settings, resume))
+            for scratch in (
+                path.parent.glob(f".{glob.escape(output.name)}.????????.tmp") if was_stopped else ()
+            ):
+                scratch.unlink()  # left by a kill while the output was being written
             try:
                 yield journal
                 worth_keeping = False
             except BaseException:
                 with suppress(sqlite3.Error):  # on a full disk, the last checkpoint stands
-                    journal.save()
-                    worth_keeping = any(summary.rows for _, summary in journal.earlier())
+                    if any(summary.rows for _, summary in journal.earlier()):
+                        journal.save()
+                    else:  # a run that fails at once, as on a mistyped input, leaves an unfinished one be
+                        database.rollback()
+                        worth_keeping = _has_begun(database) and any(s.rows for _, s in journal.earlier())
                 raise
     except sqlite3.Error as error:
         name = getattr(error, "sqlite_errorname", "")
@@ -95,11 +104,15 @@ def journaling(path: Path, output: Path, settings: bytes, *, resume: bool) -> It
             path.unlink(missing_ok=True)
 
 
+def _has_begun(database: sqlite3.Connection) -> bool:
+    return bool(database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0])
+
+
 def _begin(database: sqlite3.Connection, settings: bytes, resume: bool) -> str:
     """Take the lock, and return the start time of the run that is to go on, or of a new one."""
     database.execute("PRAGMA locking_mode = EXCLUSIVE")  # or each checkpoint would give up the lock
     database.execute("BEGIN EXCLUSIVE")
-    if resume and database.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+    if resume and _has_begun(database):
         version, its_settings, started = database.execute(
             "SELECT format, settings, started FROM run"
         ).fetchone()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
@@ -25,16 +26,22 @@ class XlsxSink(FileSink):
 
     def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[tuple[str, str]]:
         from lxml.etree import SerialisationError
+        from openpyxl import Workbook
 
+        workbook = Workbook(write_only=True)
         try:
             with replacing(path) as scratch:
-                self._workbook(chunks).save(scratch)
+                self._fill(workbook, chunks)
+                workbook.save(scratch)
         except SerialisationError as error:  # how a full disk reaches us from openpyxl's temporary files
             raise WrapindError(f"cannot write {path}: {error}; is the temporary folder full?") from None
+        finally:
+            for sheet in workbook:  # one left open would print a traceback when it is collected
+                with suppress(Exception):
+                    sheet.close()  # type: ignore[attr-defined]
         return []
 
-    def _workbook(self, chunks: Iterable[bytes]) -> Any:
-        from openpyxl import Workbook
+    def _fill(self, workbook: Any, chunks: Iterable[bytes]) -> None:
         from openpyxl.cell import WriteOnlyCell
 
         widths = [1] * len(self.names)
@@ -53,7 +60,6 @@ class XlsxSink(FileSink):
             ]
             for row in self.rows_in(chunks)
         )
-        workbook = Workbook(write_only=True)
         ahead = list(islice(rows, 1))
         for number in count(1):
             sheet = workbook.create_sheet("rows" if number == 1 else f"rows {number}")
@@ -66,7 +72,6 @@ class XlsxSink(FileSink):
                 sheet.append(cells)
             if not (ahead := list(islice(rows, 1))):
                 break
-        return workbook
 
 
 def _escaped(text: str) -> str:

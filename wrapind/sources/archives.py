@@ -6,6 +6,7 @@ import posixpath
 import tarfile
 import tempfile
 import zipfile
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -14,8 +15,10 @@ from typing import IO, NamedTuple, cast
 from wrapind.errors import PageError
 from wrapind.sources.folders import is_hidden, pages_owning
 from wrapind.sources.kinds import kind_of
+from wrapind.sources.streams import CUT_SHORT
 
 MAX_INNER_ZIP_BYTES = 2**30
+_RECENT_FOLDERS = 32
 
 
 class Member(NamedTuple):
@@ -27,7 +30,9 @@ class Member(NamedTuple):
 
 def zip_members(stream: IO[bytes]) -> Iterator[Member]:
     with ExitStack() as resources:
-        if isinstance(stream, zipfile.ZipExtFile) or not stream.seekable():  # the index is at the end
+        if (
+            isinstance(stream, (zipfile.ZipExtFile, tarfile.ExFileObject)) or not stream.seekable()
+        ):  # the index is at the end
             stream = _copied(stream, resources.enter_context(tempfile.TemporaryFile()))
         archive = resources.enter_context(zipfile.ZipFile(stream))
         members = [info for info in archive.infolist() if not info.is_dir()]
@@ -56,20 +61,20 @@ def _copied(stream: IO[bytes], copy: IO[bytes]) -> IO[bytes]:
 
 
 def tar_members(stream: IO[bytes]) -> Iterator[Member]:
-    last_html_folder = None
+    html_folders: deque[str] = deque(maxlen=_RECENT_FOLDERS)
     with tarfile.open(fileobj=stream, mode="r|", bufsize=2**14) as archive:
         while info := archive.next():
             archive.members.clear()  # type: ignore[attr-defined]  # or memory would grow with the archive
             path, folder = info.name.removeprefix("./"), posixpath.dirname(info.name)
-            if kind_of(path) == "html":
-                last_html_folder = folder
+            if kind_of(path) == "html" and folder not in html_folders:
+                html_folders.appendleft(folder)
             # A tar has no index to ask whether a folder's page exists, so the folder's name decides.
-            is_likely = _is_likely(path, lambda _: True, folder == last_html_folder)
+            is_likely = _is_likely(path, lambda _: True, folder in html_folders)
             if info.isfile():
                 yield Member(path, is_likely, partial(_open_tarred, archive, info))
         # tarfile takes a damaged header for the end, where a real end has a second block of zeros.
         if archive.fileobj is None or archive.fileobj.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
-            raise PageError("it is damaged or cut short, and the rest of it cannot be read")
+            raise PageError(CUT_SHORT)
     while stream.read(2**16):  # a compressed stream's checksum comes last
         pass
 

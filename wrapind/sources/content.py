@@ -78,7 +78,7 @@ def _inflated(body: bytes, window_bits: int) -> bytes:
 
 
 def _unbrotlied(body: bytes) -> bytes:
-    import brotli
+    import brotli  # type: ignore[import-untyped, unused-ignore]
 
     decoder = brotli.Decompressor()
     return _whole(decoder.process(body, output_buffer_limit=MAX_PAGE_BYTES + 1), decoder.is_finished())

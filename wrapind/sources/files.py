@@ -43,11 +43,14 @@ def load_file(file: File) -> Page | Skipped:
 def unpack_archive(archive: Archive, wanted: str | None = None) -> Iterator[Page | Skipped]:
     """The pages of an archive. Given the name of a `wanted` one, it may pass over the others."""
     name, identity = archive.name, without_password(archive.location)
+    progress = ""
     try:
         with open_location(archive.location) as stream:
-            yield from _unpack(decompressed(stream, name), kind_of(name), name, identity, 1, wanted)
+            for page in _unpack(decompressed(stream, name), kind_of(name), name, identity, 1, wanted):
+                yield page
+                progress = f"; nothing after {page.name} was read"
     except Exception as error:
-        yield Skipped(name, reason_for(error))
+        yield Skipped(name, reason_for(error) + progress)
 
 
 def read_member(archive: Archive, member: str) -> Page | Skipped:

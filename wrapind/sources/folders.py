@@ -25,7 +25,7 @@ _NEVER_PAGES = ("__MACOSX", "__pycache__", "node_modules", "robots.txt")
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in _NEVER_PAGES
+    return name.startswith(".") or name.endswith("~") or name in _NEVER_PAGES
 
 
 def pages_owning(folder: str) -> list[str]:

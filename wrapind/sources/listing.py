@@ -133,10 +133,11 @@ def _matches(pattern: str) -> Iterator[Entry]:
     import glob
 
     takes_everything = os.path.basename(pattern).strip("*") == ""
-    found = False
-    for path in in_order(glob.iglob(os.path.expanduser(pattern), recursive=True)):
+    pattern, found = os.path.expanduser(pattern), False
+    for path in in_order(glob.iglob(pattern, recursive=True)):
         found = True
-        if is_asset_folder(path) or is_asset_folder(os.path.dirname(path)):
+        folder = os.path.dirname(path)
+        if is_asset_folder(path) or (is_asset_folder(folder) and not pattern.startswith(folder)):
             continue
         if os.path.isdir(path):
             if "**" not in pattern:  # which matches the files in it too

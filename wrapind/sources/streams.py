@@ -13,6 +13,7 @@ from wrapind.pages.page import MAX_PAGE_BYTES
 from wrapind.sources.kinds import BYTE_ORDER_MARKS_16, compression_of, is_remote
 
 TOO_LARGE = f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB a page"
+CUT_SHORT = "it is damaged or cut short"
 _CHUNK = 2**18
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
