@@ -1,7 +1,67 @@
-"""The rules for free text."""
+"""The rules for free text; docs/free-text.md explains them."""
+
+from __future__ import annotations
+
+import re
+from typing import Annotated, Literal, TypeAlias
+
+from msgspec import Meta
 
 from wrapind.rules.base import Part
 
+Probability: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Weight: TypeAlias = Annotated[float, Meta(ge=-1000, le=1000)]
+ModelMethod: TypeAlias = Literal["crf", "hmm", "boundary"]
+LIST_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
+
+
+class TextPattern(Part, frozen=True):
+    """A pattern, and the field of each class that it takes, in order."""
+
+    pattern: str
+    fields: tuple[str, ...]
+    confidence: Probability = 1.0
+    """Where values overlap, the more confident one is kept."""
+
+
+class Model(Part, frozen=True):
+    """A trained tagger, and the file that holds it."""
+
+    method: ModelMethod
+    weights: str
+    say: Weight = 1.0
+    """How much its opinion of a value counts in the vote."""
+    features: int = 1
+    """The version of the feature set that it was trained on."""
+
+
+class Vote(Part, frozen=True):
+    """What adds to a value's log-odds besides the models' opinions of it."""
+
+    bias: Weight = 0.0
+    echo: Weight = 0.0
+    """The same words are this field elsewhere in the text."""
+    partial_echo: Weight = 0.0
+    """Its last word is in another value of this field."""
+    rival: Weight = 0.0
+    """Its last word is in a value of another field elsewhere."""
+    crowding: Weight = 0.0
+    """Other words are a likelier value of this field."""
+    overlap: Weight = 0.0
+    """Another likely value overlaps it."""
+
 
 class TextRules(Part, frozen=True):
-    """How fields are found in a text that has no template."""
+    """How fields are found in a text that has no template. Patterns and models may be mixed."""
+
+    patterns: tuple[TextPattern, ...] = ()
+    models: tuple[Model, ...] = ()
+    vote: Vote = Vote()
+    threshold: Probability = 0.5
+    """The confidence that a model's value must reach."""
+    at_most_one: tuple[str, ...] = ()
+    exactly_one: tuple[str, ...] = ()
+    rows: Literal["one", "many"] = "one"
+    """With `many`, a text holds several records: a new row starts where a field comes again."""
+    word_lists: dict[str, tuple[str, ...]] = {}
+    """Classes for patterns and features for models. Names start with a capital."""

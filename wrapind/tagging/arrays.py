@@ -53,3 +53,14 @@ def ranges(starts: Array, lengths: Array) -> Array:
     """`range(start, start + length)` for each pair, end to end."""
     indices: Array = np.repeat(starts - starts_of(lengths), lengths) + np.arange(lengths.sum())
     return indices
+
+
+def row_maxima(table: Array) -> Array:
+    """`table.max(axis=1)`, which numpy does slowly where rows are many and short."""
+    maxima: Array = np.asfortranarray(table).max(axis=1)
+    return maxima
+
+
+def sigmoid(scores: Array) -> Array:
+    chances: Array = 1 / (1 + np.exp(-np.clip(scores, -30, 30)))
+    return chances

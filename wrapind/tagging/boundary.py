@@ -14,7 +14,7 @@ from typing import TypeAlias
 import numpy as np
 
 from wrapind.errors import WrapindError
-from wrapind.tagging.arrays import Array, pack, ranges, unpacking
+from wrapind.tagging.arrays import Array, pack, ranges, sigmoid, unpacking
 from wrapind.tagging.evidence import Evidence
 from wrapind.tagging.linear import Design, Linear
 from wrapind.tagging.optimize import minimize
@@ -25,7 +25,7 @@ NamedSpans: TypeAlias = Sequence[Sequence[tuple[int, int, str]]]
 """For each sequence: (first token, end token (exclusive), field)."""
 
 _BEGIN, _END, _BEGIN_GIVEN_END, _END_GIVEN_BEGIN = range(4)
-_BALANCED_MASS = 60.0
+_BALANCED_MASS = 10.0
 _MEMBER_SHARE = 0.6
 """The share of the weights that one member of an ensemble may use."""
 _PLAUSIBLE = 0.03
@@ -136,7 +136,7 @@ class BoundaryModel:
     def _probabilities(self, evidence: Evidence) -> Array:
         """By token, classifier and field."""
         scores = self._linear.scores(evidence)
-        return _sigmoid(scores).reshape(len(scores), scores.shape[1] // len(self.fields), len(self.fields))
+        return sigmoid(scores).reshape(len(scores), scores.shape[1] // len(self.fields), len(self.fields))
 
     def _confidence(self, chances: Array, spans: Spans) -> Array:
         at_first, at_last = chances[spans.first, :, spans.field].T, chances[spans.end - 1, :, spans.field].T
@@ -205,11 +205,6 @@ def _examples(size: int, truth: Spans, reach: Array, second_level: bool) -> tupl
     return targets.reshape(size, -1), weights.reshape(size, -1)
 
 
-def _sigmoid(scores: Array) -> Array:
-    chances: Array = 1 / (1 + np.exp(-np.clip(scores, -30, 30)))
-    return chances
-
-
 def _regress(design: Design, targets: Array, weights: Array, used: Array, penalty: float) -> Array:
     """All the logistic regressions at once, on the parameters that are `used`."""
     signs = 1 - 2 * targets
@@ -217,7 +212,7 @@ def _regress(design: Design, targets: Array, weights: Array, used: Array, penalt
 
     def objective(parameters: Array) -> tuple[float, Array]:
         wrong = design.scores(parameters) * signs
-        error = _sigmoid(wrong)
+        error = sigmoid(wrong)
         losses = np.maximum(wrong, 0) - np.log(np.maximum(error, 1 - error))
         return float(np.vdot(losses, weights)), design.totals(error * pulls) * used
 

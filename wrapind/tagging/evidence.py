@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 from typing import NamedTuple, TypeVar
 from zlib import crc32
@@ -26,16 +27,48 @@ def combine(first: Array, *others: Array | int) -> Array:
     """A well-mixed key for each combination of keys or small numbers."""
     key: Array = first.astype(np.uint64)
     for other in others:
-        key = (key + np.uint64(1)) * _ODD
+        key += np.uint64(1)
+        key *= _ODD
         key ^= key >> np.uint64(29)
-        key += np.asarray(other).astype(np.uint64)
-    return key * _ODD
+        key = np.add(key, other, dtype=np.uint64, casting="unsafe")
+    key *= _ODD
+    return key
 
 
 def distinct(items: Sequence[_Item]) -> tuple[list[_Item], Array]:
     """The distinct items in order of appearance, and each item's index among them."""
     index = {item: number for number, item in enumerate(dict.fromkeys(items))}
     return list(index), np.fromiter(map(index.__getitem__, items), np.intp, len(items))
+
+
+def grouped(keys: Array) -> tuple[Array, Array]:
+    """Each well-mixed key's group of equal keys, and the first member of each group.
+
+    The index rides in the key's low bits, because a plain sort is several times quicker than `np.unique`.
+    """
+    bits = np.uint64(len(keys).bit_length())
+    ordered = np.sort(keys >> bits << bits | np.arange(len(keys), dtype=np.uint64))
+    members = (ordered & np.uint64(2 ** int(bits) - 1)).view(np.int64)
+    ordered >>= bits
+    opens = np.ones(len(keys), bool)
+    opens[1:] = ordered[1:] != ordered[:-1]
+    groups = np.empty(len(keys), np.intp)
+    groups[members] = np.cumsum(opens) - 1
+    return groups, members[opens]
+
+
+@cache
+def _salt(name: str, offset: int) -> Array:
+    """An odd factor: it mixes keys without merging any, and leaves `ABSENT` as it is."""
+    return combine(keys_of([name]), offset + 64, 0) | np.uint64(1)
+
+
+class View(NamedTuple):
+    """A channel at one offset, with keys that no other view has."""
+
+    keys: Array
+    kinds: Array | None
+    caution: float
 
 
 class Channel(NamedTuple):
@@ -48,6 +81,8 @@ class Channel(NamedTuple):
     """Each token's row in `keys`; None where each token has a row to itself."""
     offsets: Sequence[int] = (0,)
     """The neighbours whose features a token sees."""
+    caution: float = 1.0
+    """Multiplies the penalty on these features' weights."""
 
 
 class Evidence:
@@ -57,6 +92,7 @@ class Evidence:
         self.lengths = lengths
         self.channels = list(channels)
         self.starts = starts_of(lengths)
+        self._edges: dict[int, Array] = {}
         self.size = int(lengths.sum())
         self.sequence = np.repeat(np.arange(len(lengths)), lengths)
         """The index of each token's sequence."""
@@ -76,17 +112,18 @@ class Evidence:
         """The value of each token's neighbour at `offset`, or `edge` where the sequence has none."""
         if not offset:
             return values
-        moved = np.roll(values, -offset)
-        overhang = np.minimum(abs(offset), self.lengths)
-        moved[ranges(self.starts + (self.lengths - overhang) * (offset > 0), overhang)] = edge
+        if offset not in self._edges:
+            overhang = np.minimum(abs(offset), self.lengths)
+            self._edges[offset] = ranges(self.starts + (self.lengths - overhang) * (offset > 0), overhang)
+        moved = np.concatenate([values[offset:], values[:offset]])
+        moved[self._edges[offset]] = edge
         return moved
 
-    def views(self) -> Iterator[tuple[Array, Array | None]]:
-        """For each channel and offset: a table of keys, and each token's row in it."""
-        for name, keys, kinds, offsets in self.channels:
+    def views(self) -> Iterator[View]:
+        for name, keys, kinds, offsets, caution in self.channels:
             if kinds is not None:  # one more row stands for the edge of the sequence
-                keys = np.vstack([keys, np.eye(1, keys.shape[1], dtype=np.uint64)])
-            present = keys != ABSENT
+                keys = np.hstack([keys.T, np.eye(keys.shape[1], 1, dtype=np.uint64)]).T
             for offset in offsets:
-                table = combine(keys, crc32(f"{name}{offset}".encode())) * present
-                yield table, None if kinds is None else self.shifted(kinds, offset, len(keys) - 1)
+                table = keys * _salt(name, offset)
+                rows = None if kinds is None else self.shifted(kinds, offset, len(keys) - 1)
+                yield View(table, rows, caution)

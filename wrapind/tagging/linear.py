@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from wrapind.tagging.arrays import Array
-from wrapind.tagging.evidence import ABSENT, Evidence
+from wrapind.tagging.evidence import ABSENT, Evidence, grouped
 
-_NEGLIGIBLE = 0.004
+_NEGLIGIBLE = 0.01
 
 
 class KeyIndex:
@@ -48,7 +48,7 @@ class Linear:
     def scores(self, evidence: Evidence) -> Array:
         """A row of outputs for each token."""
         total = np.zeros((evidence.size, self.weights.shape[1]), np.float32)
-        for keys, kinds in evidence.views():
+        for keys, kinds, _ in evidence.views():
             table = total if kinds is None else np.zeros((len(keys), total.shape[1]), np.float32)
             for rows in self._index.find(keys.T):
                 table += self.weights.take(rows, axis=0)
@@ -73,29 +73,38 @@ class Design:
     """Evidence as two sparse factors (token to kind, kind to feature), for training.
 
     A weight is learned only for a feature that was seen with that output, or `common` times in all.
+    `worth` lets a token count as less than one time; a feature seen less than once is left out.
     """
 
-    def __init__(self, evidence: Evidence, targets: Array, common: float = np.inf) -> None:
+    def __init__(
+        self, evidence: Evidence, targets: Array, common: float = np.inf, worth: Array | None = None
+    ) -> None:
         tables, columns, height = [], [], 0
-        for keys, kinds in evidence.views():
+        cautions: list[float] = []
+        for keys, kinds, caution in evidence.views():
             if kinds is None:
                 for column in keys.T:
-                    values, rows = np.unique(column, return_inverse=True)
-                    tables.append(values[:, None])
+                    rows, firsts = grouped(column)
+                    tables.append(column[firsts, None])
                     columns.append(rows + height)
-                    height += len(values)
+                    height += len(firsts)
             else:
-                tables.append(keys)
-                columns.append(kinds + height)
-                height += len(keys)
-        keys, features = np.unique(np.concatenate([table.ravel() for table in tables]), return_inverse=True)
+                used = np.bincount(kinds, minlength=len(keys)) > 0
+                tables.append(keys[used])
+                columns.append((np.cumsum(used) - 1)[kinds] + height)
+                height += len(tables[-1])
+            cautions += [caution] * (len(tables) - len(cautions))
+        keys = np.concatenate([table.ravel() for table in tables])
+        features, firsts = grouped(keys)
+        keys = keys[firsts]
         widths = np.repeat([table.shape[1] for table in tables], [len(table) for table in tables])
         to_kind = _ones(np.stack(columns, axis=1).ravel(), np.full(evidence.size, len(columns)), height)
         to_feature = _ones(features, widths, len(keys))
 
-        counts = to_feature.T @ (to_kind.T @ np.ones(evidence.size, np.float32))
+        counts = to_feature.T @ (to_kind.T @ (np.ones(evidence.size) if worth is None else worth))
         seen = to_feature.T @ (to_kind.T @ targets.astype(np.float32))
         learned = ((seen > 0) | (counts >= common)[:, None]) & (keys != ABSENT)[:, None]
+        learned &= (counts >= 0.99)[:, None]
         kept = np.flatnonzero(learned.any(axis=1))
         to_feature = to_feature[:, kept]
         live = np.flatnonzero(np.diff(to_feature.indptr))
@@ -104,6 +113,9 @@ class Design:
         self.keys = keys[kept]
         self.cells = np.flatnonzero(learned[kept])
         """Where the parameters lie in the matrix of weights."""
+        by_feature = np.zeros(len(keys), np.float32)
+        by_feature[features] = np.repeat(cautions, [table.size for table in tables])
+        self.caution = by_feature[kept][self.cells // targets.shape[1]]
         self._weights = np.zeros((len(kept), targets.shape[1]), np.float32)
 
     def scores(self, parameters: Array) -> Array:

@@ -46,8 +46,9 @@ def minimize(
         slope, step = float(direction @ gradient), 1.0
         while slope < 0 and step > _SMALLEST_STEP:
             move = step * direction
-            new_loss, new_gradient = evaluate(point + move)
-            if new_loss <= loss + _SUFFICIENT_DECREASE * step * slope:
+            with np.errstate(all="ignore"):  # a step that overflows is only too long
+                new_loss, new_gradient = evaluate(point + move)
+            if -np.inf < new_loss <= loss + _SUFFICIENT_DECREASE * step * slope:
                 break
             step *= 0.3
         else:

@@ -1,0 +1,114 @@
+"""Our CRF beside python-crfsuite, from raw text to spans, in CPU time on one core.
+
+    OMP_NUM_THREADS=1 python benchmarks/text_speed.py CORPUS...
+
+A corpus is a folder with train.jsonl and test.jsonl, each line of which has `text` and `spans`.
+"""
+
+import argparse
+import json
+import re
+import tempfile
+import time
+from functools import lru_cache
+from pathlib import Path
+
+import pycrfsuite
+
+from wrapind.labels.reading import read_labels
+from wrapind.learning.induction import Options
+from wrapind.learning.text import induce_text
+from wrapind.matching.text import TextTagger
+
+TOKEN = re.compile(r"(\s*)([^\W\d_]+|\d+|\S)")
+SHAPES = [(re.compile(run), mark) for run, mark in (("[A-Z]+", "X"), ("[a-z]+", "x"), (r"\d+", "9"))]
+TAGGING_RUNS = 5
+
+
+@lru_cache(maxsize=2**16)
+def shape(word):
+    for run, mark in SHAPES:
+        word = run.sub(mark, word)
+    return word
+
+
+def peer_features(tokens):
+    """The lower-case word, its shape and the space before it in a window of two; and its affixes."""
+    own = [(t[2].lower(), shape(t[2]), "n" if "\n" in t[1] else "s" if t[1] else "") for t in tokens]
+    rows = []
+    for index, (word, _, _) in enumerate(own):
+        row = [f"p2={word[:2]}", f"p3={word[:3]}", f"s2={word[-2:]}", f"s3={word[-3:]}"]
+        for other in range(max(index - 2, 0), min(index + 3, len(own))):
+            offset, (lower, form, space) = other - index, own[other]
+            row += [f"w{offset}={lower}", f"f{offset}={form}", f"g{offset}={space}"]
+        rows.append(row)
+    return rows
+
+
+def train_peer(documents, folder):
+    trainer = pycrfsuite.Trainer(params={"c1": 0.1, "c2": 0.1, "max_iterations": 100}, verbose=False)
+    for document in documents:
+        tokens = list(TOKEN.finditer(document["text"]))
+        inside = {at: f"I-{field}" for start, end, field in document["spans"] for at in range(start, end)}
+        tags = inside | {start: f"B-{field}" for start, _, field in document["spans"]}
+        trainer.append(peer_features(tokens), [tags.get(token.start(2), "O") for token in tokens])
+    trainer.train(model := str(Path(folder) / "peer.crfsuite"))
+    tagger = pycrfsuite.Tagger()
+    tagger.open(model)
+
+    def tag(text):
+        tokens, spans, going_on = list(TOKEN.finditer(text)), [], None
+        for token, label in zip(tokens, tagger.tag(peer_features(tokens))):
+            if label != "O":
+                start = spans.pop()[0] if label == going_on else token.start(2)
+                spans.append((start, token.end(), label[2:]))
+            going_on = f"I-{label[2:]}"
+        return spans
+
+    return lambda texts: list(map(tag, texts))
+
+
+def train_ours(documents):
+    labels = read_labels({"text": document["text"], "spans": document["spans"]} for document in documents)
+    induction = induce_text(labels, [], Options(method="crf"))
+    return TextTagger(induction.spec.text, induction.weights).tag
+
+
+def timed(job, *arguments):
+    start = time.process_time()
+    result = job(*arguments)
+    return time.process_time() - start, result
+
+
+def span_f1(documents, found):
+    want = {(index, *span) for index, document in enumerate(documents) for span in document["spans"]}
+    got = {(index, *span[:3]) for index, spans in enumerate(found) for span in spans}
+    return 2 * len(want & got) / (len(want) + len(got))
+
+
+def compare(corpus):
+    train, test = (
+        [json.loads(line) for line in (corpus / name).read_bytes().splitlines()]
+        for name in ("train.jsonl", "test.jsonl")
+    )
+    texts = [document["text"] for document in test]
+    tokens = sum(len(TOKEN.findall(text)) for text in texts)
+    with tempfile.TemporaryDirectory() as folder:
+        trained = {"crfsuite": timed(train_peer, train, folder), "wrapind": timed(train_ours, train)}
+        seconds = {}
+        for name, (training, tag) in trained.items():
+            tagging = min(timed(tag, texts)[0] for _ in range(TAGGING_RUNS))
+            seconds[name] = training, tagging
+            print(
+                f"{corpus.name:10} {name:9} trains in {training:5.1f} s, "
+                f"tags {tokens / tagging:9,.0f} tokens/s, F1 {span_f1(test, tag(texts)):.3f}"
+            )
+    training, tagging = (peer / ours for peer, ours in zip(seconds["crfsuite"], seconds["wrapind"]))
+    print(f"{corpus.name:10} wrapind is {training:.1f} times as fast to train, {tagging:.1f} times to tag")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", nargs="+", type=Path)
+    for corpus in parser.parse_args().corpus:
+        compare(corpus)

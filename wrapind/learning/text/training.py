@@ -1,0 +1,150 @@
+"""Training the taggers, and weighing them by cross-validation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from wrapind.learning.text.examples import Example, Tally, folds, token_spans
+from wrapind.rules.text import Model, ModelMethod, TextRules, Vote
+from wrapind.rules.weights import weights_name
+from wrapind.tagging.arrays import Array, sigmoid
+from wrapind.tagging.evidence import combine
+from wrapind.tagging.features import VERSION, Features
+from wrapind.tagging.hmm import Hmm
+from wrapind.tagging.models import MODELS, Tagger
+from wrapind.tagging.optimize import minimize
+from wrapind.tagging.spans import Spans
+from wrapind.tagging.vote import circumstances, pooled
+
+FOLDS = 3
+THRESHOLDS: dict[ModelMethod, float] = {"crf": 0.35, "boundary": 0.25, "hmm": 0.5}
+"""Below one half, as a missed value and a wrong one cost the same and several rivals share the probability."""
+_VOTERS: tuple[ModelMethod, ...] = ("crf", "boundary", "hmm")
+_LOYALTY = 8.0
+"""How firmly the vote is held to "the CRF alone" until left-out labels show better."""
+_UNLABELLED_WEIGHTS = (0.05, 0.3)
+
+
+class Learned(NamedTuple):
+    rules: TextRules
+    weights: dict[str, bytes]
+    shape: str
+    left_out: Tally | None = None
+    """How it did on labelled texts that it had not learned from."""
+    notes: Sequence[str] = ()
+
+
+class Batch:
+    """Examples as arrays."""
+
+    def __init__(self, examples: Sequence[Example], fields: Sequence[str], given: TextRules) -> None:
+        self.fields = fields
+        self.features = Features([example.text for example in examples], given.word_lists)
+        self.truth, _ = token_spans(self.features.tokens, examples, fields)
+
+    def fit(self, method: ModelMethod) -> Tagger:
+        return MODELS[method].fit(self.features, self.truth, self.fields)
+
+    def is_right(self, spans: Spans) -> Array:
+        return np.isin(combine(*spans[:3]), combine(*self.truth[:3]))
+
+    def tally(self, spans: Spans, threshold: float) -> Tally:
+        chosen = spans.best(threshold)
+        return Tally(int(self.is_right(chosen).sum()), len(chosen.first), len(self.truth.first))
+
+
+def _splits(
+    examples: Sequence[Example], fields: Sequence[str], given: TextRules
+) -> list[tuple[Batch, Batch]]:
+    return [(Batch(kept, fields, given), Batch(left, fields, given)) for kept, left in folds(examples, FOLDS)]
+
+
+def _saved(
+    given: TextRules, voters: Sequence[tuple[ModelMethod, Tagger, float]], threshold: float
+) -> Learned:
+    contents = [tagger.to_bytes() for _, tagger, _ in voters]
+    names = [weights_name(content, ".npz") for content in contents]
+    models = tuple(Model(method, name, say, VERSION) for (method, _, say), name in zip(voters, names))
+    rules = replace(given, models=models, threshold=threshold)
+    return Learned(rules, dict(zip(names, contents)), " + ".join(model.method for model in models))
+
+
+def train(
+    method: ModelMethod, examples: Sequence[Example], fields: Sequence[str], given: TextRules
+) -> Learned:
+    return _saved(given, [(method, Batch(examples, fields, given).fit(method), 1.0)], THRESHOLDS[method])
+
+
+def train_hmm(
+    examples: Sequence[Example], fields: Sequence[str], given: TextRules, unlabelled: Sequence[str]
+) -> Learned:
+    """An HMM, re-estimated on the unlabelled texts only if that helps on left-out labels."""
+    others, threshold = Features(unlabelled, given.word_lists), THRESHOLDS["hmm"]
+
+    def fit(batch: Batch, weight: float) -> Hmm:
+        model = Hmm.fit(batch.features, batch.truth, fields)
+        # The unlabelled texts get a fixed share of the say, however many they are.
+        share = weight * min(1, len(batch.features.tokens) / len(others.tokens))
+        return model.reestimated(others, share) if weight else model
+
+    splits = _splits(examples, fields, given)
+    tallies = {
+        weight: Tally.summed(
+            left.tally(fit(kept, weight).propose(left.features), threshold) for kept, left in splits
+        )
+        for weight in (0, *_UNLABELLED_WEIGHTS)
+    }
+    best = max(tallies, key=lambda weight: tallies[weight].f1)
+    if best:
+        note = (
+            f"Baum-Welch on the unlabelled texts raised F1 from {tallies[0].f1:.2f} to {tallies[best].f1:.2f}"
+        )
+    else:
+        note = "Baum-Welch on the unlabelled texts did not help on left-out labels, so it is not used"
+    learned = _saved(given, [("hmm", fit(Batch(examples, fields, given), best), 1.0)], threshold)
+    return learned._replace(left_out=tallies[best] if splits else None, notes=[note])
+
+
+def train_vote(examples: Sequence[Example], fields: Sequence[str], given: TextRules) -> Learned:
+    """All the taggers in a vote that is fitted to their left-out proposals (stacking), if it beats the CRF."""
+    trials, alone = [], []
+    for kept, left in _splits(examples, fields, given):
+        proposals = [kept.fit(method).propose(left.features) for method in _VOTERS]
+        spans, opinions = pooled(proposals)
+        trials.append((left, spans, np.hstack([opinions, circumstances(left.features, spans)])))
+        alone.append(left.tally(proposals[0], THRESHOLDS["crf"]))
+    if not trials:
+        return train("crf", examples, fields, given)
+    say = _regression(
+        np.vstack([terms for _, _, terms in trials]),
+        np.concatenate([left.is_right(spans) for left, spans, _ in trials]),
+    )
+    threshold = THRESHOLDS["crf"]
+    together = Tally.summed(
+        left.tally(spans._replace(confidence=sigmoid(terms @ say)), threshold)
+        for left, spans, terms in trials
+    )
+    if together.f1 <= Tally.summed(alone).f1:
+        return train("crf", examples, fields, given)._replace(left_out=Tally.summed(alone))
+    whole, says = Batch(examples, fields, given), say.tolist()
+    voters = [(method, whole.fit(method), own) for method, own in zip(_VOTERS, says)]
+    return _saved(replace(given, vote=Vote(*says[len(_VOTERS) :])), voters, threshold)._replace(
+        left_out=together
+    )
+
+
+def _regression(terms: Array, right: Array) -> Array:
+    """Logistic regression, drawn towards the first term alone."""
+    prior = np.eye(terms.shape[1])[0]
+
+    def objective(change: Array) -> tuple[float, Array]:
+        odds = terms @ (prior + change)
+        return float(np.logaddexp(0, odds).sum() - odds @ right), (sigmoid(odds) - right) @ terms
+
+    change = minimize(objective, (terms**2).sum(axis=0) / 10, _LOYALTY, 100, tolerance=1e-6)
+    say: Array = (prior + change).round(2) + 0.0
+    return say

@@ -1,0 +1,167 @@
+"""The trained taggers of a wrapper, run together on texts of any length."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Protocol
+
+import numpy as np
+from msgspec.structs import astuple
+
+from wrapind.errors import WrapindError
+from wrapind.rules.text import Model, ModelMethod, TextRules, Vote
+from wrapind.tagging.arrays import Array, sigmoid, starts_of
+from wrapind.tagging.boundary import BoundaryModel
+from wrapind.tagging.constraints import broken, constrained_path
+from wrapind.tagging.crf import Crf
+from wrapind.tagging.features import VERSION, Features
+from wrapind.tagging.hmm import Hmm
+from wrapind.tagging.sampling import informative
+from wrapind.tagging.spans import Spans
+from wrapind.tagging.vote import circumstances, pooled
+
+PASSAGE = 30_000
+"""The most characters that a model reads at once. A longer text is cut at a paragraph, line or sentence."""
+_BATCH = 250_000
+_BREAKS = [
+    re.compile(rf"(?s:.*){end}") for end in (r"\n\r?\n", r"[.!?]\r?\n", r"[a-z][.!?] |。", r"\n", r"\s")
+]
+
+
+class Tagger(Protocol):
+    """What a model must offer to take part in a wrapper."""
+
+    fields: list[str]
+
+    def propose(self, features: Features) -> Spans: ...
+
+    def to_bytes(self) -> bytes: ...
+
+
+class TextBoundaries:
+    """The boundary classifier over the text features."""
+
+    def __init__(self, model: BoundaryModel) -> None:
+        self.fields, self._model = model.fields, model
+
+    @classmethod
+    def fit(cls, features: Features, truth: Spans, fields: Sequence[str]) -> TextBoundaries:
+        evidence, truth = informative(features, truth)
+        return cls(BoundaryModel.fit(evidence, truth, fields, second_level=True, ensemble=3, balanced=False))
+
+    def propose(self, features: Features) -> Spans:
+        return self._model.propose(features.evidence)
+
+    def to_bytes(self) -> bytes:
+        return self._model.to_bytes()
+
+    @classmethod
+    def from_bytes(cls, content: bytes) -> TextBoundaries:
+        return cls(BoundaryModel.from_bytes(content))
+
+
+MODELS: dict[ModelMethod, type[Crf | Hmm | TextBoundaries]] = {
+    "crf": Crf,
+    "hmm": Hmm,
+    "boundary": TextBoundaries,
+}
+
+
+def passages(text: str) -> Iterator[tuple[int, int]]:
+    start = 0
+    while len(text) - start > PASSAGE:
+        cuts = (pattern.match(text, start + PASSAGE // 2, start + PASSAGE) for pattern in _BREAKS)
+        end = next((cut.end() for cut in cuts if cut), start + PASSAGE)
+        yield start, end
+        start = end
+    yield start, len(text)
+
+
+def voted(features: Features, proposals: Sequence[Spans], models: Sequence[Model], vote: Vote) -> Spans:
+    """The proposals with one confidence each. A lone model's are its own."""
+    if len(models) == 1 and models[0].say == 1 and vote == Vote():
+        return proposals[0]
+    spans, opinions = pooled(proposals)
+    odds = opinions @ [model.say for model in models] + circumstances(features, spans) @ astuple(vote)
+    return spans._replace(confidence=sigmoid(odds))
+
+
+class Ensemble:
+    """The `models` of some text rules."""
+
+    def __init__(self, rules: TextRules, weights: Mapping[str, bytes]) -> None:
+        self._rules = rules
+        if missing := [model.weights for model in rules.models if model.weights not in weights]:
+            raise WrapindError(f"the model {missing[0]!r} is not listed under `weights`; add it there")
+        if any(model.features != VERSION for model in rules.models):
+            raise WrapindError(
+                "the `models` were trained on another version's features; induce the wrapper again"
+            )
+        self._taggers: list[Tagger] = [MODELS[m.method].from_bytes(weights[m.weights]) for m in rules.models]
+        self.fields = self._taggers[0].fields
+        if any(tagger.fields != self.fields for tagger in self._taggers):
+            raise WrapindError("the `models` were trained on different fields; induce the wrapper again")
+        self._limited, self._required = (
+            [number for number, field in enumerate(self.fields) if field in names]
+            for names in (rules.at_most_one, rules.exactly_one)
+        )
+
+    def tag(self, texts: Sequence[str]) -> list[list[tuple[int, int, str, float]]]:
+        found: list[list[tuple[int, int, str, float]]] = [[] for _ in texts]
+        pieces = [(number, *passage) for number, text in enumerate(texts) for passage in passages(text)]
+        owner, start, end = np.array(pieces, np.intp).reshape(-1, 3).T
+        for batch in np.split(
+            np.arange(len(pieces)), np.flatnonzero(np.diff(np.cumsum(end - start) // _BATCH)) + 1
+        ):
+            features = Features(
+                [texts[n][a:b] for n, a, b in map(pieces.__getitem__, batch)], self._rules.word_lists
+            )
+            tokens = features.tokens
+            if not len(tokens):
+                continue
+            spans = self._spans(features)
+            piece = batch[tokens.document[spans.first]]
+            places = Spans(
+                start[piece] + tokens.start[spans.first], start[piece] + tokens.end[spans.end - 1], *spans[2:]
+            )
+            for number, (first, last, field, confidence) in zip(owner[piece].tolist(), places.rows()):
+                found[number].append((first, last, self.fields[field], confidence))
+        return found
+
+    def _spans(self, features: Features) -> Spans:
+        rules = self._rules
+        proposals = voted(
+            features, [tagger.propose(features) for tagger in self._taggers], rules.models, rules.vote
+        )
+        proposals = proposals._replace(confidence=np.minimum(proposals.confidence, 1).round(3))
+        spans = proposals.best(rules.threshold)
+        return self._constrained(features, spans, proposals) if self._limited or self._required else spans
+
+    def _constrained(self, features: Features, spans: Spans, proposals: Spans) -> Spans:
+        """Each passage that breaks a constraint is decoded again on a lattice, where a model has one."""
+        chained = next((tagger for tagger in self._taggers if isinstance(tagger, (Crf, Hmm))), None)
+        emissions = chained.emissions(features) if chained else np.empty(0)
+        lengths, parts = features.tokens.lengths, []
+        for start, end in zip(starts_of(lengths), np.cumsum(lengths)):
+            part = spans.take(np.arange(*np.searchsorted(spans.first, [start, end])))
+            if end > start and broken(part.field, self._limited, self._required):
+                rivals = proposals.take((start <= proposals.first) & (proposals.first < end))
+                if chained:
+                    path = constrained_path(
+                        emissions[start:end], chained.chain, chained.states, self._limited, self._required
+                    )
+                    part = _rated(chained.states.spans_of(path), start, rivals)
+                else:
+                    missing = np.isin(rivals.field, np.setdiff1d(self._required, part.field))
+                    part = Spans.joined([part, rivals.take(missing)]).best(0)
+            parts.append(part)
+        return Spans.joined(parts)
+
+
+def _rated(spans: Spans, start: int, proposals: Spans) -> Spans:
+    """The spans of a passage, counted from the batch's start, with the confidence that was proposed."""
+    known = {row[:3]: row[3] for row in proposals.rows()}
+    spans = spans._replace(first=spans.first + start, end=spans.end + start)
+    confidence: Array = np.array([known.get(row[:3], 0.0) for row in spans.rows()])
+    return spans._replace(confidence=confidence)

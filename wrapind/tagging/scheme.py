@@ -1,0 +1,98 @@
+"""What the states of a lattice mean: from spans to states, and from a lattice back to spans."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wrapind.tagging.arrays import Array, ranges
+from wrapind.tagging.lattice import Posterior
+from wrapind.tagging.spans import Spans
+
+OUTSIDE = -1
+_PLAUSIBLE = 0.03
+
+
+class States(NamedTuple):
+    """For each state: the field that it is part of, or OUTSIDE; and whether it opens a value."""
+
+    field: Array
+    opens: Array
+
+    def spans_of(self, path: Array) -> Spans:
+        """The values along a path of states."""
+        field, opens = self.field[path], self.opens[path]
+        first = np.flatnonzero(opens)
+        breaks = np.append(np.flatnonzero(opens | (field == OUTSIDE)), len(path))
+        return Spans(
+            first, breaks[np.searchsorted(breaks, first, "right")], field[first], np.ones(len(first))
+        )
+
+    def plausible_spans(self, posterior: Posterior) -> Spans:
+        """Every value that has some probability, with that probability: the mass of the paths through it.
+
+        Each likely opening is followed token by token. The mass that does not go on is a value that ends.
+        """
+        lattice = posterior.lattice
+        belongs = self.field == np.arange(self.field.max() + 1)[:, None]
+        opening, going_on = belongs & self.opens, belongs & ~self.opens
+        masses = (posterior.forward * posterior.backward) @ opening.T.astype(posterior.forward.dtype)
+        rows, field = np.nonzero(masses > _PLAUSIBLE)
+        first, mass = lattice.token[rows], masses[rows, field]
+        carried = posterior.forward[rows] * opening[field]
+        following = np.append(lattice.row, 0)
+        parts, size = [], 1
+        while len(first):
+            rows = following[first + size]
+            carried = (carried @ posterior.moves) * posterior.emitted[rows] * going_on[field]
+            carried[rows < lattice.opening.stop] = 0
+            longer = (carried * posterior.backward[rows]).sum(axis=1)
+            parts.append(Spans(first, first + size, field, mass - longer))
+            alive = longer > _PLAUSIBLE
+            first, field, carried, mass, size = (
+                first[alive],
+                field[alive],
+                carried[alive],
+                longer[alive],
+                size + 1,
+            )
+        spans = Spans.joined(parts)
+        return spans.take(spans.confidence > _PLAUSIBLE)
+
+
+class TagScheme:
+    """BIO tags, refined so that a value's end is a state too.
+
+    State 0 is outside. Each field then has: begin, inside, last, single, and the outside token just after
+    it, which lets a field be followed by another across a comma or a dash.
+    """
+
+    BEGIN, INSIDE, LAST, SINGLE, AFTER = range(5)
+
+    def __init__(self, fields: int) -> None:
+        self.size = 1 + 5 * fields
+        self.role = role = np.append(OUTSIDE, np.tile(np.arange(5), fields))
+        self.owner = owner = np.append(OUTSIDE, np.repeat(np.arange(fields), 5))
+        opens = np.isin(role, [self.BEGIN, self.SINGLE])
+        self.closes = np.isin(role, [self.LAST, self.SINGLE])
+        self.states = States(np.where(role == self.AFTER, OUTSIDE, owner), opens)
+        outside, same = self.states.field == OUTSIDE, owner[:, None] == owner
+        self.may_end = outside | self.closes
+        self.allowed = (
+            (self.may_end[:, None] & opens)
+            | (outside[:, None] & (role == OUTSIDE))
+            | (self.closes[:, None] & (role == self.AFTER) & same)
+            | (~self.may_end[:, None] & np.isin(role, [self.INSIDE, self.LAST]) & same)
+        )
+
+    def path(self, spans: Spans, lengths: Array) -> Array:
+        """The state of each token."""
+        path = np.zeros(lengths.sum(), np.intp)
+        base, sizes = 1 + 5 * spans.field, spans.end - spans.first
+        followed = ~np.isin(spans.end, np.cumsum(lengths))
+        path[spans.end[followed]] = base[followed] + self.AFTER
+        path[ranges(spans.first, sizes)] = np.repeat(base + self.INSIDE, sizes)
+        path[spans.end - 1] = base + self.LAST
+        path[spans.first] = base + np.where(sizes == 1, self.SINGLE, self.BEGIN)
+        return path
