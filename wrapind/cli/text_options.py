@@ -42,7 +42,7 @@ def text_options(command: _Command) -> _Command:
         click.option(
             "--threshold",
             type=click.FloatRange(0, 1),
-            help="Free text: the confidence that a value needs. Higher gives fewer wrong values and more blanks.",
+            help="Free text: the confidence that a value needs. Higher gives more blanks, fewer errors.",
         ),
     ]
     for option in reversed(options):

@@ -29,7 +29,7 @@ def read_inline(path: Path) -> list[LabelledPage]:
     files = [path]
     if path.is_dir():
         files = sorted(file for file in path.rglob("*") if file.suffix.lower() in INLINE_SUFFIXES)
-    sources = {file: _PROLOGUE.sub("", _read(file)) for file in files}
+    sources = {file: _without_root(_PROLOGUE.sub("", _read(file))) for file in files}
     fields = {tag[2] for source in sources.values() for tag in _TAG.finditer(source) if tag[1]}
     pages = [page for file, source in sources.items() for page in _inline_pages(file, source, fields)]
     if not any(page.spans for page in pages):
@@ -39,6 +39,15 @@ def read_inline(path: Path) -> list[LabelledPage]:
 
 def _read(path: Path) -> str:
     return read_file(path).source()
+
+
+def _without_root(source: str) -> str:
+    """An element around the whole text and its values is no value itself."""
+    root = _TAG.match(source)
+    if not root or _DOCUMENT.match(source):
+        return source
+    inner, closed, rest = source[root.end() :].partition(f"</{root[2]}>")
+    return inner if closed and not rest.strip() and "</" in inner else source
 
 
 def _inline_pages(path: Path, source: str, fields: set[str]) -> Iterator[LabelledPage]:
@@ -118,8 +127,8 @@ def _conll_page(path: Path, lines: list[tuple[int, list[str]]]) -> LabelledPage 
             continue
         if len(columns) < 2 or not (tag := _CONLL_TAG.fullmatch(columns[-1])):
             raise WrapindError(
-                f"{path}, line {number}: {' '.join(columns)[:60]!r} is not a token and its tag. Put spaces or a "
-                "tab between the columns, and O, B-name or I-name in the last."
+                f"{path}, line {number}: {' '.join(columns)[:60]!r} is not a token and its tag. "
+                "Put spaces or a tab between the columns, and O, B-name or I-name in the last."
             )
         start = len(text) + len(gap)
         text += gap + columns[0]

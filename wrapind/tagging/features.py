@@ -176,7 +176,7 @@ class Features(Words):
     def _of_mentions(
         self, around: dict[int, Array], chunks: Runs, names: Runs, named: Array, lines: Runs
     ) -> Channel:
-        """How a name or a number is used elsewhere in the text: at its first mention and in its longest name."""
+        """How a name or number is used elsewhere in the text: when first met, and in its longest name."""
         tokens, lower, form, near = self.tokens, self.lower, self.form, self.order.shifted
         chunk_head = chunks.first[chunks.of_token]
         keyed = combine(np.where(self.kind[chunk_head] == DIGIT, lower[chunk_head], lower), tokens.document)
@@ -187,7 +187,8 @@ class Features(Words):
             """For each word, its first mention among those of the lowest rank."""
             best = np.full(len(keys), np.iinfo(np.intp).max)
             np.minimum.at(best, group, rank * len(tokens) + notable)
-            return best % len(tokens)
+            mention: Array = best % len(tokens)
+            return mention
 
         first = earliest(0)
         fullest = earliest(4 - np.minimum(names.size[names.of_token[notable]] * named[notable], 4))

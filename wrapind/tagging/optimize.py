@@ -37,7 +37,7 @@ def minimize(
         pull = np.multiply(parameters, penalty, dtype=np.float32)
         return loss + float(pull @ parameters) / 2, (gradient + pull) * scale
 
-    point = np.zeros_like(scale)
+    point: Array = np.zeros_like(scale)
     loss, gradient = evaluate(point)
     history: deque[tuple[Array, Array, float]] = deque(maxlen=_MEMORY)
     losses = deque([loss], maxlen=4)

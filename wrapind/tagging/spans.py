@@ -34,12 +34,6 @@ class Spans(NamedTuple):
     def rows(self) -> list[tuple[int, int, int, float]]:
         return list(zip(*(column.tolist() for column in self)))
 
-    def summed(self) -> Spans:
-        """Each distinct span once, with the sum of its confidences."""
-        spans = self.take(np.lexsort((self.field, self.end, self.first)))
-        new = np.diff(np.stack(spans[:3]), axis=1, prepend=-1).any(axis=0)
-        return spans.take(new)._replace(confidence=np.bincount(np.cumsum(new) - 1, spans.confidence))
-
     def best(self, threshold: float) -> Spans:
         """In order, the spans that reach the threshold and overlap no better one that was kept."""
         spans = self.take(self.confidence >= threshold)

@@ -97,7 +97,8 @@ class Tokens:
         short = ((self.word_sizes <= 2) & (self.initial_kind == UPPER))[self.word]
         stop = np.isin(self.initial, _FULL_STOPS)[self.word] & ~(np.roll(short, 1) & (self.gap == JOINED))
         opens: Array = np.roll(stop, 1) & (self.gap > JOINED) & ((kind != LOWER) | (self.gap >= NEW_LINE))
-        return opens | np.roll(np.isin(self.initial, _WIDE_STOPS)[self.word], 1) | (self.gap >= PARAGRAPH)
+        opens |= np.roll(np.isin(self.initial, _WIDE_STOPS)[self.word], 1) | (self.gap >= PARAGRAPH)
+        return opens
 
     def strings(self) -> list[str]:
         places = zip(self.document.tolist(), self.start.tolist(), self.end.tolist())

@@ -56,7 +56,8 @@ def circumstances(features: Features, spans: Spans) -> Array:
     crowding = _sums(kind, confidence, kind) - this_field
     overlap = np.maximum(here, covering(inside, first)) - confidence
     terms = np.stack([np.ones(len(first)), echo, partial_echo, rival, crowding, overlap], axis=1)
-    return np.clip(terms, 0, 1)
+    bounded: Array = np.clip(terms, 0, 1)
+    return bounded
 
 
 def _sums(keys: Array, amounts: Array, wanted: Array) -> Array:

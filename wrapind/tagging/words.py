@@ -63,7 +63,7 @@ class Words:
 
     @cached_property
     def expression(self) -> Array:
-        """0, or which kind of expression a token is in (a time, a date...) and whether at its start or end."""
+        """0, or the kind of expression that a token is in (a time, a date...) and its place there."""
         found = [
             (*match.span(), match.lastindex) for match in _EXPRESSIONS.finditer(self.form.tobytes().decode())
         ]

@@ -95,7 +95,7 @@ def _described(learned: Learned, field: str) -> str:
 
 
 def _doubt(field: str, labelled: int, names: list[str], guesses: list[list[Tagged]]) -> Doubt | None:
-    """The texts where the field is least sure; while it has few examples, also those where it is not found."""
+    """The texts where the field is least sure; while it has few examples, also those without it."""
     unsureness = {}
     for name, found in zip(names, guesses):
         margins = [min(confidence, 1 - confidence) for _, _, own, confidence in found if own == field]

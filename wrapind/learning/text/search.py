@@ -185,7 +185,9 @@ class Search:
         whole = [
             term for term, stop in terms.starting(first).items() if stop == end and not terms.is_literal(term)
         ]
-        found = [
+        if "Number" in whole and "Integer" in whole:  # 995 today may be 1,250 tomorrow
+            whole.remove("Integer")
+        found: list[tuple[Item, ...]] = [
             (Item((term,)),)
             for term in sorted(whole, key=lambda term: len(self.places(Part((Item((term,)),), None))[0]))
         ]

@@ -17,7 +17,7 @@ OPTIONS = ("word_lists", "at_most_one", "exactly_one", "threshold")
 
 
 def given_rules(options: Mapping[str, object], fields: Collection[str]) -> TextRules:
-    """The part of the rules that the user settles. A word list is its entries, or the path of a file of them."""
+    """The part of the rules that the user settles. A word list is its entries, or a file of them."""
     if unknown := [name for name in options if name not in OPTIONS]:
         raise WrapindError(f"there is no option {unknown[0]!r}; those for free text are {', '.join(OPTIONS)}")
     given = dict(options)

@@ -22,8 +22,11 @@ from wrapind.tagging.vote import circumstances, pooled
 
 FOLDS = 3
 THRESHOLDS: dict[ModelMethod, float] = {"crf": 0.35, "boundary": 0.25, "hmm": 0.5}
-"""Below one half, as a missed value and a wrong one cost the same and several rivals share the probability."""
+"""F1 is highest below one half: a miss costs as much as an error, and rivals share the probability."""
 _VOTERS: tuple[ModelMethod, ...] = ("crf", "boundary", "hmm")
+_VOTE_THRESHOLD = 0.35
+_LEAST_SAY = 0.08
+"""A tagger with less is not worth its time."""
 _LOYALTY = 8.0
 """How firmly the vote is held to "the CRF alone" until left-out labels show better."""
 _UNLABELLED_WEIGHTS = (0.05, 0.3)
@@ -110,31 +113,40 @@ def train_hmm(
 
 
 def train_vote(examples: Sequence[Example], fields: Sequence[str], given: TextRules) -> Learned:
-    """All the taggers in a vote that is fitted to their left-out proposals (stacking), if it beats the CRF."""
-    trials, alone = [], []
-    for kept, left in _splits(examples, fields, given):
-        proposals = [kept.fit(method).propose(left.features) for method in _VOTERS]
-        spans, opinions = pooled(proposals)
-        trials.append((left, spans, np.hstack([opinions, circumstances(left.features, spans)])))
-        alone.append(left.tally(proposals[0], THRESHOLDS["crf"]))
+    """All the taggers in a vote fitted to their left-out proposals (stacking), if it beats the CRF."""
+    trials = [
+        (left, {method: kept.fit(method).propose(left.features) for method in _VOTERS})
+        for kept, left in _splits(examples, fields, given)
+    ]
     if not trials:
         return train("crf", examples, fields, given)
+    alone = Tally.summed(left.tally(proposals["crf"], THRESHOLDS["crf"]) for left, proposals in trials)
+    says, vote, together = _fitted_vote(trials, _VOTERS)
+    if len(heard := [method for method in _VOTERS if says[method] >= _LEAST_SAY]) < len(_VOTERS):
+        says, vote, together = _fitted_vote(trials, heard or ["crf"])
+    if together.f1 <= alone.f1:
+        return train("crf", examples, fields, given)._replace(left_out=alone)
+    whole = Batch(examples, fields, given)
+    voters = [(method, whole.fit(method), say) for method, say in says.items()]
+    return _saved(replace(given, vote=vote), voters, _VOTE_THRESHOLD)._replace(left_out=together)
+
+
+def _fitted_vote(
+    trials: Sequence[tuple[Batch, dict[ModelMethod, Spans]]], methods: Sequence[ModelMethod]
+) -> tuple[dict[ModelMethod, float], Vote, Tally]:
+    ballots = []
+    for left, proposals in trials:
+        spans, opinions = pooled([proposals[method] for method in methods])
+        ballots.append((left, spans, np.hstack([opinions, circumstances(left.features, spans)])))
     say = _regression(
-        np.vstack([terms for _, _, terms in trials]),
-        np.concatenate([left.is_right(spans) for left, spans, _ in trials]),
+        np.vstack([terms for _, _, terms in ballots]),
+        np.concatenate([left.is_right(spans) for left, spans, _ in ballots]),
     )
-    threshold = THRESHOLDS["crf"]
-    together = Tally.summed(
-        left.tally(spans._replace(confidence=sigmoid(terms @ say)), threshold)
-        for left, spans, terms in trials
+    tally = Tally.summed(
+        left.tally(spans._replace(confidence=sigmoid(terms @ say)), _VOTE_THRESHOLD)
+        for left, spans, terms in ballots
     )
-    if together.f1 <= Tally.summed(alone).f1:
-        return train("crf", examples, fields, given)._replace(left_out=Tally.summed(alone))
-    whole, says = Batch(examples, fields, given), say.tolist()
-    voters = [(method, whole.fit(method), own) for method, own in zip(_VOTERS, says)]
-    return _saved(replace(given, vote=Vote(*says[len(_VOTERS) :])), voters, threshold)._replace(
-        left_out=together
-    )
+    return dict(zip(methods, say.tolist())), Vote(*say[len(methods) :].tolist()), tally
 
 
 def _regression(terms: Array, right: Array) -> Array:

@@ -49,7 +49,7 @@ def _grow(search: Search, seed: list[int]) -> bool:
         return False
     if len(seed) == 1:
         rules: list[Rule] = [(part,) for part in slots[0]]
-    else:  # each slot is first anchored alone: one that takes the wrong words would lead all later ones astray
+    else:  # each slot is first anchored alone: one that goes wrong would lead all later ones astray
         anchored = [
             search.best(
                 [(part,) for part in parts], partial(_refined, search, [number], False), number, _DEPTH
@@ -74,19 +74,23 @@ def _refined(search: Search, seed: list[int], skips: bool, rule: Rule) -> Iterat
     for index, number in zip(slots, seed):
         part, first, end = rule[index], int(search.truth.first[number]), int(search.truth.end[number])
         lefts, rights = search.neighbours(part, first, end)
-        changes = [
-            *((part._replace(left=(Item((term,)), *part.left)),) for term in lefts),
-            *((part._replace(right=(*part.right, Item((term,)))),) for term in rights),
-        ]
+        changes: list[Rule] = []
+        leftwards = [part._replace(left=(Item((term,)), *part.left)) for term in lefts]
+        landmarks = list(_landmarks(search, previous_end, first))
+        if not skips or (index and rule[index - 1].field is None):
+            landmarks = []
+        # Ties go to the first. Markup is the likeliest to recur, and often tells only with a neighbour.
+        for tag in (landmark for landmark in landmarks if str(landmark.filler[0]).startswith("<")):
+            changes += [(tag, anchored) for anchored in (part, *leftwards)]
+        changes += [(anchored,) for anchored in leftwards]
+        changes += [(part._replace(right=(*part.right, Item((term,)))),) for term in rights]
+        changes += [(landmark, part) for landmark in landmarks]
         yield from (rule[:index] + change + rule[index + 1 :] for change in changes)
-        if skips and (not index or rule[index - 1].field is not None):
-            for landmark in _landmarks(search, previous_end, first):
-                yield (*rule[:index], landmark, *rule[index:])
         previous_end = end
 
 
 def _landmarks(search: Search, low: int, first: int) -> Iterator[Part]:
-    """The tags and words shortly before a slot; the first word of its line with what follows; the text's start."""
+    """The tags and words shortly before a slot, a line's first two tokens, and the start of the text."""
     terms = search.terms
     place = first
     while place > low and terms.gap[place] < FIRST and first - place < _LANDMARK_REACH:

@@ -60,7 +60,8 @@ def _classes() -> dict[str, str]:
         "Name": rf"{_EDGE}(?:{words['Honorific']}\.?+\s{{1,2}})?{_NAME_PART}(?:{_BLANK}{_NAME_PART}){{0,5}}+",
         "Sign": r"(?:[^\w\s]|_)",
         "Year": r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)",
-        "Time": rf"(?:(?<![\d:.])\d\d?+(?::\d\d(?::\d\d)?+(?!\d)(?:{half_day})?+|(?:\.\d\d)?{half_day})|{words['Hour']})",
+        "Time": rf"(?:(?<![\d:.])\d\d?+(?::\d\d(?::\d\d)?+(?!\d)(?:{half_day})?+"
+        rf"|(?:\.\d\d)?{half_day})|{words['Hour']})",
         "Date": rf"(?>{month}\s{{1,3}}{day}{year}?|{month}{year}|(?<!\d){day}\s{month}{year}?"
         rf"|(?<!\d)\d{{1,4}}+[-/.](?:\d\d?+|{month})[-/.]\d{{2,4}}+(?!\d))",
         "Amount": rf"[$£€¥₹]\s?{number}(?:\s{words['Scale']})?+",

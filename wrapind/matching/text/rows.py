@@ -59,10 +59,10 @@ class TextMatcher:
         return outcome
 
     def _records(self, values: list[Tagged]) -> list[list[Tagged]]:
-        """One record with the likeliest value of each field that cannot repeat; or a new one at each repeat."""
+        """One record, with the likeliest value of each single field; or a new record at each repeat."""
         fields = self._spec.fields
         if self._rules.rows == "one":
-            best = {value[2]: value for value in sorted(reversed(values), key=lambda value: value[3])}
+            best = {value[2]: value for value in sorted(values, key=lambda value: (value[3], -value[0]))}
             return [[v for v in values if fields[v[2]].many or v is best[v[2]]]] if values else []
         records: list[list[Tagged]] = []
         filled: set[str] = set()

@@ -54,8 +54,8 @@ def _compiled(rules: TextRules) -> Iterator[tuple[TextPattern, Pattern]]:
         pattern = classes.compile(rule.pattern)
         if not rule.fields or pattern.slots != len(rule.fields):
             raise WrapindError(
-                f"the pattern {rule.pattern!r} takes {pattern.slots} values but names {len(rule.fields)} `fields`; "
-                "name one for each {Class}, and write {_Class} for what is not taken"
+                f"the pattern {rule.pattern!r} takes {pattern.slots} values but names {len(rule.fields)} "
+                "`fields`; name one for each {Class}, and write {_Class} for what is not taken"
             )
         yield rule, pattern
 
