@@ -159,3 +159,14 @@ def test_a_job_that_cannot_be_done_changes_nothing(shop, extract, words, message
     before = files()
     assert message in extract(*words, status=1).stderr
     assert files() == before
+
+
+def test_a_report_among_the_pages_is_not_taken_for_one(shop, extract):
+    shop.page("pages/a.html", "Tea")
+    for _ in range(2):
+        assert "1 row from 1 page" in extract("pages", "-o", "pages/report.html").stderr
+    assert "Tea" in Path("pages/report.html").read_text()
+    assert extract("pages").stdout.splitlines()[1:] == ["pages/a.html,Tea"]
+    assert "one of the inputs" in extract("pages", "-o", "pages/a.html", status=1).stderr
+    extract("pages", "missing.html", "-o", "report.html", status=3)
+    assert "missing.html" in Path("report.html").read_text()

@@ -87,19 +87,21 @@ class Children:
         result.summary.problems = problems
         return result
 
-    def _run_alone(self, entry: Entry) -> Result:
+    def _run_alone(self, entry: Entry, *, in_new_child: bool = False) -> Result:
         try:
-            return self._run_in_child([entry])
+            return self._run_in_child([entry], self._start_child() if in_new_child else None)
         except _Died as death:
             timed_out = -death.status == getattr(signal, "SIGPROF", None)
+            if not timed_out and not in_new_child:  # the child may have been killed while it was idle
+                return self._run_alone(entry, in_new_child=True)
             crashed = f"the process that was reading it died with status {death.status}"
             summary = Summary()
             summary.skip(writable(entry.name), self._job.out_of_time() if timed_out else crashed)
             return Result([], summary)
 
-    def _run_in_child(self, entries: list[Entry]) -> Result:
+    def _run_in_child(self, entries: list[Entry], child: _Child | None = None) -> Result:
         try:
-            child = self._idle.get_nowait()
+            child = child or self._idle.get_nowait()
         except Empty:
             child = self._start_child()
         result: Result = child.ask(entries)

@@ -24,7 +24,7 @@ from wrapind.running.summary import Summary
 from wrapind.sinks.base import FileSink, Sink, StreamSink
 from wrapind.sources.entries import Archive, Entry, File, Input, Skipped, Url
 from wrapind.sources.listing import list_entries
-from wrapind.sources.reading import Reader
+from wrapind.sources.reading import Reader, pages_of
 from wrapind.wrapper import Wrapper
 
 Watcher: TypeAlias = Callable[[Summary], None]
@@ -125,7 +125,6 @@ class _Run:
 
         job = Job(self._wrapper, "rows", sink, self._options.time_limit)
         runner = self._resources.enter_context(closing(LocalRunner(job, jobs=1)))
-        # An earlier report may lie among the pages; any other input must not be overwritten.
         entries = _refusing(path, self._entries)
 
         def pages() -> Iterator[Page | Skipped]:
@@ -137,10 +136,8 @@ class _Run:
                     yield Skipped(page.name, tried.problems[0].reason) if tried.skipped else page
             self._require_pages()
 
-        if write_extraction_report(self._wrapper, pages(), path) and not self.summary.needs_a_look:
-            doubt = Summary()
-            doubt.note(str(path), "the report shows something that needs a look")
-            self._count(doubt)
+        # What it finds to need a look has been counted on the way.
+        write_extraction_report(self._wrapper, pages(), path)
 
     def _results(self, sink: Sink, start: Position) -> Iterator[tuple[Result, Position]]:
         job = Job(self._wrapper, self._options.view, sink, self._options.time_limit)
@@ -186,7 +183,7 @@ class _Run:
 def _refusing(output: Path, entries: Iterator[Entry]) -> Iterator[Entry]:
     target = str(output.resolve())
     for entry in entries:
-        if isinstance(entry, (File, Archive)) and entry.location == target:
+        if isinstance(entry, (File, Archive)) and entry.location == target and any(pages_of(entry)):
             raise WrapindError(f"{output} is one of the inputs; choose another name for the output")
         yield entry
 

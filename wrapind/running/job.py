@@ -11,6 +11,7 @@ from msgspec import Struct
 from wrapind.errors import PageError, WrapindError
 from wrapind.matching.outcome import Column, Outcome
 from wrapind.pages.page import Page
+from wrapind.rules.model import Rule, Spec
 from wrapind.running.deadline import Deadline, OutOfTime
 from wrapind.running.options import View
 from wrapind.running.summary import Summary
@@ -31,6 +32,10 @@ class Result(Struct):
     seconds: float = 0.0
 
 
+def rules_of(spec: Spec) -> list[Rule]:
+    return [rule for field in spec.fields.values() for rule in (field, *field.otherwise)]
+
+
 def columns_of(wrapper: Wrapper, view: View) -> list[Column]:
     """The columns that follow `_page`."""
 
@@ -39,7 +44,7 @@ def columns_of(wrapper: Wrapper, view: View) -> list[Column]:
 
     if view == "spans":
         spec = wrapper.spec
-        has_model = spec.text is not None or spec.taggers or spec.boundary
+        has_model = spec.text is not None or any(rule.tagger or rule.boundary for rule in rules_of(spec))
         return [
             Column("field"),
             *placed("value", ""),

@@ -38,7 +38,7 @@ class XlsxSink(FileSink):
         finally:
             for sheet in workbook:  # one left open would print a traceback when it is collected
                 with suppress(Exception):
-                    sheet.close()  # type: ignore[attr-defined]
+                    sheet.close()
         return []
 
     def _fill(self, workbook: Any, chunks: Iterable[bytes]) -> None:

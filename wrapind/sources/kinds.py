@@ -26,6 +26,9 @@ _SUFFIXES: dict[Kind, str] = {
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
 _COMPRESSIONS = {"gz": "gzip", "tgz": "gzip", "bz2": "bz2", "xz": "lzma"}
+_REPORT_START = b"""<!doctype html><html lang="en"><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+"""
 _STARTS = {
     ".gz": rb"\x1f\x8b",
     ".bz2": rb"BZh[1-9]1AY&SY",
@@ -73,6 +76,11 @@ def is_binary(content: bytes) -> bool:
         and not content.startswith(BYTE_ORDER_MARKS_16)
         and not content[:1024].lstrip(b"\0 \t\r\n\xef\xbb\xbf").startswith(b"<")
     )
+
+
+def is_own_report(content: bytes | str) -> bool:
+    """Whether this is a report that wrapind wrote, which may well lie among the pages."""
+    return isinstance(content, bytes) and content.startswith(_REPORT_START)
 
 
 def is_url(name: str) -> bool:

@@ -11,7 +11,7 @@ from wrapind.errors import PageError
 from wrapind.pages.page import Page
 from wrapind.sources.entries import MEMBER, Archive, Entry, Fetching, File, Input, Skipped, Url
 from wrapind.sources.files import load_file, read_member, unpack_archive
-from wrapind.sources.kinds import ARCHIVES, is_remote, is_url, kind_of, without_password
+from wrapind.sources.kinds import ARCHIVES, is_own_report, is_remote, is_url, kind_of, without_password
 from wrapind.sources.listing import list_entries, url_entry
 
 if TYPE_CHECKING:
@@ -54,7 +54,8 @@ def _stored_page(reference: str, base: Path) -> Page | Skipped:
 def pages_of(entry: Entry) -> Iterable[Page | Skipped]:
     """The pages of an entry that needs no fetching."""
     if isinstance(entry, File):
-        return (load_file(entry),)
+        page = load_file(entry)
+        return () if isinstance(page, Page) and is_own_report(page.content) else (page,)
     if isinstance(entry, Archive):
         return unpack_archive(entry)
     assert not isinstance(entry, Url)

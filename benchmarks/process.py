@@ -1,0 +1,206 @@
+"""Whole processes side by side on one core: `wrapind extract` beside a selectolax script, and start-up.
+
+    python benchmarks/process.py CORPUS [--files 20000] [--sites spoj itch-io]
+
+CORPUS holds detail/SITE.tar.xz or detail/SITE/, each with pages/ and truth.jsonl. Each wrapper is learned
+from three pages. The rows of both programs are checked against the truth.
+"""
+
+import argparse
+import csv
+import json
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import geometric_mean, median
+
+WRAPIND = [str(Path(sys.executable).with_name("wrapind"))]
+LABELLED_PAGES = 3
+START_UP_RUNS = 15
+
+# The script that an expert would write: the fastest parser, a few selectors, one pass over the folder.
+PEER = """
+import json, os, re, sys
+from selectolax.lexbor import LexborHTMLParser
+
+def text(node):
+    return " ".join(node.text().split()) if node else None
+
+def texts(nodes):
+    return json.dumps([text(node) for node in nodes], ensure_ascii=False) if nodes else None
+
+def fields(tree):
+{body}
+
+folder, output, names = sys.argv[1], sys.argv[2], ["_page", *sys.argv[3:]]
+
+def rows():
+    for name in sorted(os.listdir(folder)):
+        path = os.path.join(folder, name)
+        with open(path, "rb", buffering=0) as file:
+            yield (path, *fields(LexborHTMLParser(file.read())))
+
+if output.endswith(".csv"):
+    import csv
+    with open(output, "w", newline="", encoding="utf-8") as file:
+        writer = csv.writer(file)
+        writer.writerow(names)
+        writer.writerows(rows())
+else:
+    import sqlite3
+    with sqlite3.connect(output) as database:
+        database.execute(f"CREATE TABLE site ({{', '.join(names)}})")
+        database.executemany(f"INSERT INTO site VALUES ({{', '.join('?' * len(names))}})", rows())
+"""
+SITES = {
+    "books-toscrape": (
+        "title price upc category description",
+        """
+    cells = tree.css("table.table td")
+    return (text(tree.css_first("h1")), text(cells[2]), text(cells[0]), text(tree.css(".breadcrumb a")[2]),
+            text(tree.css_first("#product_description + p")))""",
+    ),
+    "spoj": (
+        "code title date time_limit resource tags",
+        """
+    code, _, title = text(tree.css_first("#problem-name")).partition(" - ")
+    meta = {row.first_child.text(): row for row in tree.css("#problem-meta tr")}
+    cell = lambda label: text(meta[label].css("td")[1]) if label in meta else None
+    tags = texts(tree.css(".problem-tag"))
+    return code, title, cell("Date:"), cell("Time limit:"), cell("Resource:"), tags""",
+    ),
+    "itch-io": (
+        "title status platforms genres tags",
+        """
+    info = {row.first_child.text(): row.last_child for row in tree.css(".game_info_panel_widget tr")}
+    links = lambda label: texts(info[label].css("a")) if label in info else None
+    return (text(tree.css_first("h1.game_title")), text(info.get("Status")), links("Platforms"),
+            links("Genre"), links("Tags"))""",
+    ),
+    "imdb-2014": (
+        "title year directors genres countries",
+        """
+    heading = tree.css_first("h1")
+    info = {label.text().strip().rstrip("s:"): label.parent for label in tree.css(".info > h5")}
+    links = lambda label, kind: texts(info[label].css(f"a[href*='{kind}']")) if label in info else None
+    return (heading.text(deep=False).strip(), text(heading.css_first("a[href^='/year/']")),
+            links("Director", "/name/"), links("Genre", "/Genres/"), links("Country", "/country/"))""",
+    ),
+}
+
+
+def learn_site(corpus, name, scratch, fields=None):
+    """(wrapper file, truth) of a detail site."""
+    site = corpus / "detail" / name
+    if not site.is_dir():
+        with tarfile.open(site.with_name(f"{name}.tar.xz")) as archive:
+            archive.extractall(scratch, filter="data")
+        site = scratch / name
+    truth = [json.loads(line) for line in (site / "truth.jsonl").read_text("utf-8").splitlines()]
+    for line in truth:
+        record = line["records"][0]
+        line.update(
+            page=str(site.resolve() / line["page"]), records=[{f: record.get(f) for f in fields or record}]
+        )
+    labels, wrapper = scratch / "labels.jsonl", scratch / "site.yaml"
+    labelled = [{"page": line["page"], "records": line["records"], "complete": True} for line in truth]
+    labels.write_text("".join(json.dumps(line) + "\n" for line in labelled[:LABELLED_PAGES]))
+    seconds([*WRAPIND, "induce", labels, *(line["page"] for line in truth[LABELLED_PAGES:50]), "-o", wrapper])
+    return wrapper, truth
+
+
+def seconds(command):
+    started = time.perf_counter()
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode not in (0, 3):
+        sys.exit(done.stderr)
+    return time.perf_counter() - started
+
+
+def share_right(output, truth, fields, count):
+    """The share of all cells that hold the true value."""
+    if output.suffix == ".csv":
+        with output.open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+    else:
+        with closing(sqlite3.connect(output)) as database:
+            database.row_factory = sqlite3.Row
+            rows = database.execute("SELECT * FROM site").fetchall()
+    right = 0
+    for row in rows:
+        record = truth[int(Path(row["_page"]).stem) % len(truth)]["records"][0]
+        for field in fields:
+            cell, wanted = row[field] or None, record[field] or None
+            right += (json.loads(cell) if cell and isinstance(wanted, list) else cell) == wanted
+    return right / (count * len(fields))
+
+
+def compare_site(name, options, scratch):
+    fields, body = SITES[name][0].split(), SITES[name][1]
+    wrapper, truth = learn_site(options.corpus, name, scratch, fields)
+    (peer := scratch / "peer.py").write_text(PEER.format(body=body))
+    (folder := scratch / "copies").mkdir()
+    for number in range(options.files):
+        shutil.copyfile(truth[number % len(truth)]["page"], folder / f"{number:07}.html")
+    os.sync()
+    ratios = {}
+    for suffix in (".csv", ".db"):
+        output, times, shares = scratch / f"out{suffix}", {}, {}
+        commands = {
+            "wrapind": [*WRAPIND, "extract", wrapper, folder, "-o", output, "--jobs", "1"],
+            "selectolax": [sys.executable, peer, folder, output, *fields],
+        }
+        for _ in range(options.runs):
+            for program, command in commands.items():
+                output.unlink(missing_ok=True)
+                times[program] = min(seconds(command), times.get(program, float("inf")))
+                shares[program] = share_right(output, truth, fields, options.files)
+        ratios[suffix] = times["selectolax"] / times["wrapind"]
+        each = "  ".join(f"{p} {times[p]:6.2f} s ({shares[p]:.1%} right)" for p in commands)
+        print(f"{name:15} {suffix:4}  {each}  {ratios[suffix]:.2f} times as fast", flush=True)
+    return ratios
+
+
+def compare_start_up(options, scratch):
+    wrapper, truth = learn_site(options.corpus, options.sites[0], scratch)
+    commands = {
+        "import bs4": [sys.executable, "-c", "import bs4"],
+        "wrapind --help": [*WRAPIND, "--help"],
+        "wrapind extract, one page": [*WRAPIND, "extract", wrapper, truth[0]["page"]],
+        "the same to SQLite": [*WRAPIND, "extract", wrapper, truth[0]["page"], "-o", scratch / "one.db"],
+    }
+    runs = [[seconds(command) for command in commands.values()] for _ in range(START_UP_RUNS)]
+    times = list(map(median, zip(*runs)))
+    for name, taken in zip(commands, times):
+        print(f"{name:26} {taken * 1000:4.0f} ms  {taken / times[0]:.2f} times `import bs4`")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--files", type=int, default=20_000)
+    parser.add_argument("--sites", nargs="+", choices=SITES, default=list(SITES))
+    parser.add_argument("--runs", type=int, default=1, help="the best of this many counts")
+    options = parser.parse_args()
+    os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
+    ratios = []
+    for name in options.sites:
+        with tempfile.TemporaryDirectory() as scratch:
+            ratios.append(compare_site(name, options, Path(scratch)))
+    for suffix in ratios[0]:
+        print(
+            f"geometric mean, {suffix}: {geometric_mean(site[suffix] for site in ratios):.2f} times as fast"
+        )
+    with tempfile.TemporaryDirectory() as scratch:
+        compare_start_up(options, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()

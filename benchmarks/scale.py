@@ -1,0 +1,86 @@
+"""A million pages into SQLite: peak memory beside that for a tenth of them, and two cores beside one.
+
+    python benchmarks/scale.py CORPUS [--pages 1000000] [--site books-toscrape]
+
+The pages are hard links to those of one detail site, all in one folder. Memory is that of the command and
+its children together.
+"""
+
+import argparse
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+from process import WRAPIND, learn_site
+
+LINKS_A_FILE = 30_000  # file systems allow only so many
+SAMPLE_SECONDS = 0.1
+
+
+def add_pages(folder, originals, numbers):
+    for number in numbers:
+        round_, index = divmod(number, len(originals))
+        first_copy = (round_ - round_ % LINKS_A_FILE) * len(originals) + index
+        if first_copy == number:
+            shutil.copyfile(originals[index], f"{folder}/{number:08}.html")
+        else:
+            os.link(f"{folder}/{first_copy:08}.html", f"{folder}/{number:08}.html")
+    os.sync()
+
+
+def measure(wrapper, folder, pages, cores):
+    """(seconds, peak bytes, a checksum of the rows in their order) of one run."""
+    output = folder.with_name("out.db")
+    output.unlink(missing_ok=True)
+    started, peak = time.perf_counter(), 0
+    run = psutil.Popen(
+        [*WRAPIND, "extract", wrapper, folder, "-o", output, "--jobs", str(len(cores))],
+        stderr=subprocess.DEVNULL,
+        preexec_fn=lambda: os.sched_setaffinity(0, cores),
+    )
+    while run.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, sum(process.memory_info().rss for process in (run, *run.children())))
+        time.sleep(SAMPLE_SECONDS)
+    taken = time.perf_counter() - started
+    rows = checksum = 0
+    with closing(sqlite3.connect(output)) as database:
+        for *row, _run in database.execute("SELECT * FROM site"):
+            rows, checksum = rows + 1, hash((checksum, *row))
+    if rows != pages:
+        sys.exit(f"{pages:,} pages gave {rows:,} rows")
+    print(f"{pages:9,} pages on {len(cores)} core(s): {taken:6.1f} s, {peak / 2**20:4.0f} MB", flush=True)
+    return taken, peak, checksum
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--pages", type=int, default=1_000_000)
+    parser.add_argument("--site", default="books-toscrape")
+    options = parser.parse_args()
+    cores, tenth = sorted(os.sched_getaffinity(0))[:2], options.pages // 10
+    with tempfile.TemporaryDirectory() as scratch:
+        wrapper, truth = learn_site(options.corpus, options.site, Path(scratch))
+        originals = [line["page"] for line in truth]
+        (folder := Path(scratch, "links")).mkdir()
+        add_pages(folder, originals, range(tenth))
+        _, small_peak, _ = measure(wrapper, folder, tenth, cores)
+        add_pages(folder, originals, range(tenth, options.pages))
+        two_seconds, peak, two_rows = measure(wrapper, folder, options.pages, cores)
+        one_seconds, _, one_rows = measure(wrapper, folder, options.pages, cores[:1])
+    if one_rows != two_rows:
+        sys.exit("one core and two gave different rows")
+    print(f"ten times the pages take {peak / small_peak:.2f} times the memory")
+    print(f"two cores are {one_seconds / two_seconds:.2f} times as fast as one")
+
+
+if __name__ == "__main__":
+    main()
