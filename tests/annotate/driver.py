@@ -1,0 +1,114 @@
+"""A person at the annotator, played by Playwright with a real mouse and keyboard."""
+
+import csv
+import io
+from pathlib import Path
+
+# Chromium's own background traffic has nothing to do with the page under test.
+QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+_BOXES = """([text, nth]) => {
+  const doc = document.getElementById("frame").contentDocument;
+  const walker = doc.createTreeWalker(doc.body, NodeFilter.SHOW_TEXT);
+  const nodes = [];
+  let all = "";
+  while (walker.nextNode()) {
+    nodes.push([all.length, walker.currentNode]);
+    all += walker.currentNode.data;
+  }
+  const box = (offset) => {
+    const [start, node] = nodes.findLast(([start]) => start <= offset);
+    const range = doc.createRange();
+    range.setStart(node, offset - start);
+    range.setEnd(node, offset - start + 1);
+    return [node, range.getBoundingClientRect()];
+  };
+  for (let at = all.indexOf(text); at >= 0; at = all.indexOf(text, at + 1)) {
+    if (!box(at)[1].height || nth-- > 0) continue;
+    const { top, bottom } = box(at)[1];
+    const isOut = top < 0 || bottom > doc.defaultView.innerHeight;
+    if (isOut) box(at)[0].parentElement.scrollIntoView({ block: "center" });
+    const frame = document.getElementById("frame").getBoundingClientRect();
+    return [box(at)[1], box(at + text.length - 1)[1]].map(
+      (r) => [frame.left + r.left, frame.left + r.right, frame.top + (r.top + r.bottom) / 2]);
+  }
+  throw new Error(`not on the page: ${text}`);
+}"""
+_TABLE = """(selector) => [...document.querySelectorAll("#rows tbody tr")].map((row) =>
+  [...row.querySelectorAll("td")].slice(0, -1).map((cell) =>
+    [...cell.querySelectorAll(selector)].map((chip) => chip.firstChild.title).join("|")))"""
+
+
+class Person:
+    def __init__(self, tab, url):
+        self.tab = tab
+        self.errors = []
+        tab.on("pageerror", lambda error: self.errors.append(error))
+        tab.goto(url)
+        self.wait_for_page()
+
+    @property
+    def frame(self):
+        return self.tab.frame_locator("#frame")
+
+    def wait_for_page(self, index=None):
+        self.tab.wait_for_selector("body[data-page]" if index is None else f"body[data-page='{index}']")
+
+    def wait_for_learning(self):
+        self.tab.wait_for_selector("body[data-learning='done']")
+
+    def click(self, text, nth=0):
+        (left, right, y), _ = self.tab.evaluate(_BOXES, [text, nth])
+        self.tab.mouse.click((left + right) / 2, y)
+        self.tab.wait_for_selector("#chooser")
+
+    def drag(self, text, nth=0):
+        (left, _, top), (_, right, bottom) = self.tab.evaluate(_BOXES, [text, nth])
+        self.tab.mouse.move(left + 1, top)
+        self.tab.mouse.down()
+        self.tab.mouse.move(right - 1, bottom, steps=2)
+        self.tab.mouse.up()
+        self.tab.wait_for_selector("#chooser")
+
+    def acting(self, gesture):
+        """Do something that changes the labels, and wait until the screen shows the answer."""
+        with self.tab.expect_response("**/action") as answer:
+            gesture()
+        result = answer.value.json()
+        if "revision" in result:
+            self.tab.wait_for_selector(f"body[data-revision='{result['revision']}']")
+        return result
+
+    def press(self, label):
+        return self.acting(self.tab.get_by_role("button", name=label).first.click)
+
+    def name(self, field):
+        """Give the selection to a field by typing its name."""
+        self.tab.keyboard.type(field)
+        return self.acting(lambda: self.tab.keyboard.press("Enter"))
+
+    def label(self, text, field, way=None, nth=0):
+        self.click(text, nth)
+        return self.press(f"{field}: {way}") if way else self.name(field)
+
+    def accept(self):
+        self.wait_for_learning()
+        self.acting(lambda: self.tab.click("#accept"))
+
+    def open(self, index):
+        self.tab.select_option("#pages", str(index))
+        self.wait_for_page(index)
+
+    def table(self, selector=".chip"):
+        """This page's rows; the values of one cell are joined by bars."""
+        return self.tab.evaluate(_TABLE, selector)
+
+    def download(self):
+        self.wait_for_learning()
+        with self.tab.expect_download() as download:
+            self.tab.click("#download")
+        return list(csv.DictReader(io.StringIO(Path(download.value.path()).read_text("utf-8-sig"))))

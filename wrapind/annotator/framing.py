@@ -1,0 +1,146 @@
+"""A saved page, written anew so that it can do nothing and so that each part knows its place in the source.
+
+No byte of the page is copied as markup: tags are rebuilt from their names and attributes, and all text is
+escaped. Each run of text follows a marker with its offsets, which static/frame.js reads and takes out. As
+markers are text, they stay with their run wherever the browser's parser moves it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from html import escape, unescape
+from typing import Literal, TypeAlias
+
+from wrapind.annotator.assets import Assets
+from wrapind.matching.places import character_offsets
+from wrapind.pages.markup import Markup
+from wrapind.pages.page import Page
+from wrapind.pages.syntax import NOT_A_TAG
+from wrapind.pages.tree import END, SCRIPT, START, Token, Tree
+
+View: TypeAlias = Literal["auto", "saved", "plain", "remote"]
+"""With the styles saved on disk, with none, or with the site's too; `auto` is one of the first two."""
+
+_DROPPED_TAGS = frozenset(
+    {"script", "iframe", "frame", "frameset", "fencedframe", "portal", "object", "embed", "applet", "param"}
+    | {"base", "meta", "source", "track", "template", "noembed", "noframes", "animate", "set", "bgsound"}
+)
+_RENAMED_TAGS = {"xmp": "pre", "plaintext": "pre", "form": "wrapind-form", "marquee": "div"}
+_DROPPED_ATTRIBUTES = re.compile(
+    r"on.*|.*src.*|.*href|.*action|ping|poster|background|data|manifest|target|download|usemap|inert"
+    r"|autofocus|autoplay|contenteditable|accesskey|disabled|data-wrapind.*"
+)
+_NAME = re.compile(r"[a-z][a-z0-9:_.-]*")
+_DOCTYPE = re.compile(rb"<!doctype[\w\s\"'/:.-]*>")
+# What takes another number of UTF-16 units in the browser than of characters in the source.
+_UNEVEN = r"\r\n?|[\0\ufdd0\ufdd1\U00010000-\U0010ffff]"
+_RUNS = {
+    True: re.compile(f"({_UNEVEN})"),
+    False: re.compile(rf"(&(?:#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]*);?|{_UNEVEN})"),
+}
+_MARKER_LIKE = str.maketrans(dict.fromkeys("\0\ufdd0\ufdd1", "\ufffd"))
+
+
+def framed(page: Page, assets: Assets, view: View) -> str:
+    if page.is_text:
+        return f'<!doctype html><html data-wrapind-view="text"><pre>{_marked(page.source(), 0, True)}</pre>'
+    return "".join(_Framer(page, assets, view).pieces())
+
+
+def _marked(text: str, start: int, is_plain: bool) -> str:
+    runs = []
+    for run in filter(None, _RUNS[is_plain].split(text)):
+        shown = run if is_plain or run[0] != "&" or len(run) > 40 else unescape(run)
+        runs.append(f"\ufdd0{start},{start + len(run)}\ufdd1{escape(shown.translate(_MARKER_LIKE))}")
+        start += len(run)
+    return "".join(runs)
+
+
+class _Framer:
+    def __init__(self, page: Page, assets: Assets, view: View) -> None:
+        self.assets = assets
+        self.origin = assets.origin(page, view == "remote")
+        self.markup = Markup(page.utf8())
+        self.tree = Tree(self.markup)
+        edges = {edge for token in self.tree.tokens for edge in (token.start, token.end)}
+        self.offsets = character_offsets(self.markup.data, edges)
+        self.view = self._best_view() if view == "auto" else view
+
+    def _best_view(self) -> View:
+        """The scraps of style in a page whose style sheets were not saved do more harm than good."""
+        sheets = [link for token in self.tree.tokens if (link := self._sheet(token))]
+        is_bare = sheets and not any(self.assets.link(link, self.origin) for link in sheets)
+        own = sum(t.end - t.start for t in self.tree.tokens if t.kind == SCRIPT and t.element.name == "style")
+        return "plain" if is_bare and own < 50_000 else "saved"
+
+    def _sheet(self, token: Token) -> str | None:
+        if token.kind != START or token.name != "link":
+            return None
+        attributes = self.tree.attributes(token.element)
+        return attributes.get("href") if attributes.get("rel", "").lower() == "stylesheet" else None
+
+    def pieces(self) -> Iterator[str]:
+        data = self.markup.data
+        if doctype := _DOCTYPE.search(self.markup.folded, 0, 4096):
+            yield doctype[0].decode()
+        yield f'<html data-wrapind-view="{self.view}">'
+        position = 0
+        for token in self.tree.tokens:
+            yield escape(NOT_A_TAG.sub(b"", data[position : token.start]).decode(errors="replace"))
+            position = token.end
+            if token.kind in (START, END):
+                yield self._tag(token)
+                continue
+            text = data[token.start : token.end].decode(errors="replace")
+            if token.kind != SCRIPT:
+                yield _marked(text, self.offsets[token.start], False)
+            elif token.element.name == "style" and self.view != "plain":
+                css = self.assets.css(text, self.origin).replace("<!--", "")
+                yield css.replace("<", "\\3c ")  # inside <svg>, a style's `<` would start a tag
+
+    def _tag(self, token: Token) -> str:
+        name = _RENAMED_TAGS.get(token.name, token.name)
+        if name in _DROPPED_TAGS or not _NAME.fullmatch(name):
+            return ""
+        if token.kind == END:
+            return f"</{name}>"
+        closes_itself = self.markup.data[token.end - 2 : token.end] == b"/>"
+        attributes = self._link(token) if name == "link" else self._attributes(token)
+        if not attributes or (closes_itself and name in ("style", "title")):
+            return ""
+        written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
+        return f"<{name}{written}{'/' * closes_itself}>"
+
+    def _link(self, token: Token) -> dict[str, str]:
+        """Any other kind of link could open a connection, which no security policy stops."""
+        sheet = self._sheet(token) if self.view != "plain" else None
+        if not (link := sheet and self.assets.link(sheet, self.origin)):
+            return {}
+        return {
+            "rel": "stylesheet",
+            "href": link,
+            "media": self.tree.attributes(token.element).get("media", ""),
+        }
+
+    def _attributes(self, token: Token) -> dict[str, str]:
+        given = self.tree.attributes(token.element)
+        kept = {k: v for k, v in given.items() if _NAME.fullmatch(k) and not _DROPPED_ATTRIBUTES.fullmatch(k)}
+        if self.view == "plain":
+            kept = {key: value for key, value in kept.items() if key not in ("style", "hidden")}
+        elif "style" in kept:
+            kept["style"] = self.assets.css(kept["style"], self.origin)
+        link = given.get("href") or given.get("xlink:href")
+        if token.name == "a" and link:
+            kept["href"] = "#"
+        elif token.name == "use" and link and link.startswith("#"):
+            kept["href"] = link
+        elif token.name == "details":
+            kept["open"] = ""
+        elif token.name == "img":
+            sources = (
+                self.assets.link(given[key], self.origin) for key in ("data-src", "src") if given.get(key)
+            )
+            kept |= {"src": source} if (source := next(filter(None, sources), None)) else {}
+        kept["data-wrapind"] = f"{self.offsets[token.start]},{self.offsets[token.end]}"
+        return kept

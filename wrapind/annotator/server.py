@@ -1,0 +1,198 @@
+"""The annotator's web server: on loopback, and only for those who were given its address.
+
+The address holds a secret token. Saved pages and their assets are served under a second token that opens
+nothing else, so a page that learns its own address gains nothing.
+"""
+
+from __future__ import annotations
+
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from importlib.resources import files
+from typing import Any, NamedTuple
+from urllib.parse import parse_qsl
+
+import msgspec
+
+from wrapind.annotator import values
+from wrapind.annotator.actions import AnyAction
+from wrapind.annotator.assets import Assets
+from wrapind.annotator.framing import View, framed
+from wrapind.annotator.project import Conflict, Project
+from wrapind.annotator.screen import screen
+from wrapind.errors import WrapindError
+from wrapind.pages.page import Page
+
+_LARGEST_REQUEST = 8 * 2**20
+_POLL_SECONDS = 20
+_STATIC_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
+_STATIC = {file.name: file for file in files(__package__).joinpath("static").iterdir()}
+_APP_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+_PAGE_POLICY = (
+    "sandbox allow-same-origin; default-src 'none'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'self'; style-src 'unsafe-inline' {0}; img-src data: {0}; font-src data: {0}"
+)
+
+
+class _Reply(NamedTuple):
+    content: bytes
+    media_type: str = "application/json"
+    policy: str = _APP_POLICY
+    status: HTTPStatus = HTTPStatus.OK
+
+
+class _Query(msgspec.Struct):
+    """The parameters of every request but an action."""
+
+    page: int = 0
+    since: int | None = None
+    view: View = "auto"
+    at: tuple[int, int] | None = None
+    tags: list[tuple[int, int]] = []
+    text: str = ""
+    overwrite: bool = False
+
+
+class Server(ThreadingHTTPServer):
+    """`has_more` says that there were more pages than the project holds."""
+
+    request_queue_size = 64
+
+    def __init__(self, project: Project, assets: Assets, port: int = 0, has_more: bool = False) -> None:
+        self.project, self.assets, self.has_more = project, assets, has_more
+        self.token, self.page_token = secrets.token_urlsafe(18), secrets.token_urlsafe(18)
+        try:
+            super().__init__(("127.0.0.1", port), _Handler)
+        except OSError as error:
+            raise WrapindError(f"cannot listen on port {port}: {error.strerror}; leave out --port") from None
+
+    @property
+    def url(self) -> str:
+        return f"http://127.0.0.1:{self.server_port}/{self.token}/"
+
+
+def _json(data: object, status: HTTPStatus = HTTPStatus.OK) -> _Reply:
+    return _Reply(msgspec.json.encode(data), status=status)
+
+
+def _refusal(status: HTTPStatus, message: object) -> _Reply:
+    return _json({"error": str(message)}, status)
+
+
+class _Handler(BaseHTTPRequestHandler):
+    server: Server
+    timeout = 60
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Every line would hold the token."""
+
+    def do_GET(self) -> None:
+        self._answer(self._get)
+
+    def do_POST(self) -> None:
+        self._answer(self._post)
+
+    def _answer(self, route: Callable[[str], _Reply]) -> None:
+        try:
+            reply = self._guarded(route)
+        except Conflict as error:
+            reply = _refusal(HTTPStatus.CONFLICT, error)
+        except (WrapindError, ValueError, msgspec.MsgspecError) as error:
+            reply = _refusal(HTTPStatus.BAD_REQUEST, error)
+        except (LookupError, OSError):
+            reply = _refusal(HTTPStatus.NOT_FOUND, "there is no such thing here")
+        is_text = reply.media_type.startswith("text/")
+        with suppress(ConnectionError):  # the tab was closed, or has moved on
+            self.send_response(reply.status)
+            self.send_header("Content-Type", reply.media_type + "; charset=utf-8" * is_text)
+            self.send_header("Content-Length", str(len(reply.content)))
+            self.send_header("Content-Security-Policy", reply.policy)
+            self.send_header("Cache-Control", "no-store")
+            self.send_header("Referrer-Policy", "no-referrer")
+            self.send_header("X-Content-Type-Options", "nosniff")
+            self.send_header("X-DNS-Prefetch-Control", "off")
+            self.end_headers()
+            self.wfile.write(reply.content)
+
+    def _guarded(self, route: Callable[[str], _Reply]) -> _Reply:
+        # Any port will do, so that an SSH tunnel works.
+        host = self.headers.get("Host", "")
+        if host.partition(":")[0] not in ("127.0.0.1", "localhost") or not host.partition(":")[2].isdigit():
+            return _refusal(HTTPStatus.FORBIDDEN, "this server answers only as 127.0.0.1 or localhost")
+        token, _, path = self.path.partition("?")[0].removeprefix("/").partition("/")
+        if secrets.compare_digest(token.encode(), self.server.token.encode()):
+            return route(path)
+        if secrets.compare_digest(token.encode(), self.server.page_token.encode()) and self.command == "GET":
+            return self._saved(path, f"http://{host}/{token}/assets/")
+        return _refusal(HTTPStatus.FORBIDDEN, "open the whole address that `wrapind annotate` printed")
+
+    def _query(self) -> _Query:
+        return msgspec.convert(dict(parse_qsl(self.path.partition("?")[2])), _Query, strict=False)
+
+    def _page(self, index: int) -> Page:
+        if index < 0:
+            raise LookupError(index)
+        return self.server.project.book.pages[index]
+
+    def _saved(self, path: str, assets_address: str) -> _Reply:
+        kind, _, number = path.partition("/")
+        if kind not in ("assets", "pages") or not number.isdigit():
+            raise LookupError(path)
+        if kind == "assets":
+            return _Reply(*self.server.assets.read(int(number)), _PAGE_POLICY.format(assets_address))
+        view = self._query().view
+        html = framed(self._page(int(number)), self.server.assets, view)
+        sources = assets_address + " http: https:" * (view == "remote")
+        return _Reply(html.encode(errors="replace"), "text/html", _PAGE_POLICY.format(sources))
+
+    def _get(self, path: str) -> _Reply:
+        project, query = self.server.project, self._query()
+        if file := _STATIC.get(path or "index.html"):
+            return _Reply(file.read_bytes(), _STATIC_TYPES[file.name.rpartition(".")[2]])
+        with project.changed:
+            if path == "screen":
+                self._page(query.page)
+                project.changed.wait_for(lambda: project.version != query.since, _POLL_SECONDS)
+                return _json(screen(project, query.page))
+            if path == "project":
+                return _json(
+                    {
+                        "pages": [page.name for page in project.book.pages],
+                        "hasMore": self.server.has_more,
+                        "frames": f"/{self.server.page_token}/pages/",
+                        "labels": str(project.book.path),
+                        "wrapper": str(project.wrapper_path),
+                    }
+                )
+            if path == "rows.csv":
+                return _Reply(project.rows_as_csv(), "text/csv")
+        raise LookupError(path)
+
+    def _post(self, path: str) -> _Reply:
+        # Another site's form cannot send this type, and its scripts are not let in.
+        if self.headers.get_content_type() != "application/json":
+            return _refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "send application/json")
+        size = int(self.headers.get("Content-Length", 0))
+        if not 0 <= size <= _LARGEST_REQUEST:
+            return _refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "that is too much for one label")
+        project, body = self.server.project, self.rfile.read(size)
+        if path == "action":
+            action = msgspec.json.decode(body, type=AnyAction)
+            self._page(action.page)
+            with project.changed:
+                return _json(screen(project, project.apply(action)))
+        query = msgspec.json.decode(body, type=_Query)
+        if path == "offers":
+            return _json(
+                [offer._asdict() for offer in values.offers(self._page(query.page), query.at, query.tags)]
+            )
+        if path == "find":
+            return _json([offer._asdict() for offer in values.find(self._page(query.page), query.text)])
+        if path == "save":
+            with project.changed:
+                project.save_wrapper(query.overwrite)
+            return _json({})
+        raise LookupError(path)

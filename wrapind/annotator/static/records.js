@@ -1,0 +1,33 @@
+// Which row of the table a place on the page has to do with.
+
+const valuesOf = (screen) =>
+  screen.rows.flatMap((cells, row) =>
+    cells.flatMap((values, field) => values.map((value, position) => ({ row, field, position, value }))),
+  );
+
+// The shortest labelled or predicted value that overlaps this place.
+export function markedAt(screen, [start, end]) {
+  const size = ({ value }) => value.at[1] - value.at[0];
+  const hits = valuesOf(screen).filter(({ value }) => value.at && value.at[0] < end && start < value.at[1]);
+  return hits.sort((a, b) => size(a) - size(b))[0] ?? null;
+}
+
+// The row that shares the smallest element with this place; among equals, the last that starts before it.
+export function likeliestRow(screen, frame, place) {
+  if (screen.rows.length < 2) return screen.rows.length ? 0 : null;
+  const heights = new Map();
+  for (let node = frame.elementAt(place); node; node = node.parentElement) heights.set(node, heights.size);
+  const placed = valuesOf(screen).filter(({ value }) => value.at);
+  const uses = Map.groupBy(placed, ({ field, value }) => `${field}:${value.at}`);
+  let best = { row: 0, rank: [Infinity] };
+  for (const [{ row, value }, isShared] of uses.values()) {
+    if (isShared) continue;
+    let node = frame.elementAt(value.at);
+    while (node && !heights.has(node)) node = node.parentElement;
+    const distance = place[0] - value.at[0];
+    const rank = [heights.get(node) ?? heights.size, distance < 0 ? 1 : 0, Math.abs(distance)];
+    const differs = rank.findIndex((part, index) => part !== best.rank[index]);
+    if (rank[differs] < best.rank[differs]) best = { row, rank };
+  }
+  return best.row;
+}

@@ -1,0 +1,94 @@
+"""The values that a place on a page offers: its text, and the attributes of the tags around it."""
+
+from __future__ import annotations
+
+import re
+from itertools import islice
+from typing import NamedTuple
+
+from wrapind.errors import WrapindError
+from wrapind.labels.locate import Locator
+from wrapind.matching.places import character_offsets
+from wrapind.pages.markup import Markup
+from wrapind.pages.page import Page
+from wrapind.pages.syntax import TAG
+from wrapind.pages.text import attribute_text, text_places, visible_text
+from wrapind.pages.tree import SCRIPT, Tree
+
+MOST_FOUND = 50
+_KNOWN = {"href": "link", "src": "image", "alt": "alt", "title": "title"}
+_NEVER_DATA = ("width", "height", "target", "rel", "role", "loading", "decoding", "tabindex", "sizes", "d")
+
+
+class Offer(NamedTuple):
+    kind: str
+    """What to call it: "text", "link", "image" or an attribute's name."""
+    text: str
+    at: tuple[int, int]
+
+
+def offers(page: Page, at: tuple[int, int] | None, tags: list[tuple[int, int]]) -> list[Offer]:
+    """`at` is the selected text, and `tags` are the start tags to look into, nearest first."""
+    source = page.source()
+    attributes = [offer for start, end in tags for offer in _attributes(source[start:end], start)]
+    attributes.sort(key=lambda offer: offer.kind not in ("link", "image"))
+    return [*(_text(source, *at, page.is_text) if at else ()), *attributes]
+
+
+def _text(source: str, start: int, end: int, is_plain: bool) -> list[Offer]:
+    """Trimmed to its first and last visible character."""
+    stretch = source[start:end]
+    if is_plain:
+        start += len(stretch) - len(stretch.lstrip())
+        text = stretch.strip()
+        return [Offer("text", text, (start, start + len(text)))] if text else []
+    data = stretch.encode(errors="replace")
+    starts, ends = text_places(data)
+    return (
+        [Offer("text", visible_text(data), _characters(data, starts[0], ends[-1], start))] if starts else []
+    )
+
+
+def _attributes(tag: str, offset: int) -> list[Offer]:
+    markup = Markup(tag.encode(errors="replace"))
+    found = TAG.match(markup.folded)
+    return [
+        Offer(_KNOWN.get(name, name), text, _characters(markup.data, start, end, offset))
+        for raw_name, start, end in (markup.attributes(found.end(2), found.end()) if found else ())
+        if (text := attribute_text(markup.data[start:end]))
+        and (name := raw_name.decode(errors="replace")) not in _NEVER_DATA
+    ]
+
+
+def _characters(data: bytes, start: int, end: int, offset: int = 0) -> tuple[int, int]:
+    offsets = character_offsets(data, (start, end))
+    return offset + offsets[start], offset + offsets[end]
+
+
+def find(page: Page, typed: str) -> list[Offer]:
+    """Where a typed value stands: in the text, in an attribute or in a script's data."""
+    typed = typed.strip()
+    if page.is_text:
+        return _find_in_text(page.source(), typed)
+    locator = Locator(Tree(Markup(page.utf8())))
+    spots = locator.spots(typed) or locator.spots(locator.in_other_case(typed) or "")
+    if not spots:
+        nearest = locator.nearest(typed)
+        raise WrapindError(
+            f"{typed!r} is not on this page" + (f"; the nearest is {nearest!r}" if nearest else "")
+        )
+    return [
+        Offer(
+            "script" if spot.kind == SCRIPT else spot.attribute or "text",
+            spot.value,
+            _characters(locator.data, spot.start, spot.end),
+        )
+        for spot in spots[:MOST_FOUND]
+    ]
+
+
+def _find_in_text(text: str, typed: str) -> list[Offer]:
+    hits = re.finditer(r"\s+".join(map(re.escape, typed.split())), text, re.IGNORECASE) if typed else ()
+    if found := [Offer("text", hit[0], hit.span()) for hit in islice(hits, MOST_FOUND)]:
+        return found
+    raise WrapindError(f"{typed!r} is not in this text")

@@ -1,0 +1,76 @@
+"""`wrapind annotate`."""
+
+from __future__ import annotations
+
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from wrapind.cli.inputs import PageInputs, page_inputs
+from wrapind.sinks.terminal import printable
+
+_EXAMPLES = """\b
+Examples:
+  wrapind annotate pages/ -o labels.jsonl
+  wrapind annotate pages/ -o labels.jsonl --wrapper discovered.yaml
+"""
+_FILE = click.Path(dir_okay=False, path_type=Path)
+
+
+@click.command(epilog=_EXAMPLES)
+@click.option(
+    "-o",
+    "--output",
+    "labels",
+    type=_FILE,
+    default="labels.jsonl",
+    show_default=True,
+    help="The labels file. If it exists, labelling goes on from it.",
+)
+@click.option("--wrapper", "start", type=_FILE, help="Start from this wrapper's predictions.")
+@click.option("--save-as", type=_FILE, help="Where the wrapper is saved.  [default: the labels' name, .yaml]")
+@click.option("--encoding", metavar="NAME", help="Decode pages with this, whatever they declare.")
+@click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]")
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+@page_inputs()
+def command(
+    inputs: PageInputs,
+    labels: Path,
+    start: Path | None,
+    save_as: Path | None,
+    encoding: str | None,
+    port: int,
+    no_browser: bool,
+) -> None:
+    """Label pages in the browser, and watch the rows appear.
+
+    Every change is saved at once. Stop with Ctrl-C.
+    """
+    import webbrowser
+
+    from wrapind.annotator.launch import annotator
+    from wrapind.wrapper import load
+
+    with annotator(
+        inputs.read(),
+        labels,
+        start=load(start) if start else None,
+        save_as=save_as,
+        folders=[Path(name) for name in inputs.names if Path(name).is_dir()],
+        encoding=encoding,
+        port=port,
+    ) as server:
+        if server.has_more:
+            click.echo(f"Only the first {len(server.project.book.pages):,} pages are loaded.", err=True)
+        click.echo(printable(f"Labels go to {labels}. Open this address, and stop with Ctrl-C:"), err=True)
+        click.echo(server.url)
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(server.url,), daemon=True).start()
+        with suppress(KeyboardInterrupt):
+            while True:
+                time.sleep(3600)
+        if server.project.book.lines:
+            click.echo(printable(f"Saved. Next: wrapind induce {labels} PAGE... -o wrapper.yaml"), err=True)
