@@ -12,8 +12,12 @@ from wrapind.errors import PageError, WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.labels.reading import read_labels
 from wrapind.learning.induction import METHODS, PAGE_METHODS, TEXT_METHODS, Doubt, Induction, Options
+from wrapind.matching.health_profile import MOST_PAGES, page_profile, text_profile
+from wrapind.matching.health_sights import evenly
+from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page, PageLike, as_page
 from wrapind.rules.model import ValueType
+from wrapind.rules.profile import Profile
 from wrapind.rules.validate import check_encoding, check_field_names, validate
 from wrapind.wrapper import Wrapper
 
@@ -156,4 +160,13 @@ def _finished(
     }
     spec = replace(spec, fields=fields)
     validate(spec)
-    return Wrapper(spec, induction.weights, induction.report)
+    profile = _profile(Wrapper(spec, induction.weights), [each.page for each in labelled], pages)
+    return Wrapper(replace(spec, profile=profile), induction.weights, induction.report)
+
+
+def _profile(wrapper: Wrapper, labelled: list[Page], pages: list[Page]) -> Profile | None:
+    """A text model does better on its own labels than it ever will again, so those do not count."""
+    if wrapper.spec.text is None:
+        return page_profile(PageMatcher(wrapper.spec, wrapper.weights), [*labelled, *pages])
+    outcomes = wrapper.examine_many(evenly(pages, MOST_PAGES))
+    return text_profile(wrapper.spec.fields, outcomes) if len(pages) >= 10 else None

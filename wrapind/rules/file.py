@@ -92,7 +92,23 @@ def write_spec(spec: Spec, weights: Mapping[str, bytes], path: Path) -> None:
 
 def format_spec(spec: Spec) -> str:
     """The file's text: each part on one line where it fits, else a line per key."""
-    return "".join(_lines(msgspec.to_builtins(spec), ""))
+    data = msgspec.to_builtins(spec)
+    profile = data.pop("profile", None)
+    return "".join(_lines(data, "") + (_profile_lines(profile) if profile else []))
+
+
+def _profile_lines(profile: dict[str, Any]) -> list[str]:
+    """Two lines a field, so that the rules stay the main thing in the file."""
+    fields = profile.pop("fields", {})
+    lines = ["profile:  # healthy output, for `check` and `repair`\n", *_lines(profile, "  ")]
+    lines += ["  fields:\n"] * bool(fields)
+    for name, field in fields.items():
+        examples = field.pop("examples", None)
+        text = one_line(field)
+        if examples:
+            text = f"{text[:-1]}{',' * bool(field)}\n      examples: {one_line(examples)}}}"
+        lines.append(f"    {one_line(name)}: {text}\n")
+    return lines
 
 
 def one_line(part: object) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Literal, TypeAlias
 
 from wrapind.rules.base import Part
+from wrapind.rules.profile import Profile
 from wrapind.rules.text import TextRules
 
 FORMAT = 1
@@ -98,3 +99,4 @@ class Spec(Part, frozen=True):
     taggers: dict[str, TextRules] = {}
     boundary: str | None = None
     weights: tuple[str, ...] = ()
+    profile: Profile | None = None

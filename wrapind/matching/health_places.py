@@ -1,0 +1,138 @@
+"""What stands around a value: its label, its unit and the words of its markup. Nothing here parses a page."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from wrapind.matching.fields import IN_ATTRIBUTE, IN_SCRIPT, IN_TEXT, Found
+from wrapind.pages.markup import Markup
+from wrapind.pages.tables import Grid, grid_around
+from wrapind.pages.text import plain_text, visible_text
+
+_REACH = 600
+_LONGEST_LABEL = 40
+_TEXT_RUN = re.compile(rb">([^<>]*[^<>\s][^<>]*)(?=<|\Z)")
+_HEADING_END = re.compile(rb"</(?:th|dt|label)\b")
+_ROW_BREAK = re.compile(rb"<(?:tr|li)\b")
+_UNIT = re.compile(r"\s*([^\W\d_]{2,20})")
+_NAMING = re.compile(
+    rb"""\b(?:class|id|itemprop|property|name|rel|aria-label|data-[\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
+)
+_START_TAG = re.compile(rb"<([a-zA-Z][^\s/>]*)([^>]*)")
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[^\x00-\x7f\W\d]{2,}")
+_TELLING_TAGS = (b"h1", b"h2", b"h3", b"time", b"title", b"img", b"cite", b"address")
+
+
+def words_of(text: str) -> list[str]:
+    """`releaseDates` and `release-date` both give "release" and "date"."""
+    words = (word.lower() for word in (_WORD.findall(text) if text.isascii() else _unicode_words(text)))
+    return list(
+        dict.fromkeys(w[:-1] if len(w) > 3 and w.endswith("s") and w[-2] != "s" else w for w in words)
+    )
+
+
+def _unicode_words(text: str) -> Iterator[str]:
+    for word in re.findall(r"[^\W\d_]{2,}", text):
+        yield from _WORD.findall(word) if word.isascii() else [word]
+
+
+def _own_text(markup: Markup, found: Found) -> tuple[str, str]:
+    """What comes before and after the value in the text that it was cut from."""
+    if found.kind != IN_TEXT or found.end - found.start > 4 * _REACH:
+        return "", ""
+    text = visible_text(markup.data[found.start : found.end])
+    return text[: found.offset].strip(), text[found.offset + len(found.value) :]
+
+
+def text_before(markup: Markup, found: Found, floor: int = 0) -> tuple[str, bool]:
+    """The nearest text before the value, and whether it is set off as a label."""
+    text, is_heading = _own_text(markup, found)[0], False
+    if not text and found.kind == IN_TEXT:
+        start = max(found.start - _REACH, floor)
+        for run in reversed(list(_TEXT_RUN.finditer(markup.folded, start, found.start))):
+            if b"\x01" in run[1]:
+                continue
+            text = plain_text(markup.data[run.start(1) : run.end(1)]) + text
+            if any(map(str.isalnum, text)):
+                between = markup.folded[run.end(1) : found.start]
+                is_heading = bool(_HEADING_END.search(between))
+                if _ROW_BREAK.search(between) and not (b"<ul" in between or b"<ol" in between):
+                    return "", False
+                break
+    is_label = is_heading or text.endswith((":", "："))
+    return " ".join(text.rstrip(":： ").split()[-4:])[-_LONGEST_LABEL:], is_label
+
+
+def unit_after(markup: Markup, found: Found, limit: int) -> str | None:
+    """The word that follows a number: "points", "bedrooms"."""
+    if found.kind != IN_TEXT or not found.value[-1:].isdigit():
+        return None
+    text = _own_text(markup, found)[1]
+    if not text.strip():
+        source = markup.data[found.end : min(found.end + 120, limit)]
+        text = visible_text(re.split(rb"(?i)</?(?:t[dhr]|li|div|p|br|h\d|d[dt])\b", source)[0])
+    word = _UNIT.match(text)
+    return word[1].lower() if word and not text[word.end() :].startswith(":") else None
+
+
+def header_above(markup: Markup, position: int) -> str | None:
+    """The header of the table column that this position lies in."""
+    grid = grid_around(markup, position)
+    if not grid:
+        return None
+    line = bisect_right(grid.spans, (position, len(markup.data))) - 1
+    cells = grid.lines[line] if line > 0 else []
+    place = next((i for i, c in enumerate(cells) if c and c.start <= position <= c.inner_end), None)
+    header = _header_line(grid)
+    cell = grid.cell(header, place) if place is not None and 0 <= header < line else None
+    return grid.text(cell).rstrip(": ")[:_LONGEST_LABEL] or None if cell else None
+
+
+def _header_line(grid: Grid) -> int:
+    """The last of the leading lines of `<th>`, or else a first line of words whose markup stands out."""
+    key = (_header_line, grid.spans[0][0])
+    if key not in grid.markup.cache:
+        lines = [(i, cells) for i, line in enumerate(grid.lines[:4]) if len(cells := set(line) - {None}) > 1]
+        headed = [i for i, cells in lines if 2 * sum(bool(c and c.is_heading) for c in cells) > len(cells)]
+        if not headed and len(lines) > 1:
+            texts = [grid.text(cell) for cell in lines[0][1] if cell]
+            first = grid.markup.folded[slice(*grid.spans[lines[0][0]])]
+            is_plain = all(len(text) < 25 and not any(map(str.isdigit, text)) for text in texts)
+            if is_plain and re.search(rb"<(?:b|strong)\b|head|bold|sort|bgcolor|title", first):
+                headed = [lines[0][0]]
+        grid.markup.cache[key] = headed[-1] if headed else -1
+    line: int = grid.markup.cache[key]
+    return line
+
+
+def label_of(markup: Markup, found: Found, floor: int, is_list: bool) -> str | None:
+    """What the page calls the value: the label before it or, in a list, the header above it."""
+    text, is_label = text_before(markup, found, floor)
+    if is_label and text:
+        return text
+    is_in_row = is_list and markup.folded.find(b"<td", floor, found.start) >= 0
+    return header_above(markup, found.start) if is_in_row and found.kind in (IN_TEXT, IN_ATTRIBUTE) else None
+
+
+def words_near(markup: Markup, found: Found, floor: int = 0) -> list[str]:
+    """From the last few tags before the value, nearest first, and from the text on either side."""
+    if found.kind not in (IN_TEXT, IN_ATTRIBUTE):
+        at = (
+            markup.data.find(found.value[:30].encode(), found.start, found.end)
+            if found.kind == IN_SCRIPT
+            else -1
+        )
+        key = re.search(rb"([\w-]+)\W{1,6}$", markup.data[max(at - 50, 0) : max(at, 0)])
+        return words_of(key[1].decode()) if key else []
+    end = found.start if found.kind == IN_TEXT else markup.folded.find(b">", found.end) + 1
+    start = max(found.start - _REACH, floor)
+    texts = [run.end() for run in _TEXT_RUN.finditer(markup.folded, start, found.start)]
+    words: list[str] = []
+    for tag in reversed(list(_START_TAG.finditer(markup.data, max([start, *texts[-2:-1]]), end))[-3:]):
+        words += [tag[1].lower().decode()] if tag[1].lower() in _TELLING_TAGS else []
+        names = b" ".join(b"".join(value) for value in _NAMING.findall(tag[2]) if len(b"".join(value)) < 80)
+        words += words_of(names.decode(errors="replace"))[:5]
+    before, after = text_before(markup, found, floor)[0], _own_text(markup, found)[1]
+    return list(dict.fromkeys([*words_of(before)[-2:], *words_of(after[:30])[:2], *words]))

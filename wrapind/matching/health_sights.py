@@ -1,0 +1,87 @@
+"""A close look at one page: each value as text, with what stands around it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from wrapind.matching.fields import Found
+from wrapind.matching.health_places import label_of, unit_after
+from wrapind.matching.records import PageMatcher, Record
+from wrapind.matching.scopes import Scope, whole
+from wrapind.pages.markup import Markup
+from wrapind.pages.page import Page
+from wrapind.rules.model import Spec
+
+_Item = TypeVar("_Item")
+_MOST_MATCHES = 40
+_NEARBY = 600
+
+
+def evenly(items: Sequence[_Item], count: int) -> list[_Item]:
+    """At most `count` of them, evenly spaced."""
+    return list(items) if len(items) <= count else [items[i * len(items) // count] for i in range(count)]
+
+
+class Place(NamedTuple):
+    label: str | None
+    unit: str | None
+    matches: int | None
+
+
+class Sight:
+    """The records of a page, before any value is converted."""
+
+    def __init__(self, matcher: PageMatcher, page: Page) -> None:
+        self.matcher = matcher
+        self.markup = Markup(page.utf8(matcher.spec.encoding))
+        self.records = matcher.records(self.markup) if matcher.belongs(self.markup) else []
+
+    def having(self, name: str) -> list[tuple[Scope, Record]]:
+        return [(scope, record) for scope, record in self.records if record[name]]
+
+    def floor(self, name: str, scope: Scope) -> int:
+        """How far back a value's label may stand."""
+        return 0 if self.matcher.spec.fields[name].level or not self.matcher.cutter else scope[0]
+
+    def place(self, name: str, scope: Scope, found: Found) -> Place:
+        floor = min(self.floor(name, scope), found.start)
+        limit = scope[1] if scope[0] <= found.start < scope[1] else len(self.markup.data)
+        return Place(
+            label_of(self.markup, found, floor, bool(self.matcher.cutter)),
+            unit_after(self.markup, found, limit),
+            self._matches(name, scope, found),
+        )
+
+    def _matches(self, name: str, scope: Scope, found: Found) -> int | None:
+        """How many a rule that counts has to choose from, or how many rivals stand next to a first match."""
+        field = self.matcher.fields[name]
+        if field.field.many or field.field.level or len(field.rules) != 1 or field.field.uses_model:
+            return None
+        rule = field.rules[0]
+        if not rule.left or rule.rule.region:
+            return None
+        start = scope[0] if rule.rule.nth else max(self.markup.folded.rfind(b"<", 0, found.start), 0)
+        if rule.rule.nth or self.matcher.cutter:
+            others = list(islice(rule.every(self.markup, scope), _MOST_MATCHES))
+        else:
+            nearby = (start, min(found.end + _NEARBY, scope[1]), None)
+            others = [found, *islice(rule.every(self.markup, nearby), _MOST_MATCHES)]
+        return len(others) if rule.rule.nth else len({other.value for other in others})
+
+    def count_on_page(self, name: str) -> int | None:
+        """How often the field's rule matches on the whole page, inside records or not."""
+        field = self.matcher.fields[name]
+        if len(field.rules) != 1 or not field.field.left or field.field.uses_model:
+            return None
+        rule, page = field.rules[0], whole(self.markup)
+        if rule.region:
+            regions = rule.region.find(self.markup, 0, page[1])
+            return sum(1 for _ in regions)
+        return sum(1 for found in rule.every(self.markup, page) if found.value)
+
+
+def page_matcher(spec: Spec, weights: Mapping[str, bytes]) -> PageMatcher | None:
+    """None for a wrapper of free text, whose values have no template around them."""
+    return PageMatcher(spec, weights) if spec.text is None else None

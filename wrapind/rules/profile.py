@@ -1,0 +1,45 @@
+"""What a wrapper's output looks like when all is well. docs/upkeep.md explains each key."""
+
+from __future__ import annotations
+
+from typing import Annotated, TypeAlias
+
+from msgspec import Meta
+
+from wrapind.rules.base import Part
+
+Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**9)]
+
+
+class FieldProfile(Part, frozen=True):
+    filled: Share = 1.0
+    """The share of the records that have a value."""
+    several: Share = 0
+    """The share of those that have more than one."""
+    distinct: Share = 1.0
+    """Different values for each value."""
+    shapes: dict[str, Share] = {}
+    length: tuple[Count, Count] | None = None
+    """Nine values in ten have between this many and that many characters."""
+    label: str | None = None
+    """The column header above the value, or the label before it."""
+    unit: str | None = None
+    """The word after a number."""
+    matches: Count | None = None
+    """How many places the rule matches in a record, where that never varied."""
+    near: str = ""
+    """Words of the markup and text around the value."""
+    examples: tuple[str, ...] = ()
+
+
+class Profile(Part, frozen=True):
+    pages: Count
+    """How many pages with rows it was taken from; few pages make a lenient check."""
+    empty: Share = 0
+    """The share of all pages that gave no row."""
+    records: tuple[Count, Count] = (1, 1)
+    """The fewest and the most on a page."""
+    counter: str | None = None
+    """A field whose rule, run on the whole page, matches once for each record."""
+    fields: dict[str, FieldProfile] = {}
