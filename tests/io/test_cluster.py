@@ -5,9 +5,11 @@ import socket
 import subprocess
 from pathlib import Path
 
+import pytest
 from distributed import Client
 
 from wrapind.running import RunOptions, cluster, extract_to
+from wrapind.sources import reading
 
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -35,7 +37,10 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(shop, spawn, ex
         if len(batches) == 2:
             workers[0].kill()
 
-    summary = extract_to(shop.wrapper(), inputs, "out.csv", RunOptions(scheduler=address), kill_a_worker)
+    with monkeypatch.context() as patch:
+        for reader in ("load_file", "unpack_archive"):
+            patch.setattr(reading, reader, lambda _: pytest.fail("the workers read their own inputs"))
+        summary = extract_to(shop.wrapper(), inputs, "out.csv", RunOptions(scheduler=address), kill_a_worker)
     assert len(batches) > 5
     assert (summary.pages, summary.skipped) == (700, 1)
     assert Path("out.csv").read_bytes() == Path("local.csv").read_bytes()

@@ -5,6 +5,7 @@ import io
 import json
 import os
 import pty
+import random
 from datetime import date
 from html import escape
 from pathlib import Path
@@ -54,6 +55,21 @@ def test_rows_can_be_written_to_any_text_stream():
     stream = io.StringIO(newline="")
     write_csv([{"=n": "\t=1", "tags": ["é", 2]}, {"tags": []}], ["=n", "tags"], stream)
     assert stream.getvalue() == '\'=n,tags\r\n\'\t=1,"[""é"",2]"\r\n,\r\n'
+
+
+def test_exact_csv_is_what_the_standard_library_writes():
+    chance = random.Random(0)
+
+    def cell():
+        text = "".join(chance.choices("a ,;\"'\r\n\t=é😀", k=chance.randrange(4)))
+        return chance.choice([text, text, text, None, 0, -1.5, 10**30])
+
+    for names in (["a"], ["a", "b", "c"]):
+        rows = [[cell() for _ in names] for _ in range(2000)]
+        ours, theirs = io.StringIO(newline=""), io.StringIO(newline="")
+        write_csv([dict(zip(names, row)) for row in rows], names, ours, exact=True)
+        csv.writer(theirs).writerows([names, *rows])
+        assert ours.getvalue() == theirs.getvalue()
 
 
 @pytest.fixture

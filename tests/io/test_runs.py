@@ -5,6 +5,7 @@ import random
 import resource
 import signal
 import sqlite3
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
@@ -14,7 +15,7 @@ import psutil
 import pytest
 
 from wrapind import WrapindError
-from wrapind.running import RunOptions, extract_to, journal, runners
+from wrapind.running import RunOptions, extract_to, feed, journal, runners
 
 COUNT = 300
 EXPECTED = [f"Tea {number}" for number in range(COUNT)]
@@ -58,6 +59,52 @@ def test_any_number_of_jobs_gives_the_same_rows_and_messages(shop, extract, monk
         == (switching.stdout, switching.stderr)
     )
     assert not psutil.Process().children()
+
+
+def test_every_core_is_used_only_once_a_run_proves_long(shop, pages, monkeypatch):
+    def most_children():
+        counts = []
+        extract_to(wrapper, pages * 10, "out.jsonl", watch=lambda _: counts.append(len(me.children())))
+        return max(counts)
+
+    wrapper, me = shop.wrapper(), psutil.Process()
+    monkeypatch.setattr(runners, "usable_cores", lambda: 2)
+    monkeypatch.setattr(runners, "_LEAST_SHARE_OF_WORK", 0)
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
+    monkeypatch.setattr(runners, "_SECONDS_BEFORE_SPREADING", 1000)
+    assert most_children() == 0
+    monkeypatch.setattr(runners, "_SECONDS_BEFORE_SPREADING", 0)
+    assert most_children() == 2
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_only_a_few_batches_are_ever_held(shop, monkeypatch, jobs):
+    """What keeps memory flat: inputs are taken no faster than rows are written, and few problems are kept."""
+    monkeypatch.setattr(feed, "_BATCH_ENTRIES", 20)
+    shop.page("a.html", "Tea")
+    taken, done, ahead = [], [], []
+
+    def inputs():
+        for number in range(2000):
+            taken.append(number)
+            yield "a.html" if number % 2 else "missing.html"
+
+    def watch(batch):
+        done.append(batch.pages + batch.skipped)
+        ahead.append(len(taken) - sum(done))
+
+    summary = extract_to(shop.wrapper(), inputs(), "out.db", RunOptions(jobs=jobs), watch)
+    assert max(ahead) <= 100
+    assert (summary.pages, summary.skipped, len(summary.problems)) == (1000, 1000, 100)
+
+
+def test_a_page_nested_too_deep_for_a_tree_costs_only_itself(shop, extract):
+    shop.wrapper("name: {css: b}", record="")
+    shop.page("a.html", "Tea")
+    Path("deep.html").write_text("<div>" * 100_000 + "<b>Deep</b>")
+    result = extract("deep.html", "a.html", status=3)
+    assert "deep.html: skipped" in result.stderr and "limit" in result.stderr
+    assert result.stdout.splitlines()[1:] == ["a.html,Tea"]
 
 
 def test_a_run_can_start_from_any_thread(shop, pages):

@@ -1,12 +1,14 @@
 """SQLite: reruns, other wrappers, and databases that hold a user's own work."""
 
 import json
+import os
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from wrapind.running import RunOptions, extract_to
 from wrapind.sinks import sqlite
 
 
@@ -184,3 +186,38 @@ def test_a_locked_database_costs_no_work(load, monkeypatch):
     Path("a.html").write_text("<p>read only the first time")
     load("a.html", "--resume")
     assert names() == ["Tea", "Tea", "Mint", "Sage"]
+
+
+def test_a_new_database_is_filled_during_the_run(load, monkeypatch):
+    monkeypatch.setattr(sqlite.SqliteSink, "write", lambda *_: pytest.fail("it was filled afterwards"))
+    load("a.html", "b.html")
+    assert names() == ["Tea", "Tea", "Mint", "Sage"]
+    assert not list(Path().glob(".*"))
+
+
+def test_a_database_that_appears_during_the_run_is_not_replaced(load, shop):
+    def create(_):
+        sql("CREATE TABLE IF NOT EXISTS mine AS SELECT 1")
+
+    extract_to(shop.wrapper(), "b.html", "out.db", RunOptions(table="shop"), create)
+    assert (sql("SELECT * FROM mine"), names()) == ([(1,)], ["Sage"])
+
+
+def test_a_file_system_without_hard_links(load, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "link", refuse)
+    load("b.html")
+    assert names() == ["Sage"]
+    assert not list(Path().glob(".*"))
+
+
+def test_the_log_of_a_deleted_database_does_not_get_into_the_new_one(load):
+    with closing(sqlite3.connect("out.db")) as database:
+        database.executescript("PRAGMA journal_mode = WAL; CREATE TABLE old (a); INSERT INTO old VALUES (1)")
+        log = Path("out.db-wal").read_bytes()
+    Path("out.db").unlink()
+    Path("out.db-wal").write_bytes(log)
+    load("b.html")
+    assert (names(), sql("PRAGMA integrity_check")) == (["Sage"], [("ok",)])

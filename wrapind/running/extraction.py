@@ -104,23 +104,27 @@ class _Run:
             [self._wrapper.spec, type(sink).__name__, vars(sink), options.view, options.follow]
         )
         place = journal_path(path, options.table if is_database else "")
-        with journaling(place, path, settings, resume=options.resume) as journal:
+        with (
+            journaling(place, path, settings, resume=options.resume) as journal,
+            closing(sink.draft(path, place.with_suffix(".draft"), journal.run)) as draft,
+        ):
             start = Position()
             for start, batch in journal.earlier():  # noqa: B007
                 self._count(batch)
+            draft.add(journal)
             for result, position in self._results(sink, start):
                 journal.add(result, position)
+                draft.add(result.chunks)
             if self.summary.needs_a_look and not self.summary.rows and not is_database and path.exists():
                 raise WrapindError(f"no page gave a row, so {path} is left as it was")
             if options.append:  # so that a run stopped just after writing is known, and not added again
                 journal.save()
             left_out = Summary()
-            for name, reason in sink.write(journal, path, journal.run):
+            for name, reason in [] if draft.publish() else sink.write(journal, path, journal.run):
                 left_out.note(name, reason)
             self._count(left_out)
 
     def to_report(self, sink: Sink, path: Path) -> None:
-
         from wrapind.report import write_extraction_report
 
         job = Job(self._wrapper, "rows", sink, self._options.time_limit)

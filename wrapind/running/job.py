@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 from msgspec import Struct
@@ -22,6 +23,8 @@ from wrapind.wrapper import Wrapper
 
 # Enough short texts to keep a model busy, yet pages are matched while the processor's cache still holds them.
 _GROUP_BYTES = 2**17
+_GROUP_BYTES_OF_SLOW_MODELS = 2**13
+"""A group has the time limit of one page."""
 _GROUP_PAGES = 256
 
 
@@ -64,14 +67,19 @@ class Job(Struct):
     def warm_up(self) -> None:
         """Load what the wrapper loads on first use, so that no page's time limit has to cover it."""
         self.wrapper.examine_many([Page("a")], spans=self.view != "rows")
+        # glibc keeps as much free memory as twice the largest block freed so far. Without this one it
+        # hands each large page's memory back to the system, and faulting it in again costs a quarter more.
+        bytes(4 * 2**20)
 
     def run(self, entries: Iterable[Entry], *, in_child: bool = False) -> Result:
         started = time.perf_counter()
         summary = Summary()
         fitting: list[PageRows] = []
         deadline = Deadline(self.time_limit, fatal=in_child)
+        text = self.wrapper.spec.text
+        group_bytes = _GROUP_BYTES_OF_SLOW_MODELS if text and text.is_slow else _GROUP_BYTES
         with deadline.installed():
-            for group in _groups(page for entry in entries for page in pages_of(entry)):
+            for group in _groups(chain.from_iterable(map(pages_of, entries)), group_bytes):
                 if isinstance(group, Skipped):
                     summary.skip(writable(group.name), writable(group.reason))
                     continue
@@ -116,14 +124,14 @@ def writable(name: str) -> str:
     return name if name.isascii() else name.encode(errors="backslashreplace").decode()
 
 
-def _groups(pages: Iterable[Page | Skipped]) -> Iterator[list[Page] | Skipped]:
+def _groups(pages: Iterable[Page | Skipped], group_bytes: int) -> Iterator[list[Page] | Skipped]:
     group: list[Page] = []
     size = 0
     for page in pages:
         if isinstance(page, Page):
             group.append(page)
             size += len(page.content)
-            if size < _GROUP_BYTES and len(group) < _GROUP_PAGES:
+            if size < group_bytes and len(group) < _GROUP_PAGES:
                 continue
         if group:
             yield group

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _SECONDS_BEFORE_SPREADING = 0.3
 """About twice what it costs to start the children."""
+_LEAST_SHARE_OF_WORK = 0.6
 
 
 class Runner(Protocol):
@@ -61,7 +62,7 @@ class LocalRunner:
 
     def _spreading_pays(self) -> bool:
         # Where most of the time goes into fetching or unpacking, children would only wait.
-        mostly_work = self._seconds_working > 0.6 * (time.perf_counter() - self._started)
+        mostly_work = self._seconds_working > _LEAST_SHARE_OF_WORK * (time.perf_counter() - self._started)
         has_own_threads = "torch" in sys.modules
         long_enough = self._seconds_working > _SECONDS_BEFORE_SPREADING
         return long_enough and mostly_work and not has_own_threads and usable_cores() > 1

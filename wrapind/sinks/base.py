@@ -46,7 +46,24 @@ class Sink:
         return ((page.name, *row) for chunk in chunks for page in self.decode(chunk) for row in page.rows)
 
 
+class Draft:
+    """An output that is built during the run, to spare the wait for `write`. This one builds nothing."""
+
+    def add(self, chunks: Iterable[bytes]) -> None:
+        """Take the next chunks. A draft that fails gives up quietly, and leaves `write` to say why."""
+
+    def publish(self) -> bool:
+        """Become the output, if that can be done."""
+        return False
+
+    def close(self) -> None:
+        """Remove the scratch file."""
+
+
 class FileSink(Sink, ABC):
+    def draft(self, path: Path, scratch: Path, run: str) -> Draft:
+        return Draft()
+
     def check(self, path: Path) -> None:
         """Refuse before the run what `write` would refuse after it."""
 

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
-from wrapind.sinks.base import FileSink, PageRows, as_cell
+from wrapind.sinks.base import Draft, FileSink, PageRows, as_cell
 from wrapind.sinks.sqlite_schema import Table, TableRecord, inspect, prepare, quoted
 
 LOCK_WAIT_SECONDS = 60
@@ -44,11 +45,60 @@ class SqliteSink(FileSink):
                 return []
             prepare(database, table, TableRecord(self.columns, self.append, run))
             loader = _Loader(database, self, table, run)
-            for pages in map(self.decode, chunks):
-                for start in range(0, len(pages), _SOURCES_A_QUERY):
-                    loader.load(pages[start : start + _SOURCES_A_QUERY])
+            loader.load(chunks)
             database.execute("COMMIT")
         return loader.left_out
+
+    def draft(self, path: Path, scratch: Path, run: str) -> Draft:
+        return _NewDatabase(self, path.resolve(), scratch, run)
+
+
+class _NewDatabase(Draft):
+    """Filled while the workers extract. One that exists is not, since it would be locked all that time."""
+
+    def __init__(self, sink: SqliteSink, path: Path, scratch: Path, run: str) -> None:
+        self._path, self._scratch = path, scratch
+        self._database: sqlite3.Connection | None = None
+        self.close()  # a killed run may have left one
+        if self._is_free() and not scratch.exists():
+            with self._giving_up_on_errors():
+                self._database = database = sqlite3.connect(scratch, isolation_level=None)
+                database.execute("PRAGMA journal_mode = OFF")
+                database.execute("BEGIN")
+                prepare(database, table := Table(sink.table), TableRecord(sink.columns, sink.append, run))
+                self._loader = _Loader(database, sink, table, run)
+
+    def _is_free(self) -> bool:
+        # SQLite would replay the log of a deleted database into this one.
+        return not any(os.path.lexists(f"{self._path}{ending}") for ending in ("", "-journal", "-wal"))
+
+    @contextmanager
+    def _giving_up_on_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError):
+            self.close()
+
+    def add(self, chunks: Iterable[bytes]) -> None:
+        if self._database:
+            with self._giving_up_on_errors():
+                self._loader.load(chunks)
+
+    def publish(self) -> bool:
+        if self._database and self._is_free():
+            with self._giving_up_on_errors():
+                self._database.execute("COMMIT")
+                self._database.close()
+                os.link(self._scratch, self._path)  # unlike a rename, it never replaces a newcomer
+                return True
+        return False
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+        with suppress(OSError):
+            self._scratch.unlink()
 
 
 @contextmanager
@@ -78,7 +128,12 @@ class _Loader:
         self._marks = ", ".join("?" * (4 + len(sink.columns)))
         self.left_out: list[tuple[str, str]] = []
 
-    def load(self, pages: list[PageRows]) -> None:
+    def load(self, chunks: Iterable[bytes]) -> None:
+        for pages in map(self._sink.decode, chunks):
+            for start in range(0, len(pages), _SOURCES_A_QUERY):
+                self._load_pages(pages[start : start + _SOURCES_A_QUERY])
+
+    def _load_pages(self, pages: list[PageRows]) -> None:
         sources = [page.identity for page in pages]
         query = (
             f"SELECT DISTINCT _source FROM {self._name} WHERE _source IN ({', '.join('?' * len(sources))})"
