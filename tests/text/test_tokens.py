@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wrapind.tagging.features import Features
-from wrapind.tagging.models import PASSAGE, passages
+from wrapind.tagging.passages import PASSAGE, passages
 from wrapind.tagging.tokens import Tokens
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
+
+from wrapind.rules.text import EntityType
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -21,6 +23,11 @@ def _word_lists(_: click.Context, option: click.Parameter, given: tuple[str, ...
             raise click.BadParameter(f"two lists are called {name}; write NAME=FILE to tell them apart")
         lists[name] = path
     return lists
+
+
+def _entities(_: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    """`--entity date` is short for `--entity date=date`."""
+    return {text.partition("=")[0].strip(): text.rpartition("=")[2].strip().lower() for text in given}
 
 
 def text_options(command: _Command) -> _Command:
@@ -44,6 +51,36 @@ def text_options(command: _Command) -> _Command:
             type=click.FloatRange(0, 1),
             help="Free text: the confidence that a value needs. Higher gives more blanks, fewer errors.",
         ),
+        click.option(
+            "--entity",
+            "entities",
+            multiple=True,
+            callback=_entities,
+            metavar="FIELD=TYPE",
+            help=f"Free text: add a field that needs no labels. Types: {', '.join(get_args(EntityType))}.",
+        ),
+        click.option(
+            "--entity-model",
+            metavar="MODEL",
+            help="The pretrained tagger of people, organisations and places.",
+        ),
+        click.option(
+            "--spacy", metavar="PIPELINE", help="Free text: learn from this spaCy pipeline's grammar too."
+        ),
+        click.option(
+            "--encoder", metavar="MODEL", help="transformer-crf: a Hugging Face model, by name or folder."
+        ),
+        click.option(
+            "--fine-tune", is_flag=True, default=None, help="transformer-crf: train the encoder too; slower."
+        ),
+        click.option(
+            "--vectors",
+            metavar="FILE|MODEL",
+            help="bilstm-crf: pretrained word vectors, from a text file or a Hugging Face model.",
+        ),
+        click.option("--epochs", type=click.IntRange(1), help="Networks: the most passes over the labels."),
+        click.option("--seed", type=click.IntRange(0), help="Networks: the seed of the training."),
+        click.option("--device", metavar="NAME", help="Networks: train on cpu (the default), cuda or mps."),
     ]
     for option in reversed(options):
         command = option(command)

@@ -11,7 +11,13 @@ from wrapind.rules.base import Part
 
 Probability: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Weight: TypeAlias = Annotated[float, Meta(ge=-1000, le=1000)]
-ModelMethod: TypeAlias = Literal["crf", "hmm", "boundary"]
+ModelMethod: TypeAlias = Literal["crf", "hmm", "boundary", "bilstm-crf", "transformer-crf"]
+EntityType: TypeAlias = Literal["person", "organisation", "place", "date", "time", "money"]
+NEURAL_METHODS: tuple[ModelMethod, ...] = ("bilstm-crf", "transformer-crf")
+ENTITY_CLASSES = {"date": "Date", "time": "Time", "money": "Money"}
+"""The entity types that patterns find, with their classes. The others need a pretrained tagger."""
+RECORD = "_record"
+"""The name of the link from the anchor of a record to each of its other values."""
 LIST_NAME = re.compile(r"[A-Z][A-Za-z0-9_]*")
 
 
@@ -33,6 +39,27 @@ class Model(Part, frozen=True):
     """How much its opinion of a value counts in the vote."""
     features: int = 1
     """The version of the feature set that it was trained on."""
+    encoder: str | None = None
+    """The Hugging Face model, by name or folder, whose vectors a network reads."""
+
+
+class RelationPattern(Part, frozen=True):
+    """A relation holds between a value of the field `head` and one of `tail` where all that is given fits."""
+
+    relation: str
+    head: str
+    tail: str
+    pattern: str
+    """`{Head}` at one end, `{Tail}` at the other, and what lies between."""
+    path: str | None = None
+    """The dependency path from the earlier value to the later one."""
+
+
+class PairModel(Part, frozen=True):
+    """The classifier that links two values: in a relation, or in one record."""
+
+    weights: str
+    threshold: Probability = 0.5
 
 
 class Vote(Part, frozen=True):
@@ -65,3 +92,18 @@ class TextRules(Part, frozen=True):
     """With `many`, a text holds several records: a new row starts where a field comes again."""
     word_lists: dict[str, tuple[str, ...]] = {}
     """Classes for patterns and features for models. Names start with a capital."""
+    entities: dict[str, EntityType] = {}
+    """The fields that take every entity of a type, with no training."""
+    entity_model: str = "dslim/bert-base-NER"
+    spacy: str | None = None
+    """The spaCy pipeline, by name or folder, that the models and patterns draw on."""
+    relations: tuple[RelationPattern, ...] = ()
+    pairs: PairModel | None = None
+    anchor: str | None = None
+    """With `pairs`: each value of this field is a record, and the classifier picks its other values."""
+
+    @property
+    def is_slow(self) -> bool:
+        """It runs a transformer, which takes seconds for what the other rules do in a millisecond."""
+        pretrained = any(kind not in ENTITY_CLASSES for kind in self.entities.values())
+        return pretrained or any(model.method == "transformer-crf" for model in self.models)

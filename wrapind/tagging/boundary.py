@@ -16,8 +16,7 @@ import numpy as np
 from wrapind.errors import WrapindError
 from wrapind.tagging.arrays import Array, pack, ranges, sigmoid, unpacking
 from wrapind.tagging.evidence import Evidence
-from wrapind.tagging.linear import Design, Linear
-from wrapind.tagging.optimize import minimize
+from wrapind.tagging.linear import Design, Linear, regress
 from wrapind.tagging.spans import Spans
 
 Sequences: TypeAlias = Sequence[Sequence[tuple[str, ...]]]
@@ -95,7 +94,7 @@ class BoundaryModel:
         share = _MEMBER_SHARE if ensemble > 1 else 1.0
         members = [random.random(len(design.cells)) < share for _ in range(ensemble)]
         # The members are linear, so their mean is one classifier and the vote costs nothing later.
-        parameters = np.mean([_regress(design, targets, weights, used, penalty) for used in members], axis=0)
+        parameters = np.mean([regress(design, targets, weights, penalty, used) for used in members], axis=0)
         return cls(fields, design.linear(parameters), sizes)
 
     def scores(self, sequences: Sequences, spans: NamedSpans) -> list[list[float]]:
@@ -203,17 +202,3 @@ def _examples(size: int, truth: Spans, reach: Array, second_level: bool) -> tupl
             weights[max(end - far, 0) : end, _BEGIN_GIVEN_END, field] = 1
             weights[first : first + far, _END_GIVEN_BEGIN, field] = 1
     return targets.reshape(size, -1), weights.reshape(size, -1)
-
-
-def _regress(design: Design, targets: Array, weights: Array, used: Array, penalty: float) -> Array:
-    """All the logistic regressions at once, on the parameters that are `used`."""
-    signs = 1 - 2 * targets
-    pulls = signs * weights
-
-    def objective(parameters: Array) -> tuple[float, Array]:
-        wrong = design.scores(parameters) * signs
-        error = sigmoid(wrong)
-        losses = np.maximum(wrong, 0) - np.log(np.maximum(error, 1 - error))
-        return float(np.vdot(losses, weights)), design.totals(error * pulls) * used
-
-    return minimize(objective, 0.05 * design.totals(weights * targets), penalty, 40, tolerance=5e-3)

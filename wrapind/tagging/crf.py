@@ -19,7 +19,7 @@ from wrapind.tagging.lattice import Chain, Lattice, Posterior
 from wrapind.tagging.linear import Design, Linear
 from wrapind.tagging.optimize import minimize
 from wrapind.tagging.sampling import informative
-from wrapind.tagging.scheme import OUTSIDE, TagScheme
+from wrapind.tagging.scheme import OUTSIDE, States, TagScheme
 from wrapind.tagging.spans import Spans
 
 _PENALTY = 1.0
@@ -41,9 +41,9 @@ class Crf:
         self.fields = list(fields)
         self._scheme = TagScheme(len(fields))
         self.states = self._scheme.states
-        self.chain = _chain(self._scheme, transitions)
+        self.chain = self._scheme.chain(transitions)
         self._linear, self._transitions = linear, transitions
-        self._aspects = _aspects(self._scheme)
+        self._aspects = self._scheme.aspects()
 
     @classmethod
     def fit(cls, features: Features, truth: Spans, fields: Sequence[str]) -> Crf:
@@ -61,11 +61,7 @@ class Crf:
         return emissions
 
     def propose(self, features: Features) -> Spans:
-        """Every span that is plausible at all, with its marginal probability."""
-        emissions = self.emissions(features)
-        lead = -row_maxima(emissions[:, self.states.field != OUTSIDE])
-        lattice = Lattice(_pieces(features.tokens.lengths, lead + emissions[:, 0]))
-        return self.states.plausible_spans(Posterior(lattice, emissions, self.chain))
+        return proposals(self.states, self.chain, self.emissions(features), features.tokens.lengths)
 
     def to_bytes(self) -> bytes:
         return pack(fields=self.fields, transitions=self._transitions, **self._linear.to_arrays())
@@ -74,8 +70,14 @@ class Crf:
     def from_bytes(cls, content: bytes) -> Crf:
         with unpacking(content) as arrays:
             fields = arrays["fields"].tolist()
-            linear = Linear.from_arrays(arrays, len(_aspects(TagScheme(len(fields)))))
+            linear = Linear.from_arrays(arrays, len(TagScheme(len(fields)).aspects()))
             return cls(fields, linear, arrays["transitions"])
+
+
+def proposals(states: States, chain: Chain, emissions: Array, lengths: Array) -> Spans:
+    """Every span that is plausible at all, with its marginal probability."""
+    lead = emissions[:, 0] - row_maxima(emissions[:, states.field != OUTSIDE])
+    return states.plausible_spans(Posterior(Lattice(_pieces(lengths, lead)), emissions, chain))
 
 
 class Likelihood:
@@ -83,7 +85,7 @@ class Likelihood:
 
     def __init__(self, evidence: Evidence, truth: Spans, fields: int) -> None:
         self._scheme = scheme = TagScheme(fields)
-        self._aspects = _aspects(scheme)
+        self._aspects = scheme.aspects()
         path = scheme.path(truth, evidence.lengths)
         self._lattice = Lattice(_pieces(evidence.lengths, np.where(path, 0, np.inf)))
         targets = self._aspects.T[path]
@@ -110,7 +112,7 @@ class Likelihood:
         weights, transitions = self.split(parameters)
         emissions = self.design.scores(weights) @ self._aspects
         emissions += self._margins
-        posterior = Posterior(self._lattice, emissions, _chain(self._scheme, transitions))
+        posterior = Posterior(self._lattice, emissions, self._scheme.chain(transitions))
         start, moves, _ = posterior.expected_counts()
         moves[0] += start
         expected = [
@@ -121,14 +123,6 @@ class Likelihood:
         return posterior.log_partition - float(self.counts.astype(float) @ parameters), gradient
 
 
-def _aspects(scheme: TagScheme) -> Array:
-    """Which of a feature's weights (rows) add up to each tag's score (columns)."""
-    field, opens = scheme.states
-    belongs = field == np.arange(field.max() + 1)[:, None]
-    rows = [[field == OUTSIDE, opens, scheme.closes], belongs, belongs & opens, belongs & scheme.closes]
-    return np.vstack(rows).astype(np.float32)
-
-
 def _ties(scheme: TagScheme) -> Array:
     """The parameter of each transition. One field follows another alike whatever their lengths."""
     source = np.where(scheme.closes, 1 + 5 * scheme.owner + scheme.LAST, np.arange(scheme.size))
@@ -136,12 +130,6 @@ def _ties(scheme: TagScheme) -> Array:
     pairs = np.where(scheme.allowed, source[:, None] * scheme.size + target, 0)
     ties: Array = np.unique(pairs, return_inverse=True)[1].reshape(pairs.shape)
     return ties
-
-
-def _chain(scheme: TagScheme, transitions: Array) -> Chain:
-    """A sequence starts as if after an outside token, so it can be cut at any such token."""
-    moves = np.where(scheme.allowed, transitions.astype(np.float32), -np.inf)
-    return Chain(moves[0], moves, np.where(scheme.may_end, 0, -np.inf))
 
 
 def _pieces(lengths: Array, outside: Array) -> Array:

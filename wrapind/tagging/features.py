@@ -87,6 +87,8 @@ class Features(Words):
         if self.word_lists:
             anywhere = keys_of(self.word_lists) * (self.listed > 0)
             channels.append(_shared("lists", [*self.listed.T, *anywhere.T], range(-1, 2), caution=0.2))
+        if self.grammar:
+            channels += self.grammar.channels()
         return Evidence(self.tokens.lengths, channels)
 
     def _spelling(self) -> Array:

@@ -104,6 +104,8 @@ def _observe(features: Features) -> tuple[Array, Array]:
     tokens = features.tokens
     layout = np.minimum(tokens.gap, 1) + (tokens.gap >= NEW_LINE)
     classes = combine(features.form, features.known, features.expression, layout, *features.listed.T)
+    if features.grammar:
+        classes = combine(classes, features.grammar.keys("pos"))
     return combine(classes, features.lower), classes
 
 

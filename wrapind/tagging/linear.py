@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from wrapind.tagging.arrays import Array
+from wrapind.tagging.arrays import Array, sigmoid
 from wrapind.tagging.evidence import ABSENT, Evidence, grouped
+from wrapind.tagging.optimize import minimize
 
 _NEGLIGIBLE = 0.01
 
@@ -133,6 +134,22 @@ class Design:
     def _spread(self, parameters: Array) -> Array:
         self._weights.ravel()[self.cells] = parameters
         return self._weights
+
+
+def regress(
+    design: Design, targets: Array, weights: Array, penalty: float, used: Array | bool = True
+) -> Array:
+    """All the logistic regressions at once, on the parameters that are `used`."""
+    signs = 1 - 2 * targets
+    pulls = signs * weights
+
+    def objective(parameters: Array) -> tuple[float, Array]:
+        wrong = design.scores(parameters) * signs
+        error = sigmoid(wrong)
+        losses = np.maximum(wrong, 0) - np.log(np.maximum(error, 1 - error))
+        return float(np.vdot(losses, weights)), design.totals(error * pulls) * used
+
+    return minimize(objective, 0.05 * design.totals(weights * targets), penalty, 40, tolerance=5e-3)
 
 
 def _ones(columns: Array, per_row: Array, width: int) -> Any:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Protocol
+from itertools import pairwise
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 from msgspec.structs import astuple
@@ -17,16 +17,15 @@ from wrapind.tagging.constraints import broken, constrained_path
 from wrapind.tagging.crf import Crf
 from wrapind.tagging.features import VERSION, Features
 from wrapind.tagging.hmm import Hmm
+from wrapind.tagging.lattice import Chain
+from wrapind.tagging.pairs import Pairs
+from wrapind.tagging.passages import passages
 from wrapind.tagging.sampling import informative
+from wrapind.tagging.scheme import States
 from wrapind.tagging.spans import Spans
 from wrapind.tagging.vote import circumstances, pooled
 
-PASSAGE = 30_000
-"""The most characters that a model reads at once. A longer text is cut at a paragraph, line or sentence."""
 _BATCH = 250_000
-_BREAKS = [
-    re.compile(rf"(?s:.*){end}") for end in (r"\n\r?\n", r"[.!?]\r?\n", r"[a-z][.!?] |。", r"\n", r"\s")
-]
 
 
 class Tagger(Protocol):
@@ -37,6 +36,16 @@ class Tagger(Protocol):
     def propose(self, features: Features) -> Spans: ...
 
     def to_bytes(self) -> bytes: ...
+
+
+@runtime_checkable
+class Chained(Protocol):
+    """A tagger with a lattice, on which constraints can be decoded."""
+
+    states: States
+    chain: Chain
+
+    def emissions(self, features: Features) -> Array: ...
 
 
 class TextBoundaries:
@@ -68,14 +77,22 @@ MODELS: dict[ModelMethod, type[Crf | Hmm | TextBoundaries]] = {
 }
 
 
-def passages(text: str) -> Iterator[tuple[int, int]]:
-    start = 0
-    while len(text) - start > PASSAGE:
-        cuts = (pattern.match(text, start + PASSAGE // 2, start + PASSAGE) for pattern in _BREAKS)
-        end = next((cut.end() for cut in cuts if cut), start + PASSAGE)
-        yield start, end
-        start = end
-    yield start, len(text)
+def batches(texts: Sequence[str], rules: TextRules) -> Iterator[tuple[Features, list[tuple[int, int, int]]]]:
+    """The features of some passages at a time, with each one's text (by index), start and end."""
+    places = [(number, *passage) for number, text in enumerate(texts) for passage in passages(text)]
+    sizes = np.cumsum([end - start for _, start, end in places]) // _BATCH
+    for low, high in pairwise([0, *(np.flatnonzero(np.diff(sizes)) + 1), len(places)]):
+        features = Features([texts[n][a:b] for n, a, b in places[low:high]], rules.word_lists, rules.spacy)
+        if len(features.tokens):
+            yield features, places[low:high]
+
+
+def _loaded(model: Model, content: bytes) -> Tagger:
+    if model.method in MODELS:
+        return MODELS[model.method].from_bytes(content)
+    from wrapind.tagging.neural.tagger import NeuralTagger
+
+    return NeuralTagger.load(model, content)
 
 
 def voted(features: Features, proposals: Sequence[Spans], models: Sequence[Model], vote: Vote) -> Spans:
@@ -98,7 +115,7 @@ class Ensemble:
             raise WrapindError(
                 "the `models` were trained on another version's features; induce the wrapper again"
             )
-        self._taggers: list[Tagger] = [MODELS[m.method].from_bytes(weights[m.weights]) for m in rules.models]
+        self._taggers: list[Tagger] = [_loaded(model, weights[model.weights]) for model in rules.models]
         self.fields = self._taggers[0].fields
         if any(tagger.fields != self.fields for tagger in self._taggers):
             raise WrapindError("the `models` were trained on different fields; induce the wrapper again")
@@ -109,25 +126,21 @@ class Ensemble:
 
     def tag(self, texts: Sequence[str]) -> list[list[tuple[int, int, str, float]]]:
         found: list[list[tuple[int, int, str, float]]] = [[] for _ in texts]
-        pieces = [(number, *passage) for number, text in enumerate(texts) for passage in passages(text)]
-        owner, start, end = np.array(pieces, np.intp).reshape(-1, 3).T
-        for batch in np.split(
-            np.arange(len(pieces)), np.flatnonzero(np.diff(np.cumsum(end - start) // _BATCH)) + 1
-        ):
-            features = Features(
-                [texts[n][a:b] for n, a, b in map(pieces.__getitem__, batch)], self._rules.word_lists
-            )
-            tokens = features.tokens
-            if not len(tokens):
-                continue
-            spans = self._spans(features)
-            piece = batch[tokens.document[spans.first]]
+        for features, passages_read in batches(texts, self._rules):
+            owner, start, _ = np.array(passages_read).T
+            tokens, spans = features.tokens, self._spans(features)
+            piece = tokens.document[spans.first]
             places = Spans(
                 start[piece] + tokens.start[spans.first], start[piece] + tokens.end[spans.end - 1], *spans[2:]
             )
             for number, (first, last, field, confidence) in zip(owner[piece].tolist(), places.rows()):
                 found[number].append((first, last, self.fields[field], confidence))
         return found
+
+    def link_odds(self, pairs: Pairs) -> Array | None:
+        """The log-odds of each link, by a network that has learned them along with the values."""
+        odds = getattr(self._taggers[0], "link_odds", None)
+        return odds(pairs) if odds else None
 
     def _spans(self, features: Features) -> Spans:
         rules = self._rules
@@ -140,7 +153,7 @@ class Ensemble:
 
     def _constrained(self, features: Features, spans: Spans, proposals: Spans) -> Spans:
         """Each passage that breaks a constraint is decoded again on a lattice, where a model has one."""
-        chained = next((tagger for tagger in self._taggers if isinstance(tagger, (Crf, Hmm))), None)
+        chained = next((tagger for tagger in self._taggers if isinstance(tagger, Chained)), None)
         emissions = chained.emissions(features) if chained else np.empty(0)
         lengths, parts = features.tokens.lengths, []
         for start, end in zip(starts_of(lengths), np.cumsum(lengths)):

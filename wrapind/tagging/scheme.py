@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wrapind.tagging.arrays import Array, ranges
-from wrapind.tagging.lattice import Posterior
+from wrapind.tagging.lattice import Chain, Posterior
 from wrapind.tagging.spans import Spans
 
 OUTSIDE = -1
@@ -85,6 +85,18 @@ class TagScheme:
             | (self.closes[:, None] & (role == self.AFTER) & same)
             | (~self.may_end[:, None] & np.isin(role, [self.INSIDE, self.LAST]) & same)
         )
+
+    def aspects(self) -> Array:
+        """Which of a token's scores (rows) add up to each tag's score (columns)."""
+        field, opens = self.states
+        belongs = field == np.arange(field.max() + 1)[:, None]
+        rows = [[field == OUTSIDE, opens, self.closes], belongs, belongs & opens, belongs & self.closes]
+        return np.vstack(rows).astype(np.float32)
+
+    def chain(self, transitions: Array) -> Chain:
+        """A sequence starts as if after an outside token, so it can be cut at any such token."""
+        moves = np.where(self.allowed, transitions.astype(np.float32), -np.inf)
+        return Chain(moves[0], moves, np.where(self.may_end, 0, -np.inf))
 
     def path(self, spans: Spans, lengths: Array) -> Array:
         """The state of each token."""

@@ -9,6 +9,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -99,6 +100,13 @@ class Tokens:
         opens: Array = np.roll(stop, 1) & (self.gap > JOINED) & ((kind != LOWER) | (self.gap >= NEW_LINE))
         opens |= np.roll(np.isin(self.initial, _WIDE_STOPS)[self.word], 1) | (self.gap >= PARAGRAPH)
         return opens
+
+    def covering(self, text: int, places: Sequence[Sequence[Any]]) -> list[tuple[int, int]]:
+        """The first and end token of each (start, end, ...) of characters in one of the texts."""
+        own = slice(*np.searchsorted(self.document, [text, text + 1]))
+        first = np.searchsorted(self.end[own], [place[0] for place in places], "right") + own.start
+        end = np.searchsorted(self.start[own], [place[1] for place in places]) + own.start
+        return list(zip(first.tolist(), end.tolist()))
 
     def strings(self) -> list[str]:
         places = zip(self.document.tolist(), self.start.tolist(), self.end.tolist())

@@ -10,6 +10,7 @@ import numpy as np
 
 from wrapind.tagging.arrays import Array, ranges, starts_of
 from wrapind.tagging.evidence import Evidence, combine, keys_of
+from wrapind.tagging.grammar import Grammar
 from wrapind.tagging.lexicon import WORD_CLASSES
 from wrapind.tagging.tokens import DIGIT, LOWER, SIGN, UPPER, Tokens
 
@@ -29,8 +30,14 @@ _EXPRESSIONS = re.compile(
 class Words:
     """Arrays with an entry for each token; those named `word_...` have one for each distinct word."""
 
-    def __init__(self, texts: Sequence[str], word_lists: Mapping[str, Sequence[str]] | None = None) -> None:
+    def __init__(
+        self,
+        texts: Sequence[str],
+        word_lists: Mapping[str, Sequence[str]] | None = None,
+        spacy: str | None = None,
+    ) -> None:
         self.tokens = tokens = Tokens(texts)
+        self.grammar = Grammar(tokens, spacy) if spacy else None
         self.word_lists = word_lists or {}
         self.order = Evidence(tokens.lengths)
         keys, classes = _known_words()

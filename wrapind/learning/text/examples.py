@@ -6,11 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from wrapind.labels.model import Span
-from wrapind.tagging.arrays import starts_of
-from wrapind.tagging.models import passages
+from wrapind.tagging.passages import passages
 from wrapind.tagging.spans import Spans
 from wrapind.tagging.tokens import Tokens
 
@@ -23,6 +20,8 @@ class Example(NamedTuple):
     """The spans that belong together, where that is known."""
     unknown: frozenset[str] = frozenset()
     """The fields that the labels say nothing of."""
+    links: Sequence[tuple[Span, Span, str]] = ()
+    """(head, tail, name)."""
 
     def part(self, start: int, end: int) -> Example:
         def within(spans: Iterable[Span]) -> list[Span]:
@@ -33,7 +32,8 @@ class Example(NamedTuple):
             ]
 
         records = [part for record in self.records if (part := within(record))]
-        return Example(self.text[start:end], within(self.spans), records, self.unknown)
+        links = [(ends[0], ends[1], link[2]) for link in self.links if len(ends := within(link[:2])) == 2]
+        return Example(self.text[start:end], within(self.spans), records, self.unknown, links)
 
     def passages(self) -> list[Example]:
         """Cut as the tagger will cut it."""
@@ -46,11 +46,8 @@ def token_spans(
     """The spans widened to whole tokens, and the span that each came from. Of two in one token, the first."""
     rows: list[tuple[int, int, int]] = []
     origins = []
-    for example, offset, length in zip(examples, starts_of(tokens.lengths).tolist(), tokens.lengths):
-        own = slice(offset, offset + length)
-        firsts = np.searchsorted(tokens.end[own], [span.start for span in example.spans], "right") + offset
-        ends = np.searchsorted(tokens.start[own], [span.end for span in example.spans]) + offset
-        for span, first, end in zip(example.spans, firsts.tolist(), ends.tolist()):
+    for number, example in enumerate(examples):
+        for span, (first, end) in zip(example.spans, tokens.covering(number, example.spans)):
             if first < end and (not rows or rows[-1][1] <= first):
                 rows.append((first, end, fields.index(span.field)))
                 origins.append(span)

@@ -13,18 +13,29 @@ from wrapind.labels.model import LabelledPage, Span
 from wrapind.labels.reading import check_pages, field_names
 from wrapind.learning.induction import Induction, Options
 from wrapind.learning.text.examples import Example, Tally, folds
+from wrapind.learning.text.links import (
+    anchor_of,
+    labelled_links,
+    link_problems,
+    relation_names,
+    with_links,
+    with_roles,
+)
 from wrapind.learning.text.locate import examples_of
+from wrapind.learning.text.networks import train_network
 from wrapind.learning.text.rapier import rapier
 from wrapind.learning.text.report import label_notes, label_problems, report_on
-from wrapind.learning.text.settings import given_rules
+from wrapind.learning.text.settings import given_rules, network_options
 from wrapind.learning.text.training import FOLDS, Learned, train, train_hmm, train_vote
 from wrapind.learning.text.whisk import whisk
 from wrapind.matching.text.classes import Classes
 from wrapind.matching.text.tagger import TextTagger, settled
 from wrapind.pages.page import Page
 from wrapind.rules.model import Field, Spec
-from wrapind.rules.text import TextRules
-from wrapind.tagging.models import MODELS, passages
+from wrapind.rules.text import NEURAL_METHODS, RECORD, TextRules
+from wrapind.tagging.models import MODELS
+from wrapind.tagging.passages import passages
+from wrapind.tagging.progress import showing_progress
 
 _PATTERN_LEARNERS = {"whisk": whisk, "rapier": rapier}
 _MOST_UNLABELLED_CHARACTERS = 1_000_000
@@ -35,32 +46,50 @@ _TAGGER_FOLDS = 5
 
 
 def induce_text(labelled: list[LabelledPage], unlabelled: list[Page], options: Options) -> Induction:
+    with showing_progress():
+        return _induce(labelled, unlabelled, options)
+
+
+def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Options) -> Induction:
     check_pages(labelled)
-    names = field_names(labelled)
-    given = given_rules(options.text, names)
+    names, method = field_names(labelled), options.method
+    given, network = given_rules(options.text, names), network_options(options.text, method)
     many_rows = options.many or any(len(page.records) > 1 for page in labelled)
+    lists = (_repeating(labelled, many_rows) | set(given.entities)) - {*given.at_most_one, *given.exactly_one}
     problems: list[str] = []
     texts = examples_of(labelled, names, many_rows, problems)
     labelled_fields = {span.field for example in texts for span in example.spans}
     if not (fields := [name for name in names if name in labelled_fields]):
         raise WrapindError(problems[0] if problems else "the labels hold no value; label at least one")
     problems += label_problems(texts, names)
+    relations = relation_names(texts)
+    if anchor := anchor_of(texts, fields, lists) if many_rows else None:
+        texts = [with_roles(text, anchor) for text in texts]
+    given = replace(given, rows="many" if many_rows else "one")
     examples = _filled_in([passage for text in texts for passage in text.passages()], fields, given)
     others = dict(_affordable(unlabelled, options.encoding))
 
-    learned = _learn(
-        options.method, examples, fields, replace(given, rows="many" if many_rows else "one"), others
-    )
+    roles = [RECORD] if anchor else []
+    links = classified = labelled_links(examples, fields, given, relations + roles)
+    if method in _PATTERN_LEARNERS and relations:  # whoever asks for patterns gets relations by pattern alone
+        classified = labelled_links(examples, fields, given, roles)
+    problems += link_problems(texts, links)
+    TextTagger(given, {})  # a faulty entity model is reported before the training, not after it
+    if method in NEURAL_METHODS:
+        learned = train_network(method, examples, fields, given, network, links)
+    else:
+        learned = _learn(method, examples, fields, replace(given, entities={}), others)
     if "threshold" in options.text:
         learned = _with_threshold(learned, given.threshold)
     if not (learned.rules.patterns or learned.rules.models):
-        raise WrapindError(f"`{options.method}` found no pattern that fits the labels; leave out the method")
-    repeating = _repeating(labelled, many_rows) - {*given.at_most_one, *given.exactly_one}
-    columns = {name: Field(many=name in repeating) for name in names}
-    report = report_on(learned, examples, names, others)
+        raise WrapindError(f"`{method}` found no pattern that fits the labels; leave out the method")
+    rules = replace(learned.rules, anchor=anchor, entities=given.entities)
+    learned = with_links(learned._replace(rules=rules), links, classified)
+    columns = {name: Field(many=name in lists) for name in (*names, *given.entities)}
+    spec = Spec(format=1, fields=columns, text=learned.rules, weights=tuple(learned.weights))
+    report = report_on(learned, spec, examples, names, others)
     report.problems[:0] = problems
     report.notes += label_notes(texts)
-    spec = Spec(format=1, fields=columns, text=learned.rules, weights=tuple(learned.weights))
     return Induction(spec, report, learned.weights)
 
 
@@ -85,16 +114,15 @@ def _learn(
     method: str, examples: list[Example], fields: list[str], given: TextRules, others: dict[str, str]
 ) -> Learned:
     if method in _PATTERN_LEARNERS:
-        patterns = _PATTERN_LEARNERS[method](examples, fields, Classes(given.word_lists))
+        patterns = _PATTERN_LEARNERS[method](examples, fields, Classes(given.word_lists, given.spacy))
         return Learned(replace(given, patterns=patterns), {}, method)
     if method == "hmm" and others:
         return train_hmm(examples, fields, given, list(others.values()))
     if method in MODELS:
         return train(method, examples, fields, given)
     if method != "auto":
-        raise WrapindError(
-            f"`{method}` cannot learn from text; use auto, {', '.join([*_PATTERN_LEARNERS, *MODELS])}"
-        )
+        known = ", ".join([*_PATTERN_LEARNERS, *MODELS, *NEURAL_METHODS])
+        raise WrapindError(f"`{method}` cannot learn from text; use auto, {known}")
     taggers = train_vote(examples, fields, given)
     if (
         taggers.left_out
@@ -131,7 +159,9 @@ def _filled_in(examples: list[Example], fields: list[str], given: TextRules) -> 
         ]
         gaps = [number for number, example in enumerate(examples) if field in example.unknown]
         if gaps and any(example.spans for example in known):
-            tagger = TextTagger(*train("crf", known, [field], TextRules(word_lists=given.word_lists))[:2])
+            tagger = TextTagger(
+                *train("crf", known, [field], TextRules(word_lists=given.word_lists, spacy=given.spacy))[:2]
+            )
             for number, guesses in zip(gaps, tagger.tag([examples[number].text for number in gaps])):
                 example = examples[number]
                 values = settled([*((*span, 2.0) for span in example.spans), *guesses], len(example.text))

@@ -17,9 +17,11 @@ from typing import NamedTuple
 from wrapind.labels.compare import fold
 from wrapind.labels.model import LabelledPage, Span, Value, values_of
 from wrapind.learning.text.examples import Example
+from wrapind.matching.text.records import in_turn
 
 _MOST_PLACES = 200
 _REACH = 40
+_STOP = re.compile(r"[.!?;]\s|\n")
 _PIECE = re.compile(r"\w+|\S")
 
 
@@ -81,8 +83,9 @@ def examples_of(
     examples = []
     for page, text, own, own_votes in zip(labelled, texts, labels, votes):
         if page.spans is not None and not page.records:
-            spans = sorted(_trimmed(text, span) for span in page.spans)
-            examples.append(Example(text, spans, _records_of(spans, many)))
+            ends = [_trimmed(text, span) for span in page.spans]
+            links = [(ends[head], ends[tail], name) for head, tail, name in page.relations]
+            examples.append(Example(text, sorted(ends), _records_of(ends, many), links=links))
         elif page.records or page.complete:
             examples.append(_typed_example(page, text, own, overall, own_votes, fields, many))
     return examples
@@ -95,14 +98,8 @@ def _trimmed(text: str, span: Span) -> Span:
 
 
 def _records_of(spans: list[Span], many: bool) -> list[list[Span]]:
-    records: list[list[Span]] = [[]]
-    for span in spans:
-        if any(span.field == other.field for other in records[-1]):
-            if not many:
-                return []
-            records.append([])
-        records[-1].append(span)
-    return records
+    records = in_turn(sorted(spans), ())
+    return records if many or len(records) == 1 else []
 
 
 def _labels(page: LabelledPage, text: str, problems: list[str]) -> Iterator[_Label]:
@@ -153,8 +150,11 @@ def _typed_example(
     taken = bytearray(len(text))
     records: list[list[Span]] = [[] for _ in page.records]
 
+    chosen: set[Span] = set()
+
     def take(span: Span) -> Span:
         taken[span.start : span.end] = b"\1" * (span.end - span.start)
+        chosen.add(span)
         return span
 
     def free(label: _Label) -> list[Span]:
@@ -163,20 +163,24 @@ def _typed_example(
     def merit(span: Span, record: list[Span]) -> float:
         likeness = sum(overall[word] - own[word] / 2 for word in _context(text, span)) + 0.01
         distance = min((abs(span.start - other.start) for other in record), default=0)
-        return likeness / (1 + distance / _REACH) ** (2 if many else 0.1)
+        if not many:
+            return float(likeness / (1 + distance / _REACH) ** 0.1)
+        apart = record and all(_STOP.search(text, *sorted((span.start, other.start))) for other in record)
+        return likeness / (1 + distance / _REACH) ** 2 / (5 if apart else 1) / (2 if span in chosen else 1)
 
     # The values that have fewest places choose first, so that the others can keep near them.
     for label in sorted(labels, key=lambda label: len(label.places)):
-        if places := free(label):
-            record = records[label.record]
+        record = records[label.record]
+        # Records may share a value, as two purchases share their buyer.
+        if places := free(label) + [span for span in label.places if span in chosen and span not in record]:
             record.append(take(max(places, key=lambda span: merit(span, record))))
-    spans = [span for record in records for span in record]
+    spans = list(chosen)
     if not many:  # a further mention of a name must not be taught as a counter-example
         for label in labels:
             spans += [take(span) for span in free(label) if _is_distinctive(text[span.start : span.end])]
     said = {field for field in fields if page.complete or any(field in record for record in page.records)}
     lost = {label.field for label in labels if not label.places}
-    whole = [sorted(record) for record in records if len({span.field for span in record}) == len(record)]
+    whole = [sorted(record) for record in records if record]
     example = Example(text, sorted(spans), whole, frozenset(set(fields) - said | lost))
     if many and not page.complete and spans:  # more records may come before and after the labelled ones
         first, last = example.spans[0].start, example.spans[-1].end

@@ -8,10 +8,15 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from wrapind.labels.model import Span
 from wrapind.learning.induction import Doubt, FieldReport, Report
 from wrapind.learning.text.examples import Example, Tally
 from wrapind.learning.text.training import Learned
+from wrapind.matching.outcome import Outcome
+from wrapind.matching.text.rows import TextMatcher
 from wrapind.matching.text.tagger import Tagged, TextTagger
+from wrapind.rules.model import Spec
+from wrapind.rules.text import RECORD, TextRules
 
 _SAMPLES = 3
 _UNSURE = 0.2
@@ -42,17 +47,24 @@ def label_notes(examples: Sequence[Example]) -> Iterator[str]:
 
 
 def report_on(
-    learned: Learned, examples: Sequence[Example], fields: Sequence[str], unlabelled: dict[str, str]
+    learned: Learned,
+    spec: Spec,
+    examples: Sequence[Example],
+    fields: Sequence[str],
+    unlabelled: dict[str, str],
 ) -> Report:
     """`unlabelled` holds texts by name."""
     rules = learned.rules
-    own = TextTagger(rules, learned.weights).tag([example.text for example in examples])
+    report = Report(learned.shape, notes=list(learned.notes))
+    matcher, texts = TextMatcher(spec, learned.weights), [example.text for example in examples]
+    own = matcher.tagger.tag(texts)
+    if any(example.links for example in examples):
+        _add_links(report, rules, examples, matcher.outcomes(texts, own, spans=True))
     guesses: list[list[Tagged]] = []
     if unlabelled:
         eager = replace(rules, threshold=min(_UNSURE, rules.threshold))
         guesses = TextTagger(eager, learned.weights).tag(list(unlabelled.values()))
     least = rules.threshold if rules.models else 0
-    report = Report(learned.shape, notes=list(learned.notes))
     for field in fields:
         tally = Tally.of(examples, own, field)
         values = [
@@ -81,6 +93,43 @@ def report_on(
             f"recall {left_out.recall:.2f}, F1 {left_out.f1:.2f}"
         )
     return report
+
+
+def _add_links(
+    report: Report, rules: TextRules, examples: Sequence[Example], outcomes: list[Outcome]
+) -> None:
+    labelled = {
+        (name, number, head[:2], tail[:2])
+        for number, example in enumerate(examples)
+        for head, tail, name in example.links
+        if name != RECORD
+    }
+    found = {(r.relation, n, r[2:4], r[5:7]) for n, outcome in enumerate(outcomes) for r in outcome.relations}
+    for name in sorted({link[0] for link in labelled}):
+        want, got = ({link for link in links if link[0] == name} for links in (labelled, found))
+        patterns = [rule.pattern for rule in rules.relations if rule.relation == name]
+        example = (
+            f"; {len(patterns)} patterns, such as {patterns[0]}"
+            if patterns[1:]
+            else "; ".join(["", *patterns])
+        )
+        report.notes.append(
+            f"relation {name}: {len(want & got)} of {len(want)} labels right, "
+            f"{len(got - want)} wrong{example}"
+        )
+        if not want & got:
+            report.problems.append(f"relation {name}: not learned; label more texts that have it")
+        elif len(want) == 1:
+            report.problems.append(f"relation {name}: only one example; label a few more")
+    if rules.anchor:
+        right = 0
+        for own, outcome in zip(examples, outcomes):
+            rows: list[set[Span]] = [set() for _ in outcome.rows]
+            for span in outcome.spans:
+                rows[span.row].add(Span(span.start or 0, span.end or 0, span.field))
+            right += sum(set(record) in rows for record in own.records)
+        total = sum(len(own.records) for own in examples)
+        report.notes.append(f"each {rules.anchor} is a record: {right} of {total} labelled records right")
 
 
 def _described(learned: Learned, field: str) -> str:

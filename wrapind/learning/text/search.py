@@ -191,6 +191,9 @@ class Search:
             (Item((term,)),)
             for term in sorted(whole, key=lambda term: len(self.places(Part((Item((term,)),), None))[0]))
         ]
+        roles = [term for term in terms.starting(first) if term.startswith(("path:", "dep:"))]
+        extents = [term for term in ("Name", "chunk:noun", "Amount", "Number") if term in whole]
+        found += [(Item((f"{term}&{role}",)),) for term in extents for role in roles]
         rows = [self.pieces(example, kinds) for kinds in (_BROAD, _NARROW, ())]
         for row in filter(None, rows):
             runs = [(term, len(list(run)) > 1) for term, run in groupby(row)]
@@ -217,18 +220,17 @@ class Search:
 
     def patterns(self) -> tuple[TextPattern, ...]:
         """The kept rules as the real matcher rates them, best first, without those that add no good."""
-        rated = []
-        for rule in self._kept:
-            pattern = TextPattern(
+        written = [
+            TextPattern(
                 self._written(rule), tuple(self._fields[p.field] for p in rule if p.field is not None)
             )
-            compiled = self._classes.compile(pattern.pattern)
-            found = [
-                (number, start, end, field)
-                for number, example in enumerate(self._examples)
-                for start, end, field, _ in matches(pattern, compiled, example.text)
-            ]
-            rated.append((pattern, found))
+            for rule in self._kept
+        ]
+        compiled = [self._classes.compile(pattern.pattern) for pattern in written]
+        rated: list[tuple[TextPattern, list[tuple[int, int, int, str]]]] = [(rule, []) for rule in written]
+        for number, example in enumerate(self._examples):
+            for (pattern, found), matcher in zip(rated, compiled):
+                found += [(number, *value[:3]) for value in matches(pattern, matcher, example.text)]
         truth = {(number, *span) for number, example in enumerate(self._examples) for span in example.spans}
 
         def confidence(pattern: TextPattern, found: list[tuple[int, int, int, str]]) -> float:

@@ -14,14 +14,18 @@ import numpy as np
 
 from wrapind.learning.text.examples import Example, token_spans
 from wrapind.matching.text.classes import LINE_END, LINE_START, MOST_REPEATS, Classes
+from wrapind.matching.text.layers import TERM
 from wrapind.tagging.arrays import Array, starts_of
 from wrapind.tagging.evidence import distinct
+from wrapind.tagging.grammar import parser, terms_of
 from wrapind.tagging.tokens import FIRST, NEW_LINE, Tokens
 
 START = "Start"
 NOWHERE = -1
 LONG_CLASSES = ("Line", "Clause", "Sentence")
-_UNUSED = (START, "End", "Token")
+_UNUSED = (START, "End", "Token", "Money")
+_BETWEEN = "\n\0\n"
+_MOST_OF_AN_ASPECT = 40
 _TAG = re.compile(r"<(/?[A-Za-z][A-Za-z0-9]*+)(?:\s[^<>]*+)?/?>")
 
 
@@ -50,8 +54,8 @@ class Terms:
         self.everywhere = np.arange(len(tokens))
         self.truth, self.origins = token_spans(tokens, examples, fields)
 
-        joined = "\n\0\n".join(tokens.texts)
-        origins = starts_of(np.array([len(text) + 3 for text in tokens.texts]))[tokens.document]
+        joined = _BETWEEN.join(tokens.texts)
+        origins = starts_of(np.array([len(text) + len(_BETWEEN) for text in tokens.texts]))[tokens.document]
         self._place = np.full((2, len(joined) + 1), NOWHERE, np.int32)
         self._place[0, origins + tokens.start] = self.everywhere
         self._place[1, origins + tokens.end] = self.everywhere + 1
@@ -68,6 +72,27 @@ class Terms:
         for name, places in tags.items():
             if len(places) > 1:
                 self._index(name, places)
+        if classes.spacy:
+            self._index_grammar(classes.spacy)
+
+    def _index_grammar(self, pipeline: str) -> None:
+        """Of the many lemmas and paths, only those that are commonest in and around the values."""
+        places: dict[str, list[tuple[int, int]]] = {}
+        origin = 0
+        for text, words in zip(self.tokens.texts, parser(pipeline)(self.tokens.texts)):
+            for term, start, end in terms_of(words):
+                places.setdefault(term, []).append((origin + start, origin + end))
+            origin += len(text) + len(_BETWEEN)
+        near = np.zeros(len(self._word), bool)
+        near[np.clip(np.add.outer(self.truth.first, range(-3, 1)), 0, None)] = True
+        near[np.clip(np.add.outer(self.truth.end, range(3)), 0, len(self.tokens) - 1)] = True
+        uses = {term: near[self._place[0, [start for start, _ in own]]].sum() for term, own in places.items()}
+        for aspect in ("chunk", "pos", "dep", "lemma", "path"):
+            terms = [
+                term for term in uses if term.startswith(aspect) and TERM.fullmatch(term) and uses[term] > 1
+            ]
+            for term in sorted(terms, key=lambda term: -uses[term])[:_MOST_OF_AN_ASPECT]:
+                self._index(term, places[term])
 
     def _index(self, term: str, places: list[tuple[int, int]]) -> None:
         start, end = np.array(places, np.intp).reshape(-1, 2).T
@@ -104,6 +129,9 @@ class Terms:
         term = terms[0]
         if term in self._ends:
             found = (self._ends if forwards else self._starts)[term].take(places)
+        elif term[1:] and "&" in term:  # only fillers have these, and they are read forwards
+            own, condition = (self._ends[part].take(places) for part in term.split("&"))
+            found = np.where(condition >= 0, own, NOWHERE)
         elif term in (START, LINE_START, LINE_END):
             found = np.where(self.gap.take(places) >= (FIRST if term == START else NEW_LINE), places, NOWHERE)
         else:

@@ -46,7 +46,7 @@ class Batch:
 
     def __init__(self, examples: Sequence[Example], fields: Sequence[str], given: TextRules) -> None:
         self.fields = fields
-        self.features = Features([example.text for example in examples], given.word_lists)
+        self.features = Features([example.text for example in examples], given.word_lists, given.spacy)
         self.truth, _ = token_spans(self.features.tokens, examples, fields)
 
     def fit(self, method: ModelMethod) -> Tagger:
@@ -86,7 +86,7 @@ def train_hmm(
     examples: Sequence[Example], fields: Sequence[str], given: TextRules, unlabelled: Sequence[str]
 ) -> Learned:
     """An HMM, re-estimated on the unlabelled texts only if that helps on left-out labels."""
-    others, threshold = Features(unlabelled, given.word_lists), THRESHOLDS["hmm"]
+    others, threshold = Features(unlabelled, given.word_lists, given.spacy), THRESHOLDS["hmm"]
 
     def fit(batch: Batch, weight: float) -> Hmm:
         model = Hmm.fit(batch.features, batch.truth, fields)

@@ -32,7 +32,8 @@ def whisk(examples: Sequence[Example], fields: Sequence[str], classes: Classes) 
     for document, example in enumerate(examples):
         for record in example.records:
             seed = [numbers[document, span] for span in record if (document, span) in numbers]
-            if 1 < len(seed) <= _MOST_SLOTS and failures < _PATIENCE and not search.covered[seed].all():
+            is_row = 1 < len(seed) <= _MOST_SLOTS and len({span.field for span in record}) == len(record)
+            if is_row and failures < _PATIENCE and not search.covered[seed].all():
                 failures = 0 if _grow(search, seed) else failures + 1
     for number in range(len(documents)):
         if not search.covered[number]:
@@ -48,7 +49,7 @@ def _grow(search: Search, seed: list[int]) -> bool:
     if not all(slots):
         return False
     if len(seed) == 1:
-        rules: list[Rule] = [(part,) for part in slots[0]]
+        starts: list[list[Rule]] = [[(part,) for part in slots[0]]]
     else:  # each slot is first anchored alone: one that goes wrong would lead all later ones astray
         anchored = [
             search.best(
@@ -60,9 +61,14 @@ def _grow(search: Search, seed: list[int]) -> bool:
             trial.rule[0]._replace(left=(), right=()) if trial else parts[0]
             for trial, parts in zip(anchored, slots)
         ]
-        rules = [tuple(bare), tuple(trial.rule[0] if trial else part for trial, part in zip(anchored, bare))]
-    best = search.best(rules, partial(_refined, search, seed, True), seed[0], _DEPTH + len(seed) - 1)
-    if best:
+        held = [trial.rule[0] if trial else part for trial, part in zip(anchored, bare)]
+        starts = [
+            [tuple(bare)],
+            [tuple(held)],
+        ]  # on a tie the bare start wins: it has only the terms it needs
+    refine, depth = partial(_refined, search, seed, True), _DEPTH + len(seed) - 1
+    trials = [search.best(rules, refine, seed[0], depth) for rules in starts]
+    if best := min(filter(None, trials), key=lambda trial: trial.error, default=None):
         search.keep(best)
     return best is not None
 

@@ -13,6 +13,7 @@ from functools import lru_cache
 
 from wrapind.errors import WrapindError
 from wrapind.matching.patterns import CLASSES, TEXT, Pattern
+from wrapind.matching.text.layers import TERM, LayeredPattern, Layers
 from wrapind.rules.notation import Class, parse
 from wrapind.rules.text import LIST_NAME
 from wrapind.tagging.lexicon import WORD_CLASSES
@@ -53,6 +54,10 @@ def _classes() -> dict[str, str]:
     month, number = words["Month"] + r"\.?+", CLASSES["Number"]
     half_day = rf"{_BLANK}?[ap](?:m|\.m\.?+)(?!{_LETTER})"
     day, year = r"\d\d?+(?!\d)(?:st|nd|rd|th)?+", r"(?:,?\s{1,3}\d{4}(?!\d))"
+    codes = "usd eur gbp chf jpy cny inr cad aud"
+    sign = rf"(?:{_EDGE}(?:us|[ac]|hk|nz)?\$|[$£€¥₹]|{any_of(codes.split())})"
+    unit = any_of(f"{codes} dollar dollars euro euros pounds yen yuan francs rupees cents".split())
+    scale = rf"(?:\s{words['Scale']}|{_BLANK}?(?:bn|mn)(?!{_LETTER})|[mk](?!{_LETTER}))?+"
     return words | {
         "Capitalised": rf"{_EDGE}{_CAPITAL}{_LETTER}*+",
         "Lower": rf"{_EDGE}(?!{_CAPITAL}){_LETTER}++",
@@ -65,6 +70,8 @@ def _classes() -> dict[str, str]:
         "Date": rf"(?>{month}\s{{1,3}}{day}{year}?|{month}{year}|(?<!\d){day}\s{month}{year}?"
         rf"|(?<!\d)\d{{1,4}}+[-/.](?:\d\d?+|{month})[-/.]\d{{2,4}}+(?!\d))",
         "Amount": rf"[$£€¥₹]\s?{number}(?:\s{words['Scale']})?+",
+        "Money": rf"(?>{sign}{_BLANK}?{number}{scale}(?:{_BLANK}{unit})?+"
+        rf"|{number}{scale}{_BLANK}?(?:{unit}|[£€]))",
         "Line": r"(?<!\S)\S(?:[^\n]{0,300}\S)?+",
         "Clause": rf"(?<!\w)\w(?:{_BLANK}{{0,2}}+[^\s,;()]){{0,150}}+",
         "Sentence": r"(?<!\S)(?>.{1,400}?(?<!\b\w)[.?!,][\"'’”)]{0,2}+(?!\S))",
@@ -88,14 +95,19 @@ def check_list_names(names: Iterable[str]) -> None:
 class Classes:
     """The built-in classes and a wrapper's word lists."""
 
-    def __init__(self, word_lists: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, word_lists: Mapping[str, Sequence[str]], spacy: str | None = None) -> None:
         check_list_names(word_lists)
+        self.spacy = spacy
+        self._layers = Layers(spacy) if spacy else None
         self.named = CLASSES | TEXT_CLASSES | {name: any_of(entries) for name, entries in word_lists.items()}
         self.compile = lru_cache(maxsize=None)(self._compile)
 
     def _compile(self, pattern: str) -> Pattern:
         names = {item.name for segment in parse(pattern) for item in segment if isinstance(item, Class)}
-        return Pattern(pattern, {name: self.source(name) for name in names - {TEXT}})
+        sources = {name: self.source(name) for name in sorted(names - {TEXT})}
+        if self._layers and any(map(TERM.search, names)):
+            return LayeredPattern(pattern, sources, self._layers)
+        return Pattern(pattern, sources)
 
     def source(self, braces: str) -> str:
         """The regular expression for what a pair of braces holds."""
@@ -115,6 +127,12 @@ class Classes:
     def _choice(self, choice: str) -> str:
         if choice in self.named:
             return self.named[choice]
+        rest, joined, term = choice.rpartition("&")
+        if TERM.fullmatch(term):
+            if not self._layers:
+                raise WrapindError(f"{{{term}}} needs a parser; name a pipeline under `spacy`")
+            source = self._layers.source(term)
+            return f"(?={source}){self._choice(rest)}" if joined else source
         if not choice or LIST_NAME.fullmatch(choice):
             raise WrapindError(
                 f"there is no class {{{choice}}}; write words in lower case, or use one of "

@@ -3,26 +3,40 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from wrapind.errors import PageError, WrapindError
-from wrapind.matching.outcome import Outcome, Row, ValueSpan
+from wrapind.matching.outcome import Outcome, Relation, Row, ValueSpan
+from wrapind.matching.text.records import anchored, in_turn, likeliest
 from wrapind.matching.text.tagger import Tagged, TextTagger
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
 from wrapind.rules.model import Spec
-from wrapind.rules.text import TextRules
+from wrapind.rules.text import RECORD, TextRules
+
+if TYPE_CHECKING:
+    from wrapind.matching.text.links import Link, Linker
 
 
 class TextMatcher:
     def __init__(self, spec: Spec, weights: Mapping[str, bytes]) -> None:
         self._spec = spec
         self._rules = rules = spec.text or TextRules()
-        self._tagger = TextTagger(rules, weights)
-        if not (rules.patterns or rules.models):
-            raise WrapindError("`text` needs `patterns` or `models`; docs/free-text.md shows both")
+        self.tagger = TextTagger(rules, weights)
+        if not (rules.patterns or rules.models or rules.entities):
+            raise WrapindError("`text` needs `patterns`, `models` or `entities`; see docs/free-text.md")
         named = [field for rule in rules.patterns for field in rule.fields]
-        for field in (*named, *rules.at_most_one, *rules.exactly_one):
+        named += [field for rule in rules.relations for field in (rule.head, rule.tail)]
+        named += filter(None, [rules.anchor])
+        for field in (*named, *rules.entities, *rules.at_most_one, *rules.exactly_one):
             if field not in spec.fields:
                 raise WrapindError(f"`text` names {field!r}, which is not under `fields`; add it there")
+        self._lists = {name for name, field in spec.fields.items() if field.many}
+        self._linker: Linker | None = None
+        if rules.relations or rules.pairs or rules.anchor:
+            from wrapind.matching.text import links
+
+            ensemble = self.tagger.ensemble
+            self._linker = links.Linker(rules, weights, ensemble.link_odds if ensemble else lambda _: None)
 
     def match(self, page: Page, spans: bool) -> Outcome:
         return self.match_many([page], spans)[0]
@@ -31,14 +45,21 @@ class TextMatcher:
         if any(len(page.content) > MAX_PAGE_BYTES for page in pages):
             raise PageError(f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB a text")
         texts = [page.source(self._spec.encoding) for page in pages]
-        return [self._outcome(text, values, spans) for text, values in zip(texts, self._tagger.tag(texts))]
+        return self.outcomes(texts, self.tagger.tag(texts), spans)
 
-    def _outcome(self, text: str, values: list[Tagged], spans: bool) -> Outcome:
+    def outcomes(self, texts: Sequence[str], values: list[list[Tagged]], spans: bool) -> list[Outcome]:
+        """The rows and relations that these values of each text make."""
+        if not self.tagger.fields.issubset(self._spec.fields):
+            values = [[value for value in own if value[2] in self._spec.fields] for own in values]
+        links = self._linker.link(texts, values) if self._linker else [[] for _ in texts]
+        return [self._outcome(*parts, spans) for parts in zip(texts, values, links)]
+
+    def _outcome(self, text: str, values: list[Tagged], links: list[Link], spans: bool) -> Outcome:
         if not text or text.isspace():
             return Outcome(misfit="it is empty")
         fields, outcome = self._spec.fields, Outcome()
         required = [name for name, field in fields.items() if field.required]
-        for record in self._records([value for value in values if value[2] in fields]):
+        for record in self._records(values, links):
             row: Row = dict.fromkeys(fields)
             places = []
             for start, end, name, confidence in record:
@@ -53,24 +74,24 @@ class TextMatcher:
             if all(row[name] for name in required):
                 outcome.rows.append(row)
                 outcome.spans += places
+        outcome.relations = [
+            Relation(name, *_shown(text, values[head]), *_shown(text, values[tail]))
+            for head, tail, name, _ in links
+            if name != RECORD
+        ]
         for name in self._rules.exactly_one:
             if all(value[2] != name for value in values):
                 outcome.notes.append(f"no {name!r} was found, though the wrapper asks for exactly one")
         return outcome
 
-    def _records(self, values: list[Tagged]) -> list[list[Tagged]]:
-        """One record, with the likeliest value of each single field; or a new record at each repeat."""
-        fields = self._spec.fields
-        if self._rules.rows == "one":
-            best = {value[2]: value for value in sorted(values, key=lambda value: (value[3], -value[0]))}
-            return [[v for v in values if fields[v[2]].many or v is best[v[2]]]] if values else []
-        records: list[list[Tagged]] = []
-        filled: set[str] = set()
-        for value in values:
-            if not records or value[2] in filled:
-                records.append([])
-                filled.clear()
-            records[-1].append(value)
-            if not fields[value[2]].many:
-                filled.add(value[2])
-        return records
+    def _records(self, values: list[Tagged], links: list[Link]) -> list[list[Tagged]]:
+        if self._rules.anchor:
+            roles = [link for link in links if link.name == RECORD]
+            return anchored(values, roles, self._rules.anchor, self._lists)
+        if self._rules.rows == "many":
+            return in_turn(values, self._lists)
+        return [likeliest(values, self._lists)] if values else []
+
+
+def _shown(text: str, value: Tagged) -> tuple[str, int, int]:
+    return " ".join(text[value[0] : value[1]].split()), value[0], value[1]
