@@ -1,15 +1,17 @@
 """Whole processes side by side on one core: `wrapind extract` beside a selectolax script, and start-up.
 
-    python benchmarks/process.py CORPUS [--files 20000] [--sites spoj itch-io]
+    python benchmarks/process.py CORPUS [--files 20000] [--sites spoj itch-io] [--cpu-time]
 
 CORPUS holds detail/SITE.tar.xz or detail/SITE/, each with pages/ and truth.jsonl. Each wrapper is learned
 from three pages. The rows of both programs are checked against the truth.
 """
 
 import argparse
+import compileall
 import csv
 import json
 import os
+import resource
 import shutil
 import sqlite3
 import subprocess
@@ -18,6 +20,7 @@ import tarfile
 import tempfile
 import time
 from contextlib import closing
+from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -116,12 +119,17 @@ def learn_site(corpus, name, scratch, fields=None):
     return wrapper, truth
 
 
-def seconds(command):
-    started = time.perf_counter()
+def cpu_time_of_children():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def seconds(command, clock=time.perf_counter):
+    started = clock()
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode not in (0, 3):
         sys.exit(done.stderr)
-    return time.perf_counter() - started
+    return clock() - started
 
 
 def share_right(output, truth, fields, count):
@@ -160,7 +168,7 @@ def compare_site(name, options, scratch):
         for _ in range(options.runs):
             for program, command in commands.items():
                 output.unlink(missing_ok=True)
-                times[program] = min(seconds(command), times.get(program, float("inf")))
+                times[program] = min(seconds(command, options.clock), times.get(program, float("inf")))
                 shares[program] = share_right(output, truth, fields, options.files)
         ratios[suffix] = times["selectolax"] / times["wrapind"]
         each = "  ".join(f"{p} {times[p]:6.2f} s ({shares[p]:.1%} right)" for p in commands)
@@ -176,7 +184,7 @@ def compare_start_up(options, scratch):
         "wrapind extract, one page": [*WRAPIND, "extract", wrapper, truth[0]["page"]],
         "the same to SQLite": [*WRAPIND, "extract", wrapper, truth[0]["page"], "-o", scratch / "one.db"],
     }
-    runs = [[seconds(command) for command in commands.values()] for _ in range(START_UP_RUNS)]
+    runs = [[seconds(command, options.clock) for command in commands.values()] for _ in range(START_UP_RUNS)]
     times = list(map(median, zip(*runs)))
     for name, taken in zip(commands, times):
         print(f"{name:26} {taken * 1000:4.0f} ms  {taken / times[0]:.2f} times `import bs4`")
@@ -188,7 +196,13 @@ def main():
     parser.add_argument("--files", type=int, default=20_000)
     parser.add_argument("--sites", nargs="+", choices=SITES, default=list(SITES))
     parser.add_argument("--runs", type=int, default=1, help="the best of this many counts")
+    parser.add_argument(
+        "--cpu-time", action="store_true", help="not the time on the wall: for a busy machine"
+    )
     options = parser.parse_args()
+    options.clock = cpu_time_of_children if options.cpu_time else time.perf_counter
+    # An installer does this, as it has for the peers; a checkout may be without it.
+    compileall.compile_dir(Path(find_spec("wrapind").origin).parent, quiet=2)
     os.sched_setaffinity(0, [max(os.sched_getaffinity(0))])
     ratios = []
     for name in options.sites:

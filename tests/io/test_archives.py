@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import quopri
 import random
 import tarfile
@@ -11,9 +12,11 @@ from pathlib import Path
 
 import brotli
 import pytest
+from click.testing import CliRunner
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from wrapind.cli import main
 from wrapind.errors import PageError
 from wrapind.pages.page import Page
 from wrapind.sources import Skipped, read_page, read_pages
@@ -196,3 +199,15 @@ def test_mhtml_gives_its_main_document():
     (page,) = read("a.mhtml", saved)
     assert (page.source(), page.url) == (html, "https://shop.example/tea")
     assert "cut short" in read("a.mhtml", saved[:400])[0].reason
+
+
+def test_other_commands_take_the_same_inputs(shop, extract):
+    with zipfile.ZipFile("shop.zip", "w") as archive:
+        for number in range(4):
+            archive.writestr(f"{number}.html", shop.html(f"Tea {number}", f"Mint {number}", "Sage"))
+    records = [{"name": name} for name in ("Tea 0", "Mint 0", "Sage")]
+    Path("labels.jsonl").write_text(json.dumps({"page": "shop.zip::0.html", "records": records}))
+    result = CliRunner().invoke(main, ["induce", "labels.jsonl", "shop.zip", "gone.warc", "-o", "new.yaml"])
+    assert "gone.warc: skipped" in result.stderr
+    assert result.exit_code == 3
+    assert "shop.zip::3.html,Mint 3" in extract("shop.zip", wrapper="new.yaml").stdout

@@ -14,6 +14,7 @@ import pytest
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES
 from wrapind.sources import Skipped, folders, read_page, read_pages
+from wrapind.sources.listing import list_entries
 
 
 def names(*inputs):
@@ -190,3 +191,55 @@ def test_a_labels_page_is_found_from_the_labels_folder(shop):
     assert read_page("pages/1.html", Path("site")).source() == shop.html("Tea")
     with pytest.raises(PageError, match=r"pages/2\.html: there is no such file"):
         read_page("pages/2.html", Path("site"))
+
+
+def test_compression_goes_by_the_content_whatever_the_name(shop, extract):
+    page = shop.html("Tea").encode()
+    documents = json.dumps({"id": "doc", "html": shop.html("Tea")}).encode()
+    files = {
+        "a.html": gzip.compress(page),
+        "b.html.gz": page,
+        "c.jsonl": gzip.compress(documents),
+        "d.jsonl.gz": documents,
+    }
+    for name, content in files.items():
+        Path(name).write_bytes(content)
+    assert extract(*files).stdout.count(",Tea") == 4
+
+
+def test_a_file_that_is_not_what_its_name_says_is_named_with_the_remedy(shop, extract):
+    document = {"html": shop.html("Thé")}
+    Path("docs.json").write_text(json.dumps(document) + "\n")
+    Path("array.jsonl").write_text(json.dumps([document], indent=1))
+    Path("download").write_bytes(b"WARC/1.0\r\n\r\n" + shop.html("Tea").encode())
+    lines = extract("docs.json", "array.jsonl", "download", "www.localhost/?a", status=1).stderr.splitlines()
+    for line, remedy in zip(lines, ["a .jsonl file", "one JSON array", "a .warc file", "https://", "Error"]):
+        assert remedy in line
+    assert len(lines) == 5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name,link\nThé,{a}\nMint,{b}\nAgain,{a}\n",
+        'My teas\r\n\r\nNAME; Link \r\n"Thé; vert";{a}\r\n;\r\nMint; {b}\r\n',
+        "sep=\t\nlink\tname\n{a}\tThé\n{b}\n",
+        'link\n"[""{a}"",""{b}""]"\n',
+        "about,link\n" + "x" * 200_000 + ",{a}\n,{b}\n",
+    ],
+    ids=["clean", "excel", "tabs", "list", "long cell"],
+)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252", "utf-16"])
+def test_a_column_of_links_as_people_save_it(text, encoding):
+    links = {"a": "http://localhost/a", "b": "http://localhost/b"}
+    Path("list.csv").write_text(text.format(**links), encoding, newline="")
+    assert [entry.address for entry in list_entries("@list.csv::link")] == list(links.values())
+    assert "no column 'url'" in next(list_entries("@list.csv::url")).reason
+
+
+def test_a_scraped_link_is_never_a_file_or_a_way_from_the_web_to_this_machine():
+    rows = [{"_page": "https://example.com/", "link": link} for link in ("shop.yaml", "http://127.0.0.1/")]
+    Path("list.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    file, local = list_entries("@list.jsonl::link")  # listing fetches nothing
+    assert "not an http(s) URL" in file.reason
+    assert "links off the web" in local.reason

@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import random
+import sys
 from datetime import date
 from html import escape
 from pathlib import Path
@@ -16,6 +17,7 @@ import pytest
 from openpyxl.utils.escape import unescape
 
 from wrapind.matching.outcome import Column
+from wrapind.running import display, extract_to
 from wrapind.sinks import write_csv, xlsx
 from wrapind.sinks.base import PageRows
 
@@ -156,7 +158,8 @@ def test_a_terminal_gets_a_table_that_a_page_cannot_steer(shop, spawn):
         (["a.html", "--format", "xlsx"], "name a file with -o"),
         (["a.html", "--resume"], "--resume needs"),
         (["a.html", "--relations"], "needs a wrapper for free text"),
-        (["a.html", "docs.jsonl", "-o", "docs.jsonl"], "one of the inputs"),
+        (["a.html", "docs.jsonl", "-o", "docs.jsonl"], "holds labels, documents"),
+        (["a.html", "-o", "a.html", "--format", "csv"], "one of the inputs"),
         (["typo.html", "-o", "out.csv"], "none of the inputs could be read"),
         (["empty", "-o", "out.csv"], "hold no pages"),
         (["login.html", "-o", "out.csv"], "out.csv is left as it was"),
@@ -183,6 +186,35 @@ def test_a_report_among_the_pages_is_not_taken_for_one(shop, extract):
         assert "1 row from 1 page" in extract("pages", "-o", "pages/report.html").stderr
     assert "Tea" in Path("pages/report.html").read_text()
     assert extract("pages").stdout.splitlines()[1:] == ["pages/a.html,Tea"]
-    assert "one of the inputs" in extract("pages", "-o", "pages/a.html", status=1).stderr
+    assert "is a page" in extract("pages", "-o", "pages/a.html", status=1).stderr
     extract("pages", "missing.html", "-o", "report.html", status=3)
     assert "missing.html" in Path("report.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("output", "content"),
+    [
+        ("b.html", "<html><b>Mine</b>"),
+        ("labels.jsonl", '{"page": "a.html", "records": []}\n'),
+        ("labels.csv", "\ufeffPage;name\na.html;Tea\n"),
+    ],
+)
+def test_a_page_or_labels_named_as_the_output_are_not_overwritten(shop, extract, output, content):
+    shop.page("a.html", "Tea")
+    Path(output).write_text(content, "utf-8")
+    assert "choose another name" in extract("a.html", "-o", output, status=1).stderr
+    assert Path(output).read_text("utf-8") == content
+
+
+def test_a_long_run_on_a_terminal_gets_a_progress_bar(shop, extract, monkeypatch):
+    class Terminal(io.StringIO):
+        def isatty(self):
+            return True
+
+    shop.page("a.html", "Tea", "Mint")
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr(sys, "stderr", terminal := Terminal())
+    monkeypatch.setattr(display, "_SECONDS_BEFORE_A_BAR", 0)
+    with display.Display(["a.html"] * 3, print, has_bar=True) as shown:
+        extract_to(shop.wrapper(), ["a.html"] * 3, "out.csv", watch=shown.show)
+    assert "3 pages, 6 rows" in terminal.getvalue()

@@ -168,3 +168,11 @@ def test_following_keeps_to_max_pages_and_to_the_host(site, chain, extract):
     assert "stays on the host" in extract(*words, status=3).stderr
     assert not site.asked("/3")
     assert "it has name, next" in extract(site.url, "--follow", "more", status=1).stderr
+
+
+def test_following_does_not_go_on_after_a_redirect_to_another_host(site, chain, extract):
+    words = chain("/away", "3", None)
+    site.pages["/away"] = (302, {"Location": f"http://localhost:{site.server_port}/2"}, "")
+    result = extract(*words, status=3)
+    assert "stays on the host" in result.stderr
+    assert result.stdout.count("Tea") == 1

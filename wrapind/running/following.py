@@ -31,7 +31,7 @@ class Follower:
         """The page at a URL and those that follow it, until the link is missing or leads back."""
         if not isinstance(start, Url):
             raise WrapindError(f"--follow starts from URLs, and {start.name} is not one")
-        url, visited = start, set()
+        url, visited, host = start, set(), None
         for _ in range(self._max_pages or USUAL_MAX_PAGES):
             page = self._reader.fetch(url)
             if isinstance(page, Skipped):
@@ -40,13 +40,17 @@ class Follower:
             here = page.url or url.name
             if here in visited:  # past the last page, some sites redirect to the first
                 return
+            host = host or urlsplit(here).hostname  # where the first URL leads, as from a bare domain to www
+            if urlsplit(here).hostname != host:
+                yield Skipped(url.name, f"it redirects to {here}, and --follow stays on the host {host}")
+                return
             visited |= {here, url.name}
             yield page
             link = self._link_on(page, here)
             if link is None or link in visited:
                 return
-            if urlsplit(link).hostname != urlsplit(here).hostname:
-                yield Skipped(link, f"--follow stays on the host of {start.name}")
+            if urlsplit(link).hostname != host:
+                yield Skipped(link, f"--follow stays on the host {host}")
                 return
             url = Url(link, _with_password_of(start.address, link))
         if self._max_pages is None:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from wrapind.errors import WrapindError
 from wrapind.running.job import columns_of
 from wrapind.running.options import Format, RunOptions
 from wrapind.sinks.base import Sink
+from wrapind.sources.kinds import HEAD_BYTES, is_own_report
 from wrapind.wrapper import Wrapper
 
 _FORMATS: dict[str, Format] = {
@@ -21,6 +23,10 @@ _FORMATS: dict[str, Format] = {
     ".xlsx": "xlsx",
     ".html": "html",
 }
+# Our own outputs start with `_page`.
+_START_OF_LABELS_OR_WRAPPER = (
+    rb'(?i)(?:\xef\xbb\xbf)?(?:\{\s*"(?:page|records|id|text|html)"|"?page"?[,;\t]|(?:#.*\n|\s)*format: \d)'
+)
 
 
 def format_of(output: Path | None, options: RunOptions) -> Format:
@@ -39,12 +45,30 @@ def format_of(output: Path | None, options: RunOptions) -> Format:
             )
         if output.exists() and not output.is_file():
             raise WrapindError(f"cannot write {output}: it is not an ordinary file")
+        _spare_users_work(output, known)
         chosen = known
+    if not options.time_limit > 0:
+        raise WrapindError("--time-limit takes a number of seconds above 0")
     if options.append and chosen != "sqlite":
         raise WrapindError("--append works only with SQLite; write to a file that ends in .db")
     if chosen == "html" and (options.view != "rows" or options.resume or options.scheduler):
         raise WrapindError("a report is written without --spans, --relations, --resume and --scheduler")
     return chosen
+
+
+def _spare_users_work(output: Path, chosen: Format) -> None:
+    """Pages and labels share their suffixes with outputs, and a slip such as `-o *.html` would cost one."""
+    try:
+        with output.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+    except OSError:
+        return
+    if chosen == "html" and head and not is_own_report(head):
+        raise WrapindError(f"{output} is a page, not an earlier report; delete it, or choose another name")
+    if re.match(_START_OF_LABELS_OR_WRAPPER, head):
+        raise WrapindError(
+            f"{output} holds labels, documents or a wrapper; delete it, or choose another name"
+        )
 
 
 def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:

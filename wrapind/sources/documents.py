@@ -30,6 +30,8 @@ def read_documents(
     for index, (number, line) in enumerate(lines_of(stream)):
         if index == 0 and not is_named and holds_labels_or_rows(line):
             return
+        if index == 0 and line.lstrip().startswith("["):
+            raise PageError(f"it is one JSON array, where {_EXPECTED}; `jq -c '.[]'` converts it")
         place = f"{MEMBER}line {number}"
         try:
             yield _page(line, name + place, identity + place)
@@ -51,6 +53,14 @@ def _page(line: str, name: str, identity: str) -> Page:
         raise PageError(f"it holds no document; {_EXPECTED}")
     given = document.url if document.id in (None, "") else str(document.id)
     return Page(content, given or name, given or identity, document.url, is_text=document.html is None)
+
+
+def is_document(line: bytes) -> bool:
+    try:
+        _page(line.decode("utf-8-sig", "replace"), "", "")
+    except PageError:
+        return False
+    return True
 
 
 def holds_labels_or_rows(first_line: str) -> bool:

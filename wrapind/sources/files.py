@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from io import BytesIO
 from typing import IO
 
 from wrapind.errors import PageError
 from wrapind.pages.page import Page
 from wrapind.sources.content import page_of
-from wrapind.sources.documents import read_documents
+from wrapind.sources.documents import is_document, read_documents
 from wrapind.sources.entries import MEMBER, Archive, File, Skipped
 from wrapind.sources.kinds import (
     ARCHIVES,
@@ -29,15 +30,28 @@ MAX_NESTING = 3
 def load_file(file: File) -> Page | Skipped:
     name, location = file.name, file.location
     try:
-        if compression_of(name) or is_remote(location):
+        if is_remote(location):
             with open_location(location) as stream:
-                content = read_all(decompressed(stream, name))
+                content = read_all(stream)
             location = without_password(location)
         else:
             content = read_local(location)
-        return page_of(content, kind_of(name), name, location)
+        if compression_of(content):
+            content = read_all(decompressed(BytesIO(content)))
+        kind = kind_of(name)
+        return page_of(content, kind if kind == "html" else _checked(kind, content), name, location)
     except Exception as error:
         return Skipped(name, reason_for(error))
+
+
+def _checked(kind: Kind, content: bytes) -> Kind:
+    """Read as one page, an archive under another name would give rows with its escapes left in them."""
+    suffix = suffix_by_content(content[:HEAD_BYTES]) if kind in ("other", "unknown") else ""
+    if suffix == ".jsonl" and not is_document(content.partition(b"\n")[0]):
+        return kind
+    if kind_of(suffix) in ARCHIVES:
+        raise PageError(f"its content is that of a {suffix} file; end its name in that")
+    return kind_of(suffix) if suffix else kind
 
 
 def unpack_archive(archive: Archive, wanted: str | None = None) -> Iterator[Page | Skipped]:
@@ -46,7 +60,7 @@ def unpack_archive(archive: Archive, wanted: str | None = None) -> Iterator[Page
     progress = ""
     try:
         with open_location(archive.location) as stream:
-            for page in _unpack(decompressed(stream, name), kind_of(name), name, identity, 1, wanted):
+            for page in _unpack(decompressed(stream), kind_of(name), name, identity, 1, wanted):
                 yield page
                 progress = f"; nothing after {page.name} was read"
     except Exception as error:
@@ -69,10 +83,10 @@ def unpack_unnamed(stream: IO[bytes], name: str) -> Iterator[Page | Skipped]:
     import hashlib
 
     head = stream.read(HEAD_BYTES)
-    if compression_of(suffix := suffix_by_content(head)):
-        stream = decompressed(rejoined(head, stream), suffix)
-        suffix = suffix_by_content(head := stream.read(HEAD_BYTES))
-    for page in _unpack(rejoined(head, stream), kind_of(suffix), name, name, 1, None):
+    if compression_of(head):
+        stream = decompressed(rejoined(head, stream))
+        head = stream.read(HEAD_BYTES)
+    for page in _unpack(rejoined(head, stream), kind_of(suffix_by_content(head)), name, name, 1, None):
         # Two pages that came down a pipe are the same page only if they read the same.
         if isinstance(page, Page) and _leads_to(name, page.identity):
             content = page.content if isinstance(page.content, bytes) else page.content.encode()
@@ -105,7 +119,7 @@ def _unpack(
             if _leads_to(inner, wanted) if wanted else is_likely:
                 try:
                     with open_member() as member:
-                        content, place = decompressed(member, path), identity + MEMBER + path
+                        content, place = decompressed(member), identity + MEMBER + path
                         yield from _unpack(content, kind_of(path), inner, place, depth + 1, wanted)
                 except Exception as error:
                     yield Skipped(inner, reason_for(error))

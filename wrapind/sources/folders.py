@@ -53,7 +53,7 @@ def found_entry(name: str, location: str, *, beside_html: bool) -> File | Archiv
         return None
     if kind == "jsonl" or (kind == "unknown" and beside_html):
         # A file that cannot be looked into is kept, so that reading it reports why.
-        with suppress(Exception), open_location(location) as file, decompressed(file, name) as stream:
+        with suppress(Exception), open_location(location) as file, decompressed(file) as stream:
             if kind == "jsonl" and holds_labels_or_rows(next(lines_of(stream), (0, "{}"))[1]):
                 return None
             if kind == "unknown" and not has_markup(stream.read(HEAD_BYTES)):

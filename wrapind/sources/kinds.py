@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from ipaddress import ip_address
 from typing import Literal, TypeAlias
+from urllib.parse import urlsplit
 
 Kind: TypeAlias = Literal["html", "text", "mhtml", "jsonl", "zip", "tar", "warc", "other", "unknown"]
 
@@ -25,14 +27,13 @@ _SUFFIXES: dict[Kind, str] = {
     "npz safetensors md rst py pyc ipynb sh toml ini log bak tmp cdx cdxj idx",
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_COMPRESSIONS = {"gz": "gzip", "tgz": "gzip", "bz2": "bz2", "xz": "lzma"}
+_COMPRESSED = ("gz", "bz2", "xz")
+_DECOMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
+_COMPRESSED_START = re.compile(rb"\x1f\x8b|BZh(?=[1-9]1AY&SY)|\xfd7zXZ\0")
 _REPORT_START = b"""<!doctype html><html lang="en"><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 """
 _STARTS = {
-    ".gz": rb"\x1f\x8b",
-    ".bz2": rb"BZh[1-9]1AY&SY",
-    ".xz": rb"\xfd7zXZ\0",
     ".zip": rb"PK\x03\x04",
     ".tar": rb"(?s).{257}ustar[\0 ]",
     ".warc": rb"WARC/\d",
@@ -50,12 +51,13 @@ def kind_of(name: str) -> Kind:
     suffix = suffix.lower()
     if dot and suffix in _KINDS:
         return _KINDS[suffix]
-    return kind_of(stem) if suffix in _COMPRESSIONS else "unknown"
+    return kind_of(stem) if suffix in _COMPRESSED else "unknown"
 
 
-def compression_of(name: str) -> str | None:
-    """The module of the standard library that decompresses this file."""
-    return _COMPRESSIONS.get(name.rpartition(".")[2].lower())
+def compression_of(head: bytes) -> str | None:
+    """The standard module that decompresses this. Downloads are often not what their suffix says."""
+    start = _COMPRESSED_START.match(head)
+    return _DECOMPRESSORS[start[0]] if start else None
 
 
 def suffix_by_content(head: bytes) -> str:
@@ -90,6 +92,22 @@ def is_url(name: str) -> bool:
 def is_remote(name: str) -> bool:
     """Whether this is an address such as s3://bucket/key."""
     return "://" in name and re.match(r"[A-Za-z][A-Za-z0-9+]+://", name) is not None
+
+
+def leaves_the_web(origin: str, link: str) -> bool:
+    """Whether a public page leads to this machine or its local network, going by the hosts' names."""
+    return is_url(origin) and _is_private(link) and not _is_private(origin)
+
+
+def _is_private(url: str) -> bool:
+    try:
+        host = urlsplit(url).hostname or ""
+    except ValueError:  # fetching it will say so
+        return False
+    try:
+        return not ip_address(host).is_global
+    except ValueError:
+        return host.rstrip(".").rpartition(".")[2] in ("localhost", "local", "internal")
 
 
 def without_password(address: str) -> str:

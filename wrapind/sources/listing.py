@@ -17,7 +17,15 @@ from wrapind.errors import PageError
 from wrapind.sources.entries import MEMBER, Archive, Entry, Input, Skipped, Url
 from wrapind.sources.files import read_member, unpack_unnamed
 from wrapind.sources.folders import file_entry, found_entry, in_order, is_asset_folder, pages_owning, walk
-from wrapind.sources.kinds import ARCHIVES, HEAD_BYTES, is_remote, is_url, kind_of, without_password
+from wrapind.sources.kinds import (
+    ARCHIVES,
+    HEAD_BYTES,
+    is_remote,
+    is_url,
+    kind_of,
+    leaves_the_web,
+    without_password,
+)
 from wrapind.sources.lists import column_of, holds_only_urls
 from wrapind.sources.streams import decompressed, lines_of, reason_for, rejoined
 
@@ -87,15 +95,20 @@ class _Lister:
         archive, _, member = name.partition(MEMBER)
         if member and kind_of(archive) in ARCHIVES:
             return [read_member(Archive(archive, os.path.realpath(archive)), member)]
+        if name.startswith("www.") and not _WILDCARD.search(name.partition("?")[0]):
+            return [Skipped(name, "there is no such file; start a URL with https://")]
         return _matches(name) if _WILDCARD.search(name) else [Skipped(name, reason_for(error))]
 
     def _list_file(self, name: str) -> Iterator[Entry]:
         path, _, column = name.partition(MEMBER)
         if column:
-            for place, link in column_of(path, column):
-                yield from _only_url(link, place)
+            for place, link, origin in column_of(path, column):
+                if leaves_the_web(origin, link):
+                    yield Skipped(place, f"{origin} links off the web, to {without_password(link)}")
+                else:
+                    yield from _only_url(link, place)
         else:
-            stream = sys.stdin.buffer if path == STANDARD_INPUT else decompressed(open(path, "rb"), path)  # noqa: SIM115
+            stream = sys.stdin.buffer if path == STANDARD_INPUT else open(path, "rb")  # noqa: SIM115
             yield from _read_list(stream, path, lambda line, _: self.listed(line))
 
     def _pipe_file(self, name: str) -> Iterator[Entry]:
@@ -114,7 +127,7 @@ def _read_list(
     stream: IO[bytes], name: str, entries_of: Callable[[str, str], Iterable[Entry]]
 ) -> Iterator[Entry]:
     with stream:
-        for number, line in lines_of(stream):
+        for number, line in lines_of(decompressed(stream)):
             if not (line := line.strip()).startswith("#"):
                 try:
                     yield from entries_of(line, f"{name}{MEMBER}line {number}")

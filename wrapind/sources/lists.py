@@ -4,15 +4,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import islice
 from typing import Any
 
 import msgspec
 
 from wrapind.errors import PageError
+from wrapind.pages.page import MAX_PAGE_BYTES
 from wrapind.sources.entries import MEMBER
 from wrapind.sources.kinds import kind_of
-from wrapind.sources.streams import lines_of, open_location
+from wrapind.sources.streams import decompressed, lines_of, open_location
 
+_LINES_ABOVE_A_HEADER = 20
 _URL_LINE = re.compile(rb"https?://\S+", re.I)
 
 
@@ -24,23 +28,50 @@ def holds_only_urls(head: bytes) -> bool:
     return bool(lines) and all(map(_URL_LINE.fullmatch, lines[:-1] or lines))
 
 
-def column_of(path: str, column: str) -> Iterator[tuple[str, str]]:
-    """(place, value) for each distinct value in a column of CSV or JSON Lines that wrapind wrote."""
-    import csv
-
-    seen = set()
+def column_of(path: str, column: str) -> Iterator[tuple[str, str, str]]:
+    """(place, value, the row's `_page`) for each distinct value in a column of CSV or JSON Lines."""
+    if path.lower().endswith((".xlsx", ".parquet", ".db", ".sqlite", ".sqlite3")):
+        raise PageError("links are read from CSV or JSON Lines; save it as one of those")
+    column, seen = _folded(column), set()
     with open_location(path) as stream:
-        lines = (line for _, line in lines_of(stream))
-        rows: Iterator[Any] = (
-            map(msgspec.json.decode, lines) if kind_of(path) == "jsonl" else csv.DictReader(lines)
-        )
+        lines = (line for _, line in lines_of(decompressed(stream)))
+        rows = _json_rows(lines, column) if kind_of(path) == "jsonl" else _csv_rows(lines, column)
         for number, row in enumerate(rows, 1):
-            if column not in row:
-                raise PageError(f"it has no column {column!r}; it has {', '.join(map(str, row))}")
-            cell = row[column]
+            cell = row.get(column)
             if isinstance(cell, str) and cell.startswith('["'):
                 cell = msgspec.json.decode(cell)
             for value in cell if isinstance(cell, list) else [cell]:
-                if value and (text := str(value).strip()) not in seen:
+                if (text := str(value or "").strip()) and text not in seen:
                     seen.add(text)
-                    yield f"{path}{MEMBER}row {number}", text
+                    yield f"{path}{MEMBER}row {number}", text, str(row.get("_page") or "")
+
+
+def _folded(name: str) -> str:
+    return name.strip().casefold()
+
+
+def _no_column(column: str, present: str) -> PageError:
+    return PageError(f"it has no column {column!r}; it starts with {present.strip()[:200]}")
+
+
+def _json_rows(lines: Iterator[str], column: str) -> Iterator[dict[str, Any]]:
+    for index, line in enumerate(lines):
+        row = {_folded(name): value for name, value in msgspec.json.decode(line, type=dict).items()}
+        if index == 0 and column not in row:
+            raise _no_column(column, ", ".join(row))
+        yield row
+
+
+def _csv_rows(lines: Iterator[str], column: str) -> Iterator[dict[str, Any]]:
+    """The header is the first line that names the column, and its separator the one that shows it to."""
+    import csv
+
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_PAGE_BYTES))
+    first = ""
+    for line in islice(lines, _LINES_ABOVE_A_HEADER + 1):
+        first = first or line
+        for separator in ",;\t|":
+            read = partial(csv.reader, delimiter=separator, skipinitialspace=True)
+            if column in (names := list(map(_folded, next(read([line]))))):
+                return (dict(zip(names, cells)) for cells in read(lines))
+    raise _no_column(column, first or "nothing")

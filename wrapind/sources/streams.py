@@ -14,6 +14,7 @@ from wrapind.sources.kinds import BYTE_ORDER_MARKS_16, compression_of, is_remote
 
 TOO_LARGE = f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB a page"
 CUT_SHORT = "it is damaged or cut short"
+_MAGIC_BYTES = 10
 _CHUNK = 2**18
 _READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 
@@ -38,8 +39,13 @@ def open_location(location: str) -> IO[bytes]:
     return open(location, "rb")  # noqa: PTH123
 
 
-def decompressed(stream: IO[bytes], name: str) -> IO[bytes]:
-    module = compression_of(name)
+def decompressed(stream: IO[bytes]) -> IO[bytes]:
+    if hasattr(stream, "peek"):
+        head = stream.peek(_MAGIC_BYTES)
+    else:
+        head = stream.read(_MAGIC_BYTES)
+        stream.seek(0)
+    module = compression_of(head)
     return cast("IO[bytes]", import_module(module).open(stream)) if module else stream
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ipaddress
 import time
 from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
@@ -16,7 +15,7 @@ from wrapind.pages.page import MAX_PAGE_BYTES, Page
 from wrapind.sources.cache import Response, recall, remember
 from wrapind.sources.content import decode_content, page_of_response
 from wrapind.sources.entries import Fetching, Skipped, Url
-from wrapind.sources.kinds import without_password
+from wrapind.sources.kinds import leaves_the_web, without_password
 from wrapind.sources.streams import TOO_LARGE, reason_for
 
 MAX_REDIRECTS = 10
@@ -76,9 +75,7 @@ class Fetcher:
             if not answer.response.has_redirect_location:
                 return answer
             target = url.join(answer.response.headers["Location"])
-            if target.scheme not in ("http", "https") or (
-                is_private(target.host) and not is_private(url.host)
-            ):
+            if target.scheme not in ("http", "https") or leaves_the_web(str(url), str(target)):
                 raise PageError(f"it redirects off the web, to {without_password(str(target))}")
             same_server = (target.scheme, target.netloc) == (url.scheme, url.netloc)
             url = target.copy_with(userinfo=url.userinfo) if same_server and url.userinfo else target
@@ -144,14 +141,6 @@ class Fetcher:
                     raise httpx.ReadTimeout("too slow")
         encoding = response.headers.get("Content-Encoding", "") if body else ""
         return _Answer(response, decode_content(bytes(body), encoding))
-
-
-def is_private(host: str) -> bool:
-    """Whether a host is, by its very name, on this machine or its local network."""
-    try:
-        return not ipaddress.ip_address(host).is_global
-    except ValueError:
-        return host.rstrip(".").rpartition(".")[2] in ("localhost", "local", "internal")
 
 
 def _seconds_in(retry_after: str) -> float:
