@@ -1,14 +1,17 @@
-"""The examples of docs/recipes.md, as they are printed, with the real libraries."""
+"""The examples in the docs, as they are printed, with the real libraries."""
 
 import json
 import re
 import shlex
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-RECIPES = (Path(__file__).parents[2] / "docs" / "recipes.md").read_text("utf-8")
+DOCS = Path(__file__).parents[2] / "docs"
+RECIPES = (DOCS / "recipes.md").read_text("utf-8")
 TEAS = [
     {"name": "Thé vert", "grams": 100, "tags": ["green", "loose"]},
     {"name": "Mint", "grams": 50, "tags": ["green"]},
@@ -77,3 +80,14 @@ def test_pandas():
         assert teas[["name", "grams", "tags"]].to_dict("records") == TEAS
     assert few["by_tag"].to_dict() == {"green": 150, "loose": 350}
     assert many["teas"]["grams"].dtype == "int64"
+
+
+def test_the_examples_on_inputs_and_outputs(shop, capsys):
+    manual = (DOCS / "inputs-and-outputs.md").read_text("utf-8")
+    shop.wrapper("name: {left: '<h1>'}, tags: {left: '<i>', many: true}", record="")
+    Path("pages").mkdir()
+    Path("pages/mint.html").write_text(detail_page(TEAS[1]))
+    exec(re.findall(r"```python\n(.*?)```", manual, re.S)[0], {})
+    assert capsys.readouterr().out == "1 1 True\ncrawl.warc.gz there is no such file\n"
+    with closing(sqlite3.connect("shop.db")) as database:
+        assert database.execute(re.findall(r"```sql\n(.*?)```", manual, re.S)[0]).fetchall() == [("Mint",)]
