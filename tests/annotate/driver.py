@@ -42,6 +42,15 @@ _TABLE = """(selector) => [...document.querySelectorAll("#rows tbody tr")].map((
   [...row.querySelectorAll("td")].slice(0, -1).map((cell) =>
     [...cell.querySelectorAll(selector)].map((chip) => chip.firstChild.title).join("|")))"""
 
+# Playwright's own waiting polls, at last only twice a second.
+_UNTIL = """(selector) => new Promise((resolve, reject) => {
+  const look = () => document.querySelector(selector) && (observer.disconnect(), resolve());
+  const observer = new MutationObserver(look);
+  observer.observe(document, { attributes: true, childList: true, subtree: true });
+  setTimeout(() => reject(new Error(`never came: ${selector}`)), 60_000);
+  look();
+})"""
+
 
 class Person:
     def __init__(self, tab, url):
@@ -55,24 +64,33 @@ class Person:
     def frame(self):
         return self.tab.frame_locator("#frame")
 
+    def wait_for(self, selector):
+        self.tab.evaluate(_UNTIL, selector)
+
     def wait_for_page(self, index=None):
-        self.tab.wait_for_selector("body[data-page]" if index is None else f"body[data-page='{index}']")
+        self.wait_for("body[data-page]" if index is None else f"body[data-page='{index}']")
 
     def wait_for_learning(self):
-        self.tab.wait_for_selector("body[data-learning='done']")
+        self.wait_for("body[data-learning='done']")
 
     def click(self, text, nth=0):
         (left, right, y), _ = self.tab.evaluate(_BOXES, [text, nth])
         self.tab.mouse.click((left + right) / 2, y)
-        self.tab.wait_for_selector("#chooser")
+        self.wait_for("#chooser:not([hidden])")
 
     def drag(self, text, nth=0):
         (left, _, top), (_, right, bottom) = self.tab.evaluate(_BOXES, [text, nth])
-        self.tab.mouse.move(left + 1, top)
-        self.tab.mouse.down()
-        self.tab.mouse.move(right - 1, bottom, steps=2)
-        self.tab.mouse.up()
-        self.tab.wait_for_selector("#chooser")
+        # Playwright's own drag waits on a timer in each frame, and no timer runs in the saved page's.
+        devtools = self.tab.context.new_cdp_session(self.tab)
+        for kind, x, y in [
+            ("mousePressed", left + 1, top),
+            ("mouseMoved", right - 1, bottom),
+            ("mouseReleased", right - 1, bottom),
+        ]:
+            event = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}
+            devtools.send("Input.dispatchMouseEvent", event)
+        devtools.detach()
+        self.wait_for("#chooser:not([hidden])")
 
     def acting(self, gesture):
         """Do something that changes the labels, and wait until the screen shows the answer."""
@@ -80,7 +98,7 @@ class Person:
             gesture()
         result = answer.value.json()
         if "revision" in result:
-            self.tab.wait_for_selector(f"body[data-revision='{result['revision']}']")
+            self.wait_for(f"body[data-revision='{result['revision']}']")
         return result
 
     def press(self, label):

@@ -10,14 +10,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from html import escape, unescape
+from itertools import islice
 from typing import Literal, TypeAlias
 
 from wrapind.annotator.assets import Assets
+from wrapind.annotator.values import locator_of
 from wrapind.matching.places import character_offsets
-from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
 from wrapind.pages.syntax import NOT_A_TAG
-from wrapind.pages.tree import END, SCRIPT, START, Token, Tree
+from wrapind.pages.tree import END, SCRIPT, START, TEXT, Token
 
 View: TypeAlias = Literal["auto", "saved", "plain", "remote"]
 """With the styles saved on disk, with none, or with the site's too; `auto` is one of the first two."""
@@ -42,10 +43,11 @@ _RUNS = {
 _MARKER_LIKE = str.maketrans(dict.fromkeys("\0\ufdd0\ufdd1", "\ufffd"))
 
 
-def framed(page: Page, assets: Assets, view: View) -> str:
+def framed(page: Page, assets: Assets, view: View, sibling: Page | None = None) -> str:
+    """`sibling`, another page of the site, shows which part of this one is only menus."""
     if page.is_text:
         return f'<!doctype html><html data-wrapind-view="text"><pre>{_marked(page.source(), 0, True)}</pre>'
-    return "".join(_Framer(page, assets, view).pieces())
+    return "".join(_Framer(page, assets, view).pieces(sibling))
 
 
 def _marked(text: str, start: int, is_plain: bool) -> str:
@@ -61,8 +63,8 @@ class _Framer:
     def __init__(self, page: Page, assets: Assets, view: View) -> None:
         self.assets = assets
         self.origin = assets.origin(page, view == "remote")
-        self.markup = Markup(page.utf8())
-        self.tree = Tree(self.markup)
+        self.tree = locator_of(page).tree
+        self.markup = self.tree.markup
         edges = {edge for token in self.tree.tokens for edge in (token.start, token.end)}
         self.offsets = character_offsets(self.markup.data, edges)
         self.view = self._best_view() if view == "auto" else view
@@ -70,9 +72,22 @@ class _Framer:
     def _best_view(self) -> View:
         """The scraps of style in a page whose style sheets were not saved do more harm than good."""
         sheets = [link for token in self.tree.tokens if (link := self._sheet(token))]
-        is_bare = sheets and not any(self.assets.link(link, self.origin) for link in sheets)
-        own = sum(t.end - t.start for t in self.tree.tokens if t.kind == SCRIPT and t.element.name == "style")
-        return "plain" if is_bare and own < 50_000 else "saved"
+        needed = [link for link in sheets if "font" not in link.lower()]
+        is_bare = needed and not any(self.assets.link(link, self.origin) for link in needed)
+        return "plain" if is_bare else "saved"
+
+    def _start_of_data(self, sibling: Page) -> int:
+        """Without its styles a page begins with screens of menus. The data is what its sibling lacks."""
+        data, other = self.markup.data, locator_of(sibling)
+        shared = {other.data[t.start : t.end].strip() for t in other.tree.tokens if t.kind == TEXT}
+        texts = [t for t in self.tree.tokens if t.kind == TEXT and t.element.name not in ("title", "option")]
+        is_own = [data[token.start : token.end].strip() not in shared for token in texts]
+        own = [(index, token) for index, token in enumerate(texts) if is_own[index]]
+        headings = (t for _, t in own if any(e.name == "h1" for e in islice(t.element.lineage(), 3)))
+        crowded = (t for index, t in own if sum(is_own[index : index + 30]) >= 10)
+        return min(
+            (self.offsets[t.start] for t in (next(headings, None), next(crowded, None)) if t), default=0
+        )
 
     def _sheet(self, token: Token) -> str | None:
         if token.kind != START or token.name != "link":
@@ -80,11 +95,12 @@ class _Framer:
         attributes = self.tree.attributes(token.element)
         return attributes.get("href") if attributes.get("rel", "").lower() == "stylesheet" else None
 
-    def pieces(self) -> Iterator[str]:
+    def pieces(self, sibling: Page | None) -> Iterator[str]:
         data = self.markup.data
         if doctype := _DOCTYPE.search(self.markup.folded, 0, 4096):
             yield doctype[0].decode()
-        yield f'<html data-wrapind-view="{self.view}">'
+        start = self._start_of_data(sibling) if sibling and self.view == "plain" else 0
+        yield f'<html data-wrapind-view="{self.view}" data-wrapind-start="{start}">'
         position = 0
         for token in self.tree.tokens:
             yield escape(NOT_A_TAG.sub(b"", data[position : token.start]).decode(errors="replace"))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import threading
 import time
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from wrapind.annotator import actions
 from wrapind.annotator.book import Book, Lines
 from wrapind.annotator.learner import Learner, Lesson, Model
 from wrapind.annotator.rows import Marks, Table
+from wrapind.annotator.siblings import siblings
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.model import Value, values_of
 from wrapind.labels.pairing import extracted_cells
@@ -156,7 +158,8 @@ class Project:
             for index in self.book.lines:
                 if (marks := self.book.marks(index)).complete and marks.records:
                     changes[index] = Marks(marks.records, False, marks.reject)
-        table.give(action.row, name, Value(action.text, action.at), action.how)
+        page = self.book.pages[action.page]
+        table.give(action.row, name, Value(action.text, action.at), action.how, partial(siblings, page))
         return {**changes, action.page: table.marks()}, list(dict.fromkeys([*self.fields, name]))
 
     def _renamed(

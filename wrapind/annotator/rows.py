@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections import Counter
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Literal, TypeAlias
@@ -15,6 +15,8 @@ from wrapind.labels.model import Record, Value, values_of
 from wrapind.labels.pairing import Cells, pair_up
 
 How: TypeAlias = Literal["set", "add"]
+Siblings: TypeAlias = Callable[[Value, Value], list[Value]]
+"""Gives the rest of a list from two of its values."""
 _NOWHERE = 2**62
 
 
@@ -80,7 +82,7 @@ class Table:
         records = [row.labels for row in self.rows if any(map(values_of, row.labels.values()))]
         return Marks(records, self.complete, self.reject, self.are_spans)
 
-    def give(self, index: int | None, name: str, value: Value, how: How) -> None:
+    def give(self, index: int | None, name: str, value: Value, how: How, siblings: Siblings) -> None:
         """Label a value in a row, or in a new one."""
         self.complete = False
         self.reject = [(other, v) for other, v in self.reject if not (other == name and _same(v, value))]
@@ -90,12 +92,20 @@ class Table:
         row = Row({name: value}) if index is None else self._row(index)
         self._insert([row])
         if index is not None and how == "add":
-            # Those of a list's predictions that come before the new value are confirmed with it.
-            earlier = [v for v in row.open(name) if not (v.at and value.at) or v.at < value.at]
-            row.labels[name] = _with([*row.labelled(name), *earlier], value)
+            self._add(row, name, value, siblings)
         else:
             row.labels[name] = [value] if name in self.repeating else value
         self._close_gaps()
+
+    def _add(self, row: Row, name: str, value: Value, siblings: Siblings) -> None:
+        """A labelled list is whole, so it takes in its predictions and the new value's neighbours."""
+        values = row.shown().get(name, [])
+        if values and not any(_overlap(other, value) for other in values):
+            nearest = min(values, key=lambda other: abs(_place(other) - _place(value)))
+            taken = [v for each in self.rows for label in each.labels.values() for v in values_of(label)]
+            taken += [*values, *(v for other, v in self.reject if other == name)]
+            values += [new for new in siblings(nearest, value) if not any(_overlap(new, v) for v in taken)]
+        row.labels[name] = _with(values, value)
 
     def strike(self, index: int, name: str, position: int) -> None:
         """One of a cell's values, labelled or predicted, is wrong."""
@@ -103,7 +113,11 @@ class Table:
         values = row.shown().get(name, [])
         if not 0 <= position < len(values):
             raise WrapindError("that value is no longer in the table")
+        if len(values) > 1:  # the rest of the list is right, then
+            self._set(row, name, sorted(values, key=_place))
         self._strike(row, name, values[position])
+        if len(values) > 1:
+            self._close_gaps()
 
     def strike_row(self, index: int) -> None:
         """A row is no record. What it shares with other rows, such as a heading, is not at fault."""

@@ -144,7 +144,8 @@ class _Handler(BaseHTTPRequestHandler):
         if kind == "assets":
             return _Reply(*self.server.assets.read(int(number)), _PAGE_POLICY.format(assets_address))
         view = self._query().view
-        html = framed(self._page(int(number)), self.server.assets, view)
+        page, pages = self._page(int(number)), self.server.project.book.pages
+        html = framed(page, self.server.assets, view, pages[int(number) - 1] if len(pages) > 1 else None)
         sources = assets_address + " http: https:" * (view == "remote")
         return _Reply(html.encode(errors="replace"), "text/html", _PAGE_POLICY.format(sources))
 

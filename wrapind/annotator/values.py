@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -65,12 +66,21 @@ def _characters(data: bytes, start: int, end: int, offset: int = 0) -> tuple[int
     return offset + offsets[start], offset + offsets[end]
 
 
+def locator_of(page: Page) -> Locator:
+    return _locator(page.utf8())
+
+
+@lru_cache(maxsize=3)
+def _locator(data: bytes) -> Locator:
+    return Locator(Tree(Markup(data)))
+
+
 def find(page: Page, typed: str) -> list[Offer]:
     """Where a typed value stands: in the text, in an attribute or in a script's data."""
     typed = typed.strip()
     if page.is_text:
         return _find_in_text(page.source(), typed)
-    locator = Locator(Tree(Markup(page.utf8())))
+    locator = locator_of(page)
     spots = locator.spots(typed) or locator.spots(locator.in_other_case(typed) or "")
     if not spots:
         nearest = locator.nearest(typed)

@@ -71,10 +71,12 @@ const openPage = reporting(async (index, why = null) => {
   frame = opened;
   picker = new Picker(frame, { onPick: choose, onPress: dismiss, onKey });
   byId("view").value = frame.view;
+  byId("bare").hidden = view !== "auto" || frame.view !== "plain";
   await show(await get(`screen?page=${index}`));
   if (frame !== opened) return;
   frame.paintRows(screen.rows, screen.fields.length);
   const first = screen.rows.flat(2).find((value) => value.at && frame.boxOf(value.at));
+  frame.revealData();
   if (first) frame.reveal(first.at);
   document.body.dataset.page = index;
 });
@@ -178,6 +180,11 @@ const goToNext = reporting(async () => {
   if (page === from && screen.next) openPage(screen.next.page, screen.next.why);
 });
 
+function edit(input) {
+  input?.focus();
+  input?.select();
+}
+
 const press = (id) => () => byId(id).click();
 const KEYS = {
   ArrowDown: () => step(1),
@@ -185,13 +192,13 @@ const KEYS = {
   ArrowRight: (event) => picker.stepWord(1, event.shiftKey),
   ArrowLeft: (event) => picker.stepWord(-1, event.shiftKey),
   Enter: () => picker.current && choose(picker.current),
-  "/": () => byId("find").select(),
+  "/": () => edit(byId("find")),
   "[": press("previous"),
   "]": press("following"),
   "?": press("help"),
   a: press("accept"),
   d: press("download"),
-  f: () => byId("fields").querySelector("input")?.select(),
+  f: () => edit(byId("fields").querySelector("input")),
   n: press("next"),
   s: press("save"),
   u: press("undo"),
@@ -229,7 +236,9 @@ byId("view").onchange = (event) => {
   view = event.target.value;
   openPage(page, reason);
 };
-byId("find").onkeydown = ({ key, target }) => key === "Enter" && target.value.trim() && picker && find(target.value);
+byId("find").onkeydown = ({ key, target }) => {
+  if (key === "Enter" && target.value.trim() && picker) find(target.value);
+};
 document.addEventListener("keydown", onKey);
 document.addEventListener("mousedown", (event) => isChoosing() && !event.target.closest("#chooser") && dismiss());
 

@@ -19,7 +19,7 @@ export function openChooser({ screen, offers, row, marked, anchor, give, strike,
   const preview = element("p", { className: "value" });
   const fields = element("ul", { className: "targets" });
   const name = element("input", {
-    placeholder: screen.fields.length ? "A field's number, or a new name" : "Name the field, such as title",
+    placeholder: screen.fields.length ? "Number, or a new name" : "Name the field, such as title",
     ariaLabel: "Field name",
     autocomplete: "off",
     spellcheck: false,
@@ -42,7 +42,7 @@ export function openChooser({ screen, offers, row, marked, anchor, give, strike,
         const usual = field.repeats ? "Add" : values[0].isLabel ? "New record" : "Replace";
         const ways = [
           ["New record", "Start another record with this value", () => send(field.name, "set", null)],
-          ["Add", "This record has several values of the field", () => send(field.name, "add")],
+          ["Add", "This record has several values of the field; their like neighbours are added too", () => send(field.name, "add")],
           ["Replace", `In place of “${clipped(values[0].text, 60)}”`, () => send(field.name, "set")],
         ].map(([way, title, onclick]) =>
           button(way, onclick, { title, className: way === usual ? "usual" : "", ariaLabel: `${field.name}: ${way}` }),

@@ -122,6 +122,13 @@ export class Frame {
     if (!isInView(box)) this.window.scrollBy({ top: box.top - this.window.innerHeight / 3, behavior: "instant" });
   }
 
+  // Past the menus, if the server knows where they end.
+  revealData() {
+    const start = +this.doc.documentElement.dataset.wrapindStart;
+    const top = start && this.boxOf([start, this.runs[this.runAfter(start)]?.end])?.top;
+    if (top > this.window.innerHeight / 2) this.window.scrollBy({ top: top - 80, behavior: "instant" });
+  }
+
   // Light up these places, in place of all that was lit under this name.
   paint(name, places, priority = 0) {
     const found = places.map((place) => this.locate(place)).filter(Boolean);

@@ -34,7 +34,9 @@ export function drawRows(screen, { strike, reveal }) {
       "tr",
       {},
       element("th", {}, `${row + 1}`),
-      ...cells.map((values, field) => element("td", {}, ...values.map((v, at) => chip(v, row, field, at)))),
+      ...cells.map((values, field) =>
+        element("td", {}, element("div", { className: "chips" }, ...values.map((v, at) => chip(v, row, field, at)))),
+      ),
       element("td", {}, !isText && cross),
     );
   };
