@@ -15,7 +15,7 @@ from wrapind.sinks.base import Draft, FileSink, PageRows, as_cell
 from wrapind.sinks.sqlite_schema import Table, TableRecord, inspect, prepare, quoted
 
 LOCK_WAIT_SECONDS = 60
-_SOURCES_A_QUERY = 500
+_SOURCES_A_QUERY = 128
 _KEPT = (
     "its earlier rows were kept, because new ones would lose what you entered beside them; "
     "use --append or another --table"
@@ -134,10 +134,9 @@ class _Loader:
                 self._load_pages(pages[start : start + _SOURCES_A_QUERY])
 
     def _load_pages(self, pages: list[PageRows]) -> None:
-        sources = [page.identity for page in pages]
-        query = (
-            f"SELECT DISTINCT _source FROM {self._name} WHERE _source IN ({', '.join('?' * len(sources))})"
-        )
+        # Always as many parameters, or a long run would fill SQLite's cache with a statement for each count.
+        sources = [page.identity for page in pages] + [None] * (_SOURCES_A_QUERY - len(pages))
+        query = f"SELECT DISTINCT _source FROM {self._name} WHERE _source IN (?{', ?' * (len(sources) - 1)})"
         known = {source for (source,) in self._database.execute(query, sources)}
         new: list[tuple[Any, ...]] = []
         for page in pages:
