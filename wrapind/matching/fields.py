@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from wrapind.matching.delimiters import left_delimiter, right_delimiter
-from wrapind.matching.patterns import Pattern
+from wrapind.matching.patterns import compiled
 from wrapind.matching.scopes import Scope, region_finder
 from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import TAG
@@ -46,9 +46,11 @@ class RuleMatcher:
         self.left = left_delimiter(rule.left) if rule.left is not None else None
         self.right = right_delimiter(choices(rule.right), self.left)
         self.attribute = rule.attribute.lower().encode() if rule.attribute and not rule.boundary else None
-        paragraphs = paragraphs or LINE_BREAK in choices(rule.split)
-        self.text_of = plain_text if self.right.is_raw else paragraph_text if paragraphs else visible_text
-        self.pattern = Pattern(rule.pattern) if rule.pattern is not None else None
+        self.keeps_lines = paragraphs or LINE_BREAK in choices(rule.split)
+        self.text_of = (
+            plain_text if self.right.is_raw else paragraph_text if self.keeps_lines else visible_text
+        )
+        self.pattern = compiled(rule.pattern) if rule.pattern is not None else None
         separators = ["\n" if text == LINE_BREAK else text for text in choices(rule.split) if text]
         separators.sort(key=len, reverse=True)
         self.separator = re.compile("|".join(map(re.escape, separators))) if separators else None
@@ -67,19 +69,25 @@ class RuleMatcher:
 
     def find(self, markup: Markup, scope: Scope, many: bool) -> list[Found]:
         """The rule's values in the first region that has any."""
-        for start, end, extra in self.region.find(markup, scope[0], scope[1]) if self.region else (scope,):
-            if found := self._choose(self._values(markup, start, end, extra), many):
+        for texts in self.texts_by_region(markup, scope):
+            if found := self._choose(self._refined(markup, texts) if self.is_refined else texts, many):
                 return found
         return []
 
     def every(self, markup: Markup, scope: Scope) -> Iterator[Found]:
         """All that `nth` counts, blanks too, in the first region that has any."""
-        for start, end, extra in self.region.find(markup, scope[0], scope[1]) if self.region else (scope,):
+        for texts in self.texts_by_region(markup, scope):
             found = None
-            for found in self._values(markup, start, end, extra):
+            for found in self._refined(markup, texts) if self.is_refined else texts:
                 yield found
             if found:
                 return
+
+    def texts_by_region(self, markup: Markup, scope: Scope) -> Iterable[Iterable[Found]]:
+        """What the rule reaches, before any pattern, split or model cuts values from it."""
+        if not self.region:
+            return (self._reach(markup, *scope),)
+        return (self._reach(markup, *region) for region in self.region.find(markup, scope[0], scope[1]))
 
     def _choose(self, values: Iterable[Found], many: bool) -> list[Found]:
         nth = self.rule.nth
@@ -93,15 +101,13 @@ class RuleMatcher:
             return [found] if found.value else []
         return []
 
-    def _values(self, markup: Markup, start: int, end: int, extra: Any) -> Iterator[Found]:
+    def _reach(self, markup: Markup, start: int, end: int, extra: Any) -> Iterable[Found]:
         if self.scripts or (self.path and isinstance(extra, dict)):
-            texts = self._embedded(markup, start, end, extra)
-        elif self.selector:
-            texts = self._selected(markup, start, end)
-        else:
-            place = self._cell(markup, start, end, extra) if self.is_cell else (-1, start, end)
-            texts = self._texts(markup, place) if place else iter(())
-        return self._refined(markup, texts) if self.is_refined else texts
+            return self._embedded(markup, start, end, extra)
+        if self.selector:
+            return self._selected(markup, start, end)
+        place = self._cell(markup, start, end, extra) if self.is_cell else (-1, start, end)
+        return self._texts(markup, place) if place else ()
 
     def _texts(self, markup: Markup, place: _Place) -> Iterator[Found]:
         """What the delimiters bound inside one place."""
@@ -177,7 +183,7 @@ class RuleMatcher:
                     " ".join(markup.data[first:last].decode(errors="replace").split()), first, last, IN_SCRIPT
                 )
 
-    def _refined(self, markup: Markup, texts: Iterator[Found]) -> Iterator[Found]:
+    def _refined(self, markup: Markup, texts: Iterable[Found]) -> Iterator[Found]:
         for text in texts:
             parts = [text]
             if self.path and text.kind != IN_SCRIPT:

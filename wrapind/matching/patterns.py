@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 
 from wrapind.errors import WrapindError
 from wrapind.rules.notation import Class, Item, Segment, Tag, parse
@@ -88,3 +89,8 @@ class Pattern:
         if words[-1].isalpha() and words[-1] < "\u0e00":
             source += r"(?![^\W\d_])"
         return source
+
+
+@lru_cache(maxsize=8192)
+def compiled(text: str) -> Pattern:
+    return Pattern(text)

@@ -40,6 +40,7 @@ class PageMatcher:
     def __init__(self, spec: Spec, weights: Mapping[str, bytes]) -> None:
         self.spec = spec
         self.weights = weights
+        bytes(4 * 2**20)  # glibc then keeps its heap between pages, and does not fault it in for each
         self.landmarks = [left_delimiter(landmark) for landmark in spec.landmarks]
         self.region = region_finder(spec.region) if spec.region else None
         self.groups = {name: cutter(group) for name, group in spec.groups.items()}

@@ -58,6 +58,18 @@ def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: in
     stop = next_stop(folded, start, limit)
     if stop and stop[1] and stop[2] == name and len(opened) == 1:
         return stop.start(1) - 1
+    key = (opened, start, limit)
+    if key not in markup.cache:
+        markup.cache[key] = _balanced_end(markup, opened, start, limit, stop)
+    end: int = markup.cache[key]
+    return end
+
+
+def _balanced_end(
+    markup: Markup, opened: tuple[bytes, ...], start: int, limit: int, stop: re.Match[bytes] | None
+) -> int:
+    folded, name = markup.folded, opened[0]
+    next_stop = _scanner(name).match
     stack = OpenElements()
     for element in opened:
         stack.push(element)

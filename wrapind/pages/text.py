@@ -7,7 +7,18 @@ from collections.abc import Iterator
 from html import unescape
 from html.entities import html5
 
-from wrapind.pages.syntax import BLOCKS, COMMENT, DECLARATION, LITERAL, NAME_END, TAG, UNSEEN, any_of
+from wrapind.pages.syntax import (
+    BLOCKS,
+    COMMENT,
+    DECLARATION,
+    LITERAL,
+    NAME,
+    NAME_END,
+    REST_OF_TAG,
+    TAG,
+    UNSEEN,
+    any_of,
+)
 
 _RAW_ELEMENT = rb"<(?P<raw>%b)%b[^>]*+(?<!/)>(?P<held>.*?)(?:</(?P=raw)%b[^>]*+>|\Z)" % (
     any_of(UNSEEN | LITERAL),
@@ -15,6 +26,10 @@ _RAW_ELEMENT = rb"<(?P<raw>%b)%b[^>]*+(?<!/)>(?P<held>.*?)(?:</(?P=raw)%b[^>]*+>
     NAME_END,
 )
 _MARKUP = re.compile(b"|".join([_RAW_ELEMENT, TAG.pattern, COMMENT, DECLARATION]), re.IGNORECASE | re.DOTALL)
+_RAW_START = re.compile(b"<" + any_of(UNSEEN | LITERAL), re.IGNORECASE)
+_TAG_OR_COMMENT = re.compile(
+    b"<(?:/?(%b)%b|%b|%b)" % (NAME.replace(b"a-z", b"a-zA-Z"), REST_OF_TAG, COMMENT[1:], DECLARATION[1:])
+)
 _TAG_NAME = 4
 _LINES = (b"br", b"li", b"tr", b"dt", b"dd")
 _CELLS = (b"td", b"th")
@@ -52,8 +67,13 @@ def visible_text(source: bytes) -> str:
     """Entities decoded, tags and scripts dropped, blocks and all white space as single spaces."""
     if 60 not in source:
         return plain_text(source)
-    parts = [" " if block else _decoded(source[start:end]) for start, end, block in _pieces(source)]
-    return " ".join("".join(parts).split())
+    if _RAW_START.search(source):
+        parts = [" " if block else _decoded(source[start:end]) for start, end, block in _pieces(source)]
+        return " ".join("".join(parts).split())
+    pieces = _TAG_OR_COMMENT.split(source)
+    pieces[1::2] = [b" " if name and name.lower() in BLOCKS else b"\0" for name in pieces[1::2]]
+    # The NUL, which a browser drops too, keeps an entity from forming across a tag.
+    return " ".join(_decoded(b"".join(pieces)).replace("\0", "").split())
 
 
 def paragraph_text(source: bytes) -> str:

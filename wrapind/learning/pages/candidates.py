@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import chain, islice
+from math import inf
 
 from msgspec.structs import replace
 
@@ -17,7 +18,8 @@ from wrapind.learning.pages.examples import Context, Example, Task
 from wrapind.learning.pages.marks import Marks
 from wrapind.learning.pages.patterns import Refinement
 from wrapind.learning.pages.proposals import Proposal
-from wrapind.matching.fields import Found, rule_matcher
+from wrapind.learning.pages.trials import trial
+from wrapind.matching.fields import Found
 from wrapind.pages.tree import SCRIPT
 from wrapind.rules.model import Rule
 
@@ -25,6 +27,8 @@ RIGHT, BLANK, WRONG = range(3)
 _SEEDS = 6
 _SPOTS = 10
 _TRIES_PER_SPOT = 160
+_TRIES_ONCE_SETTLED = 45
+_COST_SPAN = 4.5
 _KEPT_PER_SPOT = 10
 _KEPT_PER_LANDMARK = 3
 _FURTHEST = 24
@@ -48,7 +52,7 @@ class Candidate:
         return len(self.verdicts) - self.verdicts.count(RIGHT)
 
     def find(self, context: Context, many: bool) -> list[Found]:
-        return rule_matcher(self.rule).find(context.sample.markup, context.scope, many)
+        return trial(self.rule).find(context.sample.markup, context.scope, many)
 
 
 def verdict(found: list[Found], example: Example) -> int:
@@ -74,6 +78,9 @@ class Search:
         self.marks = Marks(contexts, task.name)
         self.candidates: dict[Rule, Candidate] = {}
         self._tried: set[Rule] = set()
+        self._failed: dict[object, set[Refinement]] = {}
+        self._least = inf
+        """The cost of the cheapest rule that fits every label."""
         self._order = list(range(len(task.examples)))
         self._tolerance = max(1, len(task.examples) // 8)
 
@@ -112,7 +119,11 @@ class Search:
             fresh = (
                 p for p in proposals if kept[p.landmark] < _KEPT_PER_LANDMARK and p.rule not in self._tried
             )
-            for proposal in islice(fresh, _TRIES_PER_SPOT):
+            for tries, proposal in enumerate(islice(fresh, _TRIES_PER_SPOT)):
+                if self._least < inf and (
+                    tries >= _TRIES_ONCE_SETTLED or _least_cost(proposal) > self._least + _COST_SPAN
+                ):
+                    break
                 passed = [c for c in self._verify(proposal, seed, spot) if not c.errors]
                 kept[proposal.landmark] += bool(passed)
                 if kept.total() >= _KEPT_PER_SPOT:
@@ -160,46 +171,76 @@ class Search:
     def _verify(self, proposal: Proposal, seed: int, spot: Spot) -> Iterator[Candidate]:
         """Each way to finish the proposal that gets the seed right and few other examples wrong."""
         self._tried.add(proposal.rule)
-        if len(proposal.refinements) > 2 and not self._reaches_values(proposal.rule):
+        if not self._reaches_seed(proposal.rule, seed, spot):
             return
+        failed: set[Refinement] = set()
+        if len(proposal.refinements) > 2:
+            if not (reached := self._reached(proposal.rule)):
+                return
+            # Rules that reach the same texts fail with the same patterns.
+            failed = self._failed.setdefault((seed, spot.start, reached), failed)
         passed = 0
-        for refinement in proposal.refinements:
+        imperfect: Counter[tuple[int, ...]] = Counter()
+        for refinement in (each for each in proposal.refinements if each not in failed):
+            failed.add(refinement)
             rule = replace(
                 proposal.rule, pattern=refinement.pattern or proposal.rule.pattern, split=refinement.split
             )
             for numbered, extra in self._numbered(rule, seed, spot):
                 if numbered in self.candidates:
-                    continue
-                if verdicts := self._judge(numbered):
+                    failed.discard(refinement)
+                elif verdicts := self._judge(numbered):
                     cost = _cost(proposal, refinement) + extra
                     is_label = proposal.is_label or refinement.is_label
                     self.candidates[numbered] = candidate = Candidate(
                         numbered, cost, (seed, spot.start), proposal.landmark, is_label, verdicts
                     )
-                    passed += not candidate.errors
+                    if not candidate.errors:
+                        failed.discard(refinement)
+                        passed, self._least = passed + 1, min(self._least, cost)
+                    elif imperfect[tuple(verdicts)] < 2:
+                        failed.discard(refinement)
+                    imperfect[tuple(verdicts)] += 1
                     yield candidate
             if passed >= 3:
                 return
 
-    def _reaches_values(self, rule: Rule) -> bool:
-        """A quick test before trying many patterns: is the value in a text that the rule finds at all?"""
-        examples = [self.task.examples[i] for i in self._order if self.task.examples[i].wanted][:4]
-        misses = 0
-        for (sample, scope), wanted in examples:
-            texts = islice(rule_matcher(rule).every(sample.markup, scope), 200)
-            misses += not any(wanted[0].folded in fold(found.value) for found in texts)
-        return misses <= (len(examples) - 1) // 2 or (
-            bool(self.candidates)
-            and all(c.errors for c in self.candidates.values())
-            and misses < len(examples)
+    def _reaches_seed(self, rule: Rule, seed: int, spot: Spot) -> bool:
+        """A quick test before anything else: does the rule come to the seed's place soon enough?"""
+        sample, scope = self.task.examples[seed].context
+        texts = chain.from_iterable(trial(rule).texts_by_region(sample.markup, scope))
+        for found in islice(texts, 2 * _FURTHEST):
+            if found.start <= spot.start <= found.end:
+                return True
+            if found.start > spot.start and not rule.xpath:
+                break
+        return False
+
+    def _reached(self, rule: Rule) -> tuple[object, ...] | None:
+        """In a few examples, the texts up to the one that holds the value; None if too many have none."""
+        indexes = sorted([i for i in self._order if self.task.examples[i].wanted][:4])
+        reached: list[tuple[str, ...] | None] = []
+        for (sample, scope), wanted in (self.task.examples[i] for i in indexes):
+            found = chain.from_iterable(trial(rule).texts_by_region(sample.markup, scope))
+            texts, answer = [], None
+            for each in islice(found, 2 * _FURTHEST):
+                texts.append(each.value)
+                if wanted[0].folded in fold(each.value):
+                    answer = tuple(texts)
+                    break
+            reached.append(answer)
+        misses = reached.count(None)
+        is_hopeful = misses <= (len(indexes) - 1) // 2 or (
+            bool(self.candidates) and self._least == inf and misses < len(indexes)
         )
+        return (*indexes, *reached) if is_hopeful else None
 
     def _numbered(self, rule: Rule, seed: int, spot: Spot) -> Iterator[tuple[Rule, float]]:
         """The rule as it is, if the seed comes first among its matches, or else with the seed's number."""
         (sample, scope), wanted = self.task.examples[seed]
         if rule.is_blank:
             return
-        matches = list(islice(rule_matcher(rule).every(sample.markup, scope), _FURTHEST + len(wanted)))
+        matches = list(islice(trial(rule).every(sample.markup, scope), _FURTHEST + len(wanted)))
         hits = [i for i, found in enumerate(matches) if wanted[0].is_met_by(found)]
         own = [i for i in hits if matches[i].start <= spot.start <= matches[i].end]
         if not own:
@@ -218,9 +259,9 @@ class Search:
             yield replace(rule, nth=-back), 2.2 + 0.3 * back
 
     def _judge(self, rule: Rule) -> list[int] | None:
-        task, matcher = self.task, rule_matcher(rule)
+        task, matcher = self.task, trial(rule)
         verdicts, wrong = [RIGHT] * len(task.examples), 0
-        is_settled = any(not candidate.errors for candidate in self.candidates.values())
+        is_settled = self._least < inf
         for position, index in enumerate(self._order):
             example = task.examples[index]
             sample, scope = example.context

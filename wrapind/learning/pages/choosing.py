@@ -13,6 +13,7 @@ from msgspec.structs import asdict, replace
 from wrapind.learning.pages.candidates import BLANK, RIGHT, WRONG, Candidate, Search, verdict
 from wrapind.learning.pages.evidence import Classifier, Evidence, values_of
 from wrapind.learning.pages.examples import Context, Example, Task
+from wrapind.learning.pages.trials import forget
 from wrapind.matching.fields import Found
 from wrapind.rules.model import Field, Region, Rule
 
@@ -67,6 +68,8 @@ class Ranking:
         for candidate in self.candidates:
             candidate.outputs = [candidate.find(context, task.many) for context in task.unlabelled]
         self.evidence = Evidence(task, self.candidates) if found else None
+        for context in [*(example.context for example in task.examples), *task.unlabelled]:
+            forget(context.sample.markup)
 
     def choose(self, classifier: Classifier | None = None, learned_spot: object = None) -> Choice:
         choice = Choice(self.task, ranking=self)

@@ -7,12 +7,11 @@ the small ones from one example, and leave it to the scorer to test them on the 
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from wrapind.labels.compare import fold
 from wrapind.learning.pages.marks import Marks, joined
-from wrapind.matching.patterns import Pattern
+from wrapind.matching.patterns import compiled
 from wrapind.rules.notation import escape
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
@@ -40,13 +39,8 @@ class _Side(NamedTuple):
     is_label: bool = False
 
 
-@lru_cache(maxsize=8192)
-def _compiled(pattern: str) -> Pattern:
-    return Pattern(pattern)
-
-
 def _takes(pattern: str, text: str, start: int, end: int) -> bool:
-    slots = _compiled(pattern).find(text)
+    slots = compiled(pattern).find(text)
     return slots is not None and text[slots[0][0] : slots[-1][1]].strip() == text[start:end]
 
 
