@@ -8,13 +8,41 @@ from typing import TYPE_CHECKING, Any
 from wrapind.errors import WrapindError
 
 if TYPE_CHECKING:
+    from wrapind.discovery.api import discover, templates
+    from wrapind.expansion.api import expand
     from wrapind.learning.api import induce, suggest
+    from wrapind.upkeep.checking import check
+    from wrapind.upkeep.remembering import remember
+    from wrapind.upkeep.repairing import repair
     from wrapind.wrapper import Wrapper, load
 
-__all__ = ["WrapindError", "Wrapper", "induce", "load", "suggest"]
+__all__ = [
+    "WrapindError",
+    "Wrapper",
+    "check",
+    "discover",
+    "expand",
+    "induce",
+    "load",
+    "remember",
+    "repair",
+    "suggest",
+    "templates",
+]
 
 # Imported on first use, so that extracting never pays for the learners' libraries.
-_HOMES = {"Wrapper": "wrapper", "load": "wrapper", "induce": "learning.api", "suggest": "learning.api"}
+_HOMES = {
+    "Wrapper": "wrapper",
+    "load": "wrapper",
+    "induce": "learning.api",
+    "suggest": "learning.api",
+    "check": "upkeep.checking",
+    "remember": "upkeep.remembering",
+    "repair": "upkeep.repairing",
+    "discover": "discovery.api",
+    "templates": "discovery.api",
+    "expand": "expansion.api",
+}
 
 
 def __getattr__(name: str) -> Any:

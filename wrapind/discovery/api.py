@@ -1,0 +1,173 @@
+"""`discover`: a wrapper from pages that nobody labelled."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from msgspec.structs import replace
+
+from wrapind.discovery.choosing import best_columns
+from wrapind.discovery.grouping import Outline, grouped
+from wrapind.discovery.listings import Listing
+from wrapind.discovery.names import names_of
+from wrapind.discovery.nodes import page_nodes
+from wrapind.discovery.survey import Reading, Survey
+from wrapind.discovery.teaching import Teacher, position_of
+from wrapind.errors import PageError, WrapindError
+from wrapind.learning.induction import FieldReport, Report
+from wrapind.learning.pages.examples import Sample
+from wrapind.matching.health_profile import page_profile
+from wrapind.matching.health_sights import evenly
+from wrapind.matching.records import PageMatcher
+from wrapind.pages.page import Page, PageLike
+from wrapind.rules.file import one_line
+from wrapind.rules.model import Spec
+from wrapind.rules.validate import check_encoding, validate
+from wrapind.upkeep.given import named_pages, sampled
+from wrapind.wrapper import Wrapper
+
+MOST_PAGES = 40
+"""More are sampled evenly."""
+_ALIGNED_PAGES = 12
+_SPARE_COLUMNS = 1.5
+_NAMES_SHOWN = 3
+
+
+def samples_of(pages: Iterable[Page], encoding: str | None, problems: list[str]) -> dict[Sample, Page]:
+    samples = {}
+    for page in pages:
+        try:
+            if page.is_text:
+                raise PageError("it is plain text, which has no template")
+            samples[Sample(page, encoding)] = page
+        except PageError as error:
+            problems.append(f"{page.name}: skipped: {error}")
+    if not samples:
+        raise WrapindError("\n".join(["none of the inputs is an HTML page that can be read", *problems]))
+    return samples
+
+
+def templates(pages: Iterable[PageLike]) -> list[list[str]]:
+    """The names of the pages of each template, the template with the most pages first."""
+    names, outlines = [], []
+    for page in named_pages(pages, []):
+        names.append(page.name)
+        outlines.append(Outline(page_nodes(Sample(page, None).tree)))
+    return [[names[index] for index in group] for group in grouped(outlines)]
+
+
+def discover(
+    pages: Iterable[PageLike],
+    *,
+    many: bool | None = None,
+    max_fields: int = 40,
+    template: int | None = None,
+    encoding: str | None = None,
+) -> Wrapper:
+    """A wrapper for what varies in two or more pages of a template, or in one page's list.
+
+    `many` says whether a page holds many records or one; by default the pages decide. Where they mix
+    templates, `template` picks one by its number in `templates`. The wrapper's `report` has sample values.
+    """
+    if max_fields < 1:
+        raise WrapindError("`max_fields` is at least 1")
+    if encoding:
+        check_encoding(encoding)
+    report = Report("discover")
+    given = _of_template(pages, template, report) if template else named_pages(pages, report.problems)
+    samples = samples_of(sampled(given, MOST_PAGES), encoding, report.problems)
+    chosen = list(samples) if template else _commonest(list(samples), report)
+    survey = Survey(evenly(chosen, _ALIGNED_PAGES))
+    for reading in _readings(survey, many):
+        if spec := _learn(reading, survey.samples, max_fields):
+            break
+    else:
+        raise WrapindError(_why_nothing(len(chosen), many))
+    spec = replace(spec, encoding=encoding)
+    validate(spec)
+    profile = page_profile(PageMatcher(spec, {}), [samples[sample] for sample in chosen])
+    if not profile:
+        raise WrapindError(_why_nothing(len(chosen), many))
+    report.fields = [
+        FieldReport(name, one_line(spec.fields[name]), fill=field.filled, samples=list(field.examples[:3]))
+        for name, field in profile.fields.items()
+    ]
+    low, high = profile.records
+    if many is None and len(chosen) > 1:
+        count = f"{low} to {high}" if low < high else low
+        found = f"a list of {count} records; --one" if spec.record else "one record; --many"
+        report.notes.append(f"read each page as {found} reads it the other way")
+    if len(spec.fields) >= max_fields:
+        report.notes.append(f"kept the {max_fields} likeliest fields; --max-fields allows more")
+    return Wrapper(replace(spec, profile=profile), report=report)
+
+
+def _of_template(pages: Iterable[PageLike], number: int, report: Report) -> list[Page]:
+    given = list(named_pages(pages, report.problems))
+    groups = templates([replace(page, name=str(index)) for index, page in enumerate(given)])
+    if not 0 < number <= len(groups):
+        raise WrapindError(
+            f"there is no template {number}: the pages have {len(groups)}; --templates lists them"
+        )
+    return [given[int(index)] for index in groups[number - 1]]
+
+
+def _commonest(samples: list[Sample], report: Report) -> list[Sample]:
+    groups = grouped([Outline(page_nodes(sample.tree)) for sample in samples])
+    if len(groups) > 1:
+        report.problems.append(
+            f"the pages mix {len(groups)} templates, and the wrapper is for the first. "
+            "--templates lists every page, and --template N picks another"
+        )
+        for number, group in enumerate(groups[:8], 1):
+            names = ", ".join(samples[index].name for index in group[:_NAMES_SHOWN])
+            more = f" and {len(group) - _NAMES_SHOWN} more" * (len(group) > _NAMES_SHOWN)
+            report.notes.append(f"template {number}: {names}{more}")
+    return [samples[index] for index in groups[0]]
+
+
+def _readings(survey: Survey, many: bool | None) -> Iterable[Reading]:
+    """The likeliest first; the others are for when no rules can be learned for it."""
+    is_alone = len(survey.samples) == 1
+    lists = survey.lists[:3] if many is not False else []
+    if many is not False and survey.is_empty_shell:
+        lists = survey.embedded_lists[:2] + lists
+    if many or is_alone or (lists and _is_the_content(survey, lists[0])):
+        yield from map(survey.as_list, lists)
+    if not many and not is_alone:
+        yield survey.as_pages()
+
+
+def _is_the_content(survey: Survey, listing: Listing) -> bool:
+    """A page of one record has lists too, but it has many facts of its own beside them."""
+    pages = min(len(survey.samples), 6)
+    steady = [
+        c for c in survey.outside(listing) if len(c.cells) >= 0.6 * pages and 2 * c.variety >= len(c.cells)
+    ]
+    facts = len({tuple(column.values.items()) for column in steady})
+    return listing.merit >= 0.38 + 0.02 * max(facts - 4, 0) - 0.05 * (facts < 4)
+
+
+def _learn(reading: Reading, samples: list[Sample], most: int) -> Spec | None:
+    for sample in samples:
+        sample.records, sample.complete = None, False
+    columns = best_columns(reading, int(_SPARE_COLUMNS * most) + 2)
+    names = names_of(columns, reading)
+    teacher = Teacher(reading, samples, names)
+    for column, name in names.items():
+        if len(teacher.draft.choices) < most:
+            teacher.teach(column, name)
+    if teacher.draft.choices.keys() <= teacher.draft.levels.keys():
+        return None
+    columns.sort(key=lambda column: (column.is_embedded, position_of(column, reading)))
+    return teacher.spec([names[column] for column in columns])
+
+
+def _why_nothing(pages: int, many: bool | None) -> str:
+    if pages == 1 and not many:
+        return "one page shows only what repeats in it, and this has no list; give two or more pages of a template"
+    if many:
+        return (
+            "found no list of records on the pages; leave out --many, or label a few with `wrapind annotate`"
+        )
+    return "found nothing that varies between the pages. If a script fills them in, save them from a browser"

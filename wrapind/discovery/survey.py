@@ -1,0 +1,138 @@
+"""The ways to read some pages of one template: as one record each, or as one of their lists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from wrapind.discovery.columns import Column, Unit, columns_of
+from wrapind.discovery.listings import Listing, Lists
+from wrapind.discovery.nodes import RUN, Node, data_nodes, page_nodes, run_of
+from wrapind.discovery.parts import parts_of
+from wrapind.discovery.wording import Wording
+from wrapind.learning.pages.examples import Sample
+from wrapind.rules.model import PAGE_LEVEL
+
+GROUP_LEVEL = "group"
+_MOST_RECORDS = 400
+_LIST_PAGES = 6
+_LITTLE_TEXT = 400
+_USUAL_ON_PAGES = 0.5
+_USUAL_IN_LISTS = 0.9
+
+
+@dataclass
+class Reading:
+    """Records, and every column that they offer."""
+
+    units: list[Unit]
+    columns: list[Column]
+    listing: Listing | None = None
+
+
+def _with_parts(columns: list[Column]) -> list[Column]:
+    return [each for column in columns for each in (column, *parts_of(column))]
+
+
+class Survey:
+    def __init__(self, samples: list[Sample]) -> None:
+        self.samples = samples
+        self.pages = [Unit(sample, page_nodes(sample.tree)) for sample in samples]
+
+    @cached_property
+    def embedded(self) -> list[Unit]:
+        return [Unit(sample, data_nodes(sample.tree)) for sample in self.samples]
+
+    @cached_property
+    def lists(self) -> list[Listing]:
+        return Lists(self.pages[:_LIST_PAGES]).ranked()
+
+    @cached_property
+    def embedded_lists(self) -> list[Listing]:
+        units = self.embedded[:_LIST_PAGES]
+        return Lists(units).ranked() if any(unit.node.texts for unit in units) else []
+
+    @cached_property
+    def is_empty_shell(self) -> bool:
+        """The pages show little, and leave their data to a script."""
+        return all(sum(len(text.value) for text in unit.node.texts) < _LITTLE_TEXT for unit in self.pages[:3])
+
+    def as_pages(self) -> Reading:
+        wording = Wording([unit.node for unit in self.pages], _USUAL_ON_PAGES)
+        columns = columns_of(self.pages, wording) + columns_of(self.embedded, wording)
+        return Reading(self.pages, _with_parts(columns))
+
+    def as_list(self, listing: Listing) -> Reading:
+        units = _whole_pages(listing.records)
+        columns = columns_of(units, Wording([unit.node for unit in units], _USUAL_IN_LISTS))
+        columns += self._of_groups(listing, units)
+        indexes = {
+            sample: [i for i, unit in enumerate(units) if unit.sample is sample] for sample in self.samples
+        }
+        for column in self.outside(listing):
+            cells = {i: found for page, found in column.cells.items() for i in indexes[self.samples[page]]}
+            if cells:
+                columns.append(Column(column.slot, cells, column.many, column.attribute, level=PAGE_LEVEL))
+        return Reading(units, _with_parts(columns), listing)
+
+    def outside(self, listing: Listing) -> list[Column]:
+        """The texts that differ from page to page, and are in no record."""
+        inside = {child for unit in listing.records for child in unit.node.children}
+        pages = [Unit(sample, _without(node, inside)) for sample, node in self.pages[:_LIST_PAGES]]
+        columns = columns_of(pages, Wording([unit.node for unit in pages], _USUAL_ON_PAGES))
+        return [c for c in columns if c.variety > 1 and not c.attribute and not c.slot.repeats]
+
+    def _of_groups(self, listing: Listing, units: list[Unit]) -> Iterator[Column]:
+        headings = _headings(listing, units)
+        distinct = list(dict.fromkeys(headings.values()))
+        if len(headings) < 0.7 * len(units) or len(distinct) <= len({unit.sample for unit in units}):
+            return
+        numbers = {heading: number for number, heading in enumerate(distinct)}
+        holders = [Unit(sample, run_of([node])) for sample, node in distinct]
+        for column in columns_of(holders, Wording([unit.node for unit in holders], _USUAL_IN_LISTS)):
+            cells = {i: column.cells[numbers[h]] for i, h in headings.items() if numbers[h] in column.cells}
+            if not column.attribute and not column.many:
+                yield Column(column.slot, cells, False, level=GROUP_LEVEL)
+
+
+def _whole_pages(records: list[Unit]) -> list[Unit]:
+    """The records of as many pages as the limit allows, or the first of a page that is longer still."""
+    by_page: dict[Sample, list[Unit]] = {}
+    for unit in records:
+        by_page.setdefault(unit.sample, []).append(unit)
+    kept: list[Unit] = []
+    for units in by_page.values():
+        kept += units if len(kept) + len(units) <= _MOST_RECORDS else []
+    return kept or records[:_MOST_RECORDS]
+
+
+def _headings(listing: Listing, units: list[Unit]) -> dict[int, Unit]:
+    """For each record, the short text that comes before its run of records, there or further up."""
+    inside = {id(text) for unit in listing.records for text in unit.node.texts}
+    before: dict[Node, Node | None] = {}
+    headings = {}
+    for index, (sample, record) in enumerate(units):
+        heading, holder = listing.headings.get(record), record.parent
+        for _ in range(3):
+            if holder and holder.parent and not (heading and heading.name != "tr"):
+                if holder not in before:
+                    earlier = holder.parent.children[: holder.parent.children.index(holder)]
+                    free = (n for n in reversed(earlier) if n.texts and id(n.texts[0]) not in inside)
+                    before[holder] = next((n for n in free if n.name.startswith(("h", "c", "b", "p"))), None)
+                heading, holder = heading or before[holder], holder.parent
+        if heading and len(heading.texts) <= 4:
+            headings[index] = Unit(sample, heading)
+    return headings
+
+
+def _without(node: Node, removed: set[Node]) -> Node:
+    if not node.children:
+        return node
+    children = [_without(child, removed) for child in node.children if child not in removed]
+    if children == node.children:
+        return node
+    copy = Node(node.name or RUN, node.start, node.end)
+    copy.classes, copy.role, copy.parent = node.classes, node.role, node.parent
+    copy.children, copy.texts = children, [text for child in children for text in child.texts]
+    return copy
