@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 import click
 
 from wrapind.cli import NEEDS_A_LOOK
-from wrapind.errors import WrapindError
 from wrapind.sinks.terminal import printable
 
 if TYPE_CHECKING:
@@ -45,8 +44,6 @@ def command(wrapper_file: Path, labels: Path, html: Path | None, as_json: bool) 
     from wrapind.report import write_evaluation_report
     from wrapind.wrapper import load
 
-    if html and html.suffix.lower() not in (".html", ".htm"):
-        raise WrapindError(f"--html writes a web page over {html}; give it a name that ends in .html")
     wrapper = load(wrapper_file)
     evaluation = evaluate(wrapper, labels)
     if html:

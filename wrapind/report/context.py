@@ -3,16 +3,21 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 
+from wrapind.labels.locate import Locator
 from wrapind.labels.model import Value
+from wrapind.matching.places import character_offsets
+from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
 from wrapind.pages.text import visible_text
+from wrapind.pages.tree import Tree
 from wrapind.report.document import Html, tag
 
 _AROUND = 36
 _LONGEST = 300
 _WINDOW = 1500
-"""The source that is read on each side: a report cannot afford to parse its pages."""
+"""The source that is read on each side: a report cannot afford to parse every page."""
 _UNSEEN_EDGE = re.compile(r"<(/?)(?:script|style)\b[^>]*+>|(-->)|<!--", re.IGNORECASE)
 _STAND_IN = "\ufdd0"
 
@@ -28,6 +33,26 @@ class Context:
         before = before if len(before) <= _AROUND else "…" + before[-_AROUND:]
         after = after if len(after) <= _AROUND else after[:_AROUND] + "…"
         return tag("div", before, tag("mark", text), after, class_="context")
+
+    def show_label(self, label: Value, near: Value | None) -> Html:
+        """A typed label is shown at its place nearest to what was extracted instead."""
+        if label.at:
+            return self.show(label)
+        if not (places := self._places(label.text)):
+            return tag("div", self.show(label), tag("span", "not on the page", class_="blank"))
+        start = near.at[0] if near and near.at else 0
+        return self.show(Value(label.text, min(places, key=lambda at: abs(at[0] - start))))
+
+    def _places(self, text: str) -> list[tuple[int, int]]:
+        if self.is_text:
+            return [hit.span() for hit in re.finditer(r"\s+".join(map(re.escape, text.split())), self.source)]
+        spots = self._locator.spots(text)
+        offsets = character_offsets(self._locator.data, [edge for s in spots for edge in (s.start, s.end)])
+        return [(offsets[spot.start], offsets[spot.end]) for spot in spots]
+
+    @cached_property
+    def _locator(self) -> Locator:
+        return Locator(Tree(Markup(self.source.encode(errors="replace"))))
 
     def _around(self, start: int, end: int) -> tuple[str, str]:
         before, after = self.source[max(start - _WINDOW, 0) : start], self.source[end : end + _WINDOW]

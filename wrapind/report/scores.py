@@ -7,8 +7,10 @@ from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from wrapind.errors import WrapindError
 from wrapind.report.context import Context
 from wrapind.report.document import Html, bar, counted, table, tag, write_document
+from wrapind.sources.kinds import HEAD_BYTES, is_own_report
 
 if TYPE_CHECKING:
     from wrapind.evaluation import Evaluation, Miss
@@ -18,12 +20,23 @@ MISSES_SHOWN = 2000
 
 def write_evaluation_report(evaluation: Evaluation, path: str | Path, encoding: str | None = None) -> None:
     """`encoding` is the wrapper's, where it overrides that of the pages."""
+    _check_target(Path(path))
     values = evaluation.values
     summary = (
         f"{values.right:,} of {counted(values.labelled, 'labelled value')} found on "
         f"{counted(evaluation.pages, 'page')}; {len(evaluation.misses):,} to look at"
     )
     write_document(Path(path), "Evaluation", summary, _sections(evaluation, encoding))
+
+
+def _check_target(path: Path) -> None:
+    if path.suffix.lower() not in (".html", ".htm"):
+        raise WrapindError(f"the report is a web page; give it a name that ends in .html, not {path}")
+    if path.is_file():
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+        if head and not is_own_report(head):
+            raise WrapindError(f"{path} is a page, not an earlier report; delete it, or choose another name")
 
 
 def _sections(evaluation: Evaluation, encoding: str | None) -> Iterator[Html]:
@@ -57,8 +70,12 @@ def _miss_rows(misses: list[Miss], encoding: str | None) -> Iterator[list[str]]:
     for page, on_page in groupby(misses, lambda miss: miss.page):
         context = Context(page, encoding)
         for miss in on_page:
-            sides = (
-                context.show(value) if value else tag("span", "nothing", class_="blank")
-                for value in (miss.expected, miss.found)
-            )
-            yield [miss.place, miss.field, miss.kind, *sides]
+            nothing = tag("span", "nothing", class_="blank")
+            labelled = context.show_label(miss.expected, miss.found) if miss.expected else nothing
+            yield [
+                miss.place,
+                miss.field,
+                miss.kind,
+                labelled,
+                context.show(miss.found) if miss.found else nothing,
+            ]
