@@ -1,4 +1,8 @@
+import os
 import random
+import re
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,11 +14,22 @@ SENTENCES = [
     ["Come to ", "room", " at ", "time", " to hear ", "speaker", " on tides."],
     ["Speaker: ", "speaker", "\nWhere: ", "room", "\nWhen: ", "time", "\n"],
 ]
+POSTINGS = [
+    ("person works for firm.", [(0, 1)]),
+    ("Last year firm hired person.", [(1, 0)]),
+    ("person visited firm.", []),
+    ("person, an engineer at firm, met person of firm.", [(0, 1), (2, 3)]),
+    ("person, a director at firm, wrote to person.", [(0, 1)]),
+]
+
+
+def _word(chance):
+    return "".join(chance.choices(SYLLABLES, k=chance.randint(2, 3))).title()
 
 
 def _talk(chance):
     def word():
-        return "".join(chance.choices(SYLLABLES, k=chance.randint(2, 3))).title()
+        return _word(chance)
 
     values = {
         "speaker": f"{word()} {word()}",
@@ -39,3 +54,65 @@ def talks():
 @pytest.fixture(scope="session")
 def samples():
     return Path(__file__).parents[2] / "fixtures" / "text"
+
+
+@pytest.fixture(scope="session")
+def news(samples):
+    return samples.parent / "news"
+
+
+@pytest.fixture(scope="session")
+def staff():
+    """Sentences about people and firms, with who works for which. A visit is no relation."""
+    chance = random.Random(0)
+    return [_posting(chance) for _ in range(90)]
+
+
+def _posting(chance):
+    sentence, jobs = chance.choice(POSTINGS)
+    text, spans = "", []
+    for piece in re.split(r"(person|firm)", sentence):
+        if piece in ("person", "firm"):
+            value = f"{_word(chance)} {_word(chance) if piece == 'person' else 'Ltd'}"
+            spans.append([len(text), len(text) + len(value), piece])
+            piece = value
+        text += piece
+    return {"text": text, "spans": spans, "relations": [[*job, "works_for"] for job in jobs]}
+
+
+def _missing(reason):
+    """CI installs every extra, so there a test must not skip for want of one."""
+    (pytest.fail if os.environ.get("WRAPIND_REQUIRE_EXTRAS") == "1" else pytest.skip)(
+        f"{reason}; .ci/text-extras installs it"
+    )
+
+
+def _need(*modules):
+    for module in modules:
+        if not find_spec(module):
+            _missing(f"needs {module}")
+
+
+@pytest.fixture(scope="session")
+def torch():
+    _need("torch", "transformers", "safetensors")
+    return import_module("torch")
+
+
+@pytest.fixture(scope="session")
+def pipeline():
+    _need("spacy", "en_core_web_sm")
+    return "en_core_web_sm"
+
+
+@pytest.fixture(scope="session")
+def downloaded(torch):
+    """Gives back a model's name if it is in the Hugging Face cache, so that no test starts a download."""
+    from huggingface_hub import try_to_load_from_cache
+
+    def name(model):
+        if not isinstance(try_to_load_from_cache(model, "model.safetensors"), str):
+            _missing(f"needs the model {model}")
+        return model
+
+    return name

@@ -33,7 +33,7 @@ _COMMON = 4
 _LARGE = 10_000
 """With more training tokens than this, features that are rare and only ever outside are dropped."""
 _PIECE = 48
-_SURELY_OUTSIDE = 3.0
+_SURELY_OUTSIDE = 1.5
 
 
 class Crf:

@@ -157,7 +157,7 @@ class Links(NamedTuple):
         np.logical_or.at(allowed, pairs.kinds(), targets > 0)
         # A link that was seen in one order may come in the other.
         allowed |= allowed.transpose(1, 0, 2)[:, :, np.arange(targets.shape[1]) ^ 1]
-        possible = allowed[pairs.kinds()].any(axis=1)
+        possible = np.asarray(allowed[pairs.kinds()].any(axis=1))
         pairs.keep(possible)
         return cls(pairs, list(names), targets[possible], allowed)
 
@@ -180,8 +180,7 @@ class PairClassifier:
         return cls(links.pairs.fields, links.names, design.linear(parameters), links.allowed)
 
     def possible(self, pairs: Pairs) -> Array:
-        possible: Array = self._allowed[pairs.kinds()].any(axis=1)
-        return possible
+        return np.asarray(self._allowed[pairs.kinds()].any(axis=1))
 
     def chances(self, pairs: Pairs, second_opinion: Array | None = None) -> Array:
         """The probability of each output for each pair. The second opinion is a network's log-odds."""

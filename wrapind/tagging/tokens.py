@@ -128,7 +128,7 @@ def _edges(kinds: Array) -> tuple[Array, Array]:
 def _gaps(codes: Array, starts: Array, ends: Array) -> Array:
     before = codes[starts - 1]
     breaks = np.bincount(np.searchsorted(starts, np.flatnonzero(codes == 10)), minlength=len(starts) + 1)[:-1]
-    gap = np.clip(starts - np.roll(ends, 1), JOINED, WIDE).astype(np.uint8)
+    gap: Array = np.clip(starts - np.roll(ends, 1), JOINED, WIDE).astype(np.uint8)
     gap[before == 9] = WIDE
     gap[breaks == 1] = INDENTED
     gap[before == 10] = NEW_LINE

@@ -15,6 +15,7 @@ from wrapind.learning.induction import Induction, Options
 from wrapind.learning.text.examples import Example, Tally, folds
 from wrapind.learning.text.links import (
     anchor_of,
+    is_in_every_record,
     labelled_links,
     link_problems,
     relation_names,
@@ -86,6 +87,8 @@ def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Optio
     rules = replace(learned.rules, anchor=anchor, entities=given.entities)
     learned = with_links(learned._replace(rules=rules), links, classified)
     columns = {name: Field(many=name in lists) for name in (*names, *given.entities)}
+    if learned.rules.anchor and anchor and is_in_every_record(texts, anchor):
+        columns[anchor] = replace(columns[anchor], required=True)
     spec = Spec(format=1, fields=columns, text=learned.rules, weights=tuple(learned.weights))
     report = report_on(learned, spec, examples, names, others)
     report.problems[:0] = problems

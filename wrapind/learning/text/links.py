@@ -17,7 +17,7 @@ from wrapind.rules.weights import weights_name
 from wrapind.tagging.features import Features
 from wrapind.tagging.pairs import MOST_TOKENS_APART, MOST_VALUES_APART, Links, PairClassifier, Pairs
 
-_THRESHOLD = 0.3
+_THRESHOLD = 0.4
 
 
 def relation_names(examples: Sequence[Example]) -> list[str]:
@@ -39,6 +39,10 @@ def anchor_of(examples: Sequence[Example], fields: Sequence[str], lists: Collect
             counts = Counter(span.field for span in record)
             owned.update(span.field for span in record if counts[span.field] == uses[span] == 1)
     return None if in_order or not owned else max(fields, key=lambda field: owned[field])
+
+
+def is_in_every_record(examples: Sequence[Example], field: str) -> bool:
+    return all(any(span.field == field for span in record) for text in examples for record in text.records)
 
 
 def with_roles(example: Example, anchor: str) -> Example:

@@ -18,6 +18,7 @@ from wrapind.tagging.pairs import Links
 
 DEFAULT_ENCODER = "FacebookAI/roberta-base"
 _THRESHOLD = 0.35
+_VECTOR_FILES = (".txt", ".vec", ".gz")
 
 
 def train_network(
@@ -36,7 +37,7 @@ def train_network(
     device, batch = device_named(options.device), Batch(examples, fields, given)
     source: Encoder | WordVectors | None = None
     contextual, encoder = method == "transformer-crf", None
-    if options.vectors and Path(options.vectors).is_file():
+    if options.vectors and (Path(options.vectors).is_file() or options.vectors.endswith(_VECTOR_FILES)):
         words = {word.lower() for word in batch.features.tokens.strings()}
         source = WordVectors.read(Path(options.vectors), words)
     elif contextual or options.vectors:

@@ -71,7 +71,7 @@ def _classes() -> dict[str, str]:
         rf"|(?<!\d)\d{{1,4}}+[-/.](?:\d\d?+|{month})[-/.]\d{{2,4}}+(?!\d))",
         "Amount": rf"[$£€¥₹]\s?{number}(?:\s{words['Scale']})?+",
         "Money": rf"(?>{sign}{_BLANK}?{number}{scale}(?:{_BLANK}{unit})?+"
-        rf"|{number}{scale}{_BLANK}?(?:{unit}|[£€]))",
+        rf"|{number}{scale}{_BLANK}?(?:{unit}|[£€](?!\d)))",
         "Line": r"(?<!\S)\S(?:[^\n]{0,300}\S)?+",
         "Clause": rf"(?<!\w)\w(?:{_BLANK}{{0,2}}+[^\s,;()]){{0,150}}+",
         "Sentence": r"(?<!\S)(?>.{1,400}?(?<!\b\w)[.?!,][\"'’”)]{0,2}+(?!\S))",

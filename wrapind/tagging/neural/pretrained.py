@@ -60,6 +60,10 @@ class Pretrained:
         import transformers
 
         self.name, self.device = name, device
+        if (name.startswith(".") or Path(name).is_absolute()) and not Path(name).is_dir():
+            raise WrapindError(
+                f"there is no folder {name}; give the folder of the model, or its name on the hub"
+            )
         try:
             with _quietly():
                 self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(
@@ -128,7 +132,7 @@ class Pretrained:
         index = torch.as_tensor(np.concatenate(rows), device=self.device)
         sums = outputs[0].new_zeros(len(tokens), outputs[0].shape[1]).index_add(0, index, torch.cat(outputs))
         means = sums / torch.bincount(index, minlength=len(tokens)).clamp(min=1)[:, None]
-        return list(means.split(tokens.lengths.tolist()))
+        return list(torch.split(means, tokens.lengths.tolist()))
 
 
 def like_lengths(lengths: Array, room: int, order: Array | None = None) -> list[list[int]]:
