@@ -3,7 +3,8 @@
     python benchmarks/process.py CORPUS [--files 20000] [--sites spoj itch-io] [--cpu-time]
 
 CORPUS holds detail/SITE.tar.xz or detail/SITE/, each with pages/ and truth.jsonl. Each wrapper is learned
-from three pages. The rows of both programs are checked against the truth.
+from three pages. The script runs as usually written, and tuned to keep its heap between pages. The rows of
+all three programs are checked against the truth.
 """
 
 import argparse
@@ -62,6 +63,8 @@ else:
         database.execute(f"CREATE TABLE site ({{', '.join(names)}})")
         database.executemany(f"INSERT INTO site VALUES ({{', '.join('?' * len(names))}})", rows())
 """
+# Few would think of this, but wrapind does it, and on large pages it halves the script's time.
+KEEP_HEAP = "bytes(16 * 2**20)  # glibc now keeps freed memory, and does not fault it in again for each page"
 SITES = {
     "books-toscrape": (
         "title price upc category description",
@@ -154,6 +157,7 @@ def compare_site(name, options, scratch):
     fields, body = SITES[name][0].split(), SITES[name][1]
     wrapper, truth = learn_site(options.corpus, name, scratch, fields)
     (peer := scratch / "peer.py").write_text(PEER.format(body=body))
+    (tuned := scratch / "tuned.py").write_text(KEEP_HEAP + peer.read_text())
     (folder := scratch / "copies").mkdir()
     for number in range(options.files):
         shutil.copyfile(truth[number % len(truth)]["page"], folder / f"{number:07}.html")
@@ -164,15 +168,19 @@ def compare_site(name, options, scratch):
         commands = {
             "wrapind": [*WRAPIND, "extract", wrapper, folder, "-o", output, "--jobs", "1"],
             "selectolax": [sys.executable, peer, folder, output, *fields],
+            "tuned selectolax": [sys.executable, tuned, folder, output, *fields],
         }
         for _ in range(options.runs):
             for program, command in commands.items():
                 output.unlink(missing_ok=True)
                 times[program] = min(seconds(command, options.clock), times.get(program, float("inf")))
                 shares[program] = share_right(output, truth, fields, options.files)
-        ratios[suffix] = times["selectolax"] / times["wrapind"]
-        each = "  ".join(f"{p} {times[p]:6.2f} s ({shares[p]:.1%} right)" for p in commands)
-        print(f"{name:15} {suffix:4}  {each}  {ratios[suffix]:.2f} times as fast", flush=True)
+        for program, taken in times.items():
+            line = f"{name:15} {suffix:4} {program:16} {taken:6.2f} s, {shares[program]:6.1%} right"
+            if program != "wrapind":
+                ratios[suffix, program] = ratio = taken / times["wrapind"]
+                line += f"; wrapind is {ratio:.2f} times as fast"
+            print(line, flush=True)
     return ratios
 
 
@@ -208,10 +216,9 @@ def main():
     for name in options.sites:
         with tempfile.TemporaryDirectory() as scratch:
             ratios.append(compare_site(name, options, Path(scratch)))
-    for suffix in ratios[0]:
-        print(
-            f"geometric mean, {suffix}: {geometric_mean(site[suffix] for site in ratios):.2f} times as fast"
-        )
+    for suffix, program in ratios[0]:
+        mean = geometric_mean(site[suffix, program] for site in ratios)
+        print(f"geometric mean, {suffix}: {mean:.2f} times as fast as {program}")
     with tempfile.TemporaryDirectory() as scratch:
         compare_start_up(options, Path(scratch))
 

@@ -67,9 +67,6 @@ class Job(Struct):
     def warm_up(self) -> None:
         """Load what the wrapper loads on first use, so that no page's time limit has to cover it."""
         self.wrapper.examine_many([Page("a")], spans=self.view != "rows")
-        # glibc keeps as much free memory as twice the largest block freed so far. Without this one it
-        # hands each large page's memory back to the system, and faulting it in again costs a quarter more.
-        bytes(4 * 2**20)
 
     def run(self, entries: Iterable[Entry], *, in_child: bool = False) -> Result:
         started = time.perf_counter()
