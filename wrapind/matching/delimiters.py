@@ -5,16 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, repeat
 
 from stringzilla import find, rfind
 
 from wrapind.errors import WrapindError
 from wrapind.matching.expressions import expression, is_written_plainly
-from wrapind.pages.extent import element_end, stops_at
+from wrapind.pages.extent import element_end, plain_content, stops_at
 from wrapind.pages.markup import Markup
+from wrapind.pages.nesting import SPECIAL
 from wrapind.pages.syntax import BLOCKS, RAW, VOID
-from wrapind.rules.notation import ANY_TAG, Segment, Tag, Words, parse
+from wrapind.rules.notation import ANY_TAG, Segment, Tag, Words, parse, split_plurals
 
 Match = re.Match[bytes]
 
@@ -26,7 +27,7 @@ _SHORT = 700
 
 
 def _plain_runs(text: str) -> list[bytes]:
-    runs = groupby(text.replace("*", " "), is_written_plainly)
+    runs = groupby(" ".join(split_plurals(text)[::2]).replace("*", " "), is_written_plainly)
     return ["".join(run).lower().encode() for is_plain, run in runs if is_plain]
 
 
@@ -52,7 +53,7 @@ class Step:
         if len(longest) >= (3 if tag.name in COMMON_TAGS else 7):
             self.literal = longest
         elif words and not words.isascii():
-            self.literal = max(words.split(), key=len).encode().lower()
+            self.literal = max(split_plurals(words)[0].split(), key=len).encode().lower()
             self.is_optional_literal = True  # the page may write it as entities
         elif tag.name != ANY_TAG:
             self.literal = f"<{'/' * tag.closing}{tag.name}".encode()
@@ -60,10 +61,38 @@ class Step:
     def search(self, markup: Markup, start: int, end: int) -> Match | None:
         """The first true match between `start`, which is not inside a tag, and `end`."""
         is_masked = markup.masked_from <= start and end <= markup.masked_to
-        if self.literal and not (is_masked and end - start < _SHORT):
-            match = self._search_by_literal(markup, start, end, is_masked)
-            if match or not self.is_optional_literal:
-                return match
+        literal = self.literal
+        if not literal or (is_masked and end - start < _SHORT):
+            return self._scan(markup, start, end)
+        folded = markup.folded
+        origin = floor = position = start
+        while (hit := find(folded, literal, position, end)) >= 0:
+            position = hit + 1
+            at = hit if self.literal_is_start else rfind(folded, b"<", floor, hit)
+            while at >= 0:
+                if match := self.regex.match(folded, at, end):
+                    if not self.starts_in_text:
+                        if is_masked or markup.is_outside(at, start):
+                            return match
+                    elif (floor := markup.text_from(floor, at)) == at:
+                        return match
+                    else:
+                        position = floor
+                # The nearest `<` may be a comment's or lie in a value, and the tag's own be further back.
+                if self.literal_is_start or (
+                    folded[at + 1] != 33
+                    and (is_masked or not markup.may_be_quoted(start, at) or markup.is_outside(at))
+                ):
+                    break
+                at = rfind(folded, b"<", floor, at)
+            if not self.literal_is_start:
+                floor = position = find(folded, b"<", hit, end)  # one try for each tag and its text
+                if position < 0:
+                    break
+                start = max(start, at)
+        return self._scan(markup, origin, end) if self.is_optional_literal else None
+
+    def _scan(self, markup: Markup, start: int, end: int) -> Match | None:
         while match := self.regex.search(markup.folded, start, end):
             position = match.start()
             if self.starts_in_text:
@@ -74,34 +103,23 @@ class Step:
                 return match
         return None
 
-    def _search_by_literal(self, markup: Markup, start: int, end: int, is_masked: bool) -> Match | None:
-        folded, literal, check = markup.folded, self.literal, self.regex.match
-        position = start
-        while (hit := find(folded, literal, position, end)) >= 0:
-            position = hit + 1
-            at = hit if self.literal_is_start else rfind(folded, b"<", start, hit)
-            while at >= 0:
-                match = check(folded, at, end)
-                if match and self.starts_in_text:
-                    start = position = markup.text_from(start, at)
-                    if start == at:
-                        return match
-                elif match and markup.is_outside(at):
-                    return match
-                if self.literal_is_start:
-                    break
-                # The nearest `<` may be a comment's or lie in a value, and the tag's own be further back.
-                is_comment = folded[at + 1] == 33
-                if not is_comment and (
-                    is_masked or not markup.may_be_quoted(start, at) or markup.is_outside(at)
-                ):
-                    break
-                at = rfind(folded, b"<", start, at)
-            if not self.literal_is_start:
-                start = position = find(folded, b"<", hit, end)  # one try for each tag and its text
-                if position < 0:
-                    break
-        return None
+    def search_each(self, markup: Markup, starts: list[int], ends: list[int]) -> list[Match | None]:
+        """`search` in each of several stretches."""
+        if self._needs_no_check(markup, min(starts), max(ends)):
+            return list(map(self.regex.search, repeat(markup.folded), starts, ends))
+        return list(map(self.search, repeat(markup), starts, ends))
+
+    def search_all(self, markup: Markup, start: int, end: int) -> list[Match]:
+        if self._needs_no_check(markup, start, end):
+            return list(self.regex.finditer(markup.folded, start, end))
+        matches = []
+        while match := self.search(markup, start, end):
+            matches.append(match)
+            start = match.end()
+        return matches
+
+    def _needs_no_check(self, markup: Markup, start: int, end: int) -> bool:
+        return not self.starts_in_text and markup.masked_from <= start and end <= markup.masked_to
 
 
 @lru_cache(maxsize=8192)
@@ -153,9 +171,14 @@ def left_delimiter(text: str) -> Left:
 
 def occurrences(lefts: list[Left], markup: Markup, start: int, end: int) -> Iterator[tuple[Left, Match]]:
     """The matches of several delimiters in page order, none overlapping."""
+    if len(lefts) == 1:
+        while match := lefts[0].search(markup, start, end):
+            yield lefts[0], match
+            start = match.end()
+        return
     ahead = {left: match for left in lefts if (match := left.search(markup, start, end))}
     while ahead:
-        left = min(ahead, key=lambda each: ahead[each].start()) if len(ahead) > 1 else next(iter(ahead))
+        left = min(ahead, key=lambda each: ahead[each].start())
         yield left, ahead[left]
         start = ahead[left].end()
         for other in [other for other, match in ahead.items() if match.start() < start]:
@@ -195,9 +218,18 @@ class Right:
             self.elements.append((opened[-1:], None))
         self.ends_with_line = not self.elements and not self.others
         self.is_raw = bool(opened) and opened[-1] in RAW
+        self.only_element: bytes | None = None
+        """The element whose end tag alone counts, where there is nothing more to it than that."""
+        if len(self.elements) == 1 and not self.others:
+            (name, *inside), sequel = self.elements[0]
+            if not sequel and name not in RAW and (SPECIAL | RAW | {name}).isdisjoint(inside):
+                self.only_element = name
+        self._plain = plain_content(self.only_element).match if self.only_element else None
 
     def find(self, markup: Markup, start: int, limit: int) -> int:
         """Where the value that begins at `start` ends, or -1."""
+        if self._plain and (plain := self._plain(markup.folded, start, limit)):
+            return plain.end()
         if self.ends_with_line:
             return _line_end(markup, start, limit)
         end = -1
@@ -209,6 +241,13 @@ class Right:
             if match := other.search(markup, start, limit if end < 0 else end):
                 end = match.start()
         return end
+
+    def find_each(self, markup: Markup, starts: list[int], limits: list[int]) -> list[int]:
+        plains = map(self._plain, repeat(markup.folded), starts, limits) if self._plain else repeat(None)
+        return [
+            plain.end() if plain else self.find(markup, start, limit)
+            for plain, start, limit in zip(plains, starts, limits)
+        ]
 
 
 def _line_end(markup: Markup, position: int, limit: int) -> int:

@@ -8,7 +8,7 @@ from html.entities import html5
 
 from wrapind.errors import WrapindError
 from wrapind.pages.syntax import NAME, NAME_END, VALUE
-from wrapind.rules.notation import ANY_TAG, Class, Item, Segment, Tag, Words
+from wrapind.rules.notation import ANY_TAG, Class, Item, Segment, Tag, Words, split_plurals
 
 # The white space that matters in preformatted text.
 SPACES = {"Newline": rb"[ \t]*+\r?\n", "Gap": rb"(?:[ \t]{2}|\t)[ \t]*+"}
@@ -27,7 +27,9 @@ _IMPLIED = {
 }
 # Unlike a browser, stop at a bare `<`: that keeps the time linear where tags are never closed.
 _REST = rb"[^<>=]*+(?:=\s*+" + VALUE + rb"[^<>=]*+)*+>"
-_OTHER_ATTRIBUTES = rb"(?:[\s/]*+[^\s/<>=]++(?:\s*+=\s*+" + VALUE + rb")?+)*?[\s/]*+"
+_OTHER_ATTRIBUTES = (
+    rb"""(?:(?> [a-z-]++="[^"]*+"|[\s/]*+[^\s/<>][^\s/<>=]*+(?:\s*+=\s*+%b)?+))*?[\s/]*+""" % VALUE
+)
 
 
 def expression(segment: Segment) -> bytes:
@@ -73,11 +75,22 @@ def _is_implied(item: Item, before: Tag) -> bool:
 def _tag(tag: Tag, keep_attributes: bool) -> bytes:
     if tag.name == ANY_TAG:
         return (b"</" if tag.closing else b"</?") + NAME + (b"(%b)" if keep_attributes else b"%b") % _REST
-    name = re.escape(tag.name.encode()) + NAME_END
+    name = re.escape(tag.name.encode())
     if tag.closing:
-        return b"</" + name + rb"[^<>]*+>"
+        return b"</" + name + NAME_END + rb"[^<>]*+>"
     checks = b"".join(_attribute(*attribute) for attribute in tag.attributes)
-    return b"<" + name + checks + (b"(%b)" if keep_attributes else b"%b") % _REST
+    # The likeliest spelling comes first, since it is much quicker to check.
+    usual = "".join(f' {key}="{value}"' for key, value in tag.attributes)
+    is_plain = all(value and re.fullmatch(r"[\w -]+", value, re.ASCII) for _, value in tag.attributes)
+    rest = (re.escape(usual.lower().encode()) + b">|") * is_plain + NAME_END + checks + _REST
+    return b"<" + name + (b"(%b)" if keep_attributes else b"(?:%b)") % rest
+
+
+@lru_cache(maxsize=256)
+def attribute_value(name: str) -> re.Pattern[bytes]:
+    """Matches from the end of a tag's name. Its last group is the value of this attribute."""
+    value = rb"""(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]*+))|())"""
+    return re.compile(_OTHER_ATTRIBUTES + re.escape(name.lower().encode()) + rb"(?![^\s/>=])" + value)
 
 
 def _attribute(name: str, value: str | None) -> bytes:
@@ -100,12 +113,17 @@ def _value(value: str, wildcard: bytes) -> bytes:
 
 
 def _words(text: str, is_first: bool, is_last: bool) -> bytes:
-    source = (_GAP % b"").join(map(_literal, text.split()))
+    source = (_GAP % b"").join(map(_word, text.split()))
     if is_first and text[0].isascii() and text[0].isalnum():
         source = rb"(?<![a-z0-9])" + source
-    if is_last and text[-1].isascii() and text[-1].isalpha():
+    if is_last and ((text[-1].isascii() and text[-1].isalpha()) or not split_plurals(text)[-1]):
         source += rb"(?![a-z])"
     return source
+
+
+def _word(word: str) -> bytes:
+    parts = map(_literal, split_plurals(word))
+    return b"".join(rb"(?:%b|\(%b\))?" % (part, part) if i % 2 else part for i, part in enumerate(parts))
 
 
 def _literal(text: str) -> bytes:

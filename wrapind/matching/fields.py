@@ -9,15 +9,17 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from wrapind.matching.delimiters import left_delimiter, right_delimiter
+from wrapind.matching.expressions import attribute_value
 from wrapind.matching.patterns import compiled
-from wrapind.matching.scopes import Scope, region_finder
+from wrapind.matching.scopes import Cutter, Scope, region_finder
 from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import TAG
+from wrapind.pages.tables import HEADER_PATH, grid_around
 from wrapind.pages.text import attribute_text, paragraph_text, plain_text, visible_text
-from wrapind.rules.model import Rule, choices
+from wrapind.rules.model import Rule, Splitter, choices
 from wrapind.rules.notation import escape
 
-IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE = range(4)
+IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, IN_PIECES = range(5)
 LINE_BREAK = "<br>"
 
 
@@ -45,7 +47,8 @@ class RuleMatcher:
         self.region = region_finder(rule.region) if rule.region else None
         self.left = left_delimiter(rule.left) if rule.left is not None else None
         self.right = right_delimiter(choices(rule.right), self.left)
-        self.attribute = rule.attribute.lower().encode() if rule.attribute and not rule.boundary else None
+        self.attribute = attribute_value(rule.attribute) if rule.attribute and not rule.boundary else None
+        self.omitted = Cutter(Splitter(rule.without, "</*>")) if rule.without else None
         self.keeps_lines = paragraphs or LINE_BREAK in choices(rule.split)
         self.text_of = (
             plain_text if self.right.is_raw else paragraph_text if self.keeps_lines else visible_text
@@ -120,29 +123,36 @@ class RuleMatcher:
                     return
                 attributes, position = match.start(1) if match.lastindex else -1, match.end()
             if self.attribute:
-                yield from self._attribute(markup, attributes, position)
+                yield from self._attribute(markup, self.attribute, attributes, position)
             else:
                 end = right.find(markup, position, limit) if left or self.rule.right else limit
                 if end >= 0:
-                    yield Found(self.text_of(markup.data[position:end]), position, end)
+                    if self.omitted:
+                        yield self._text_without(self.omitted, markup, position, end)
+                    else:
+                        yield Found(self.text_of(markup.data[position:end]), position, end)
                     position = end
                 elif not right.elements:
                     return  # no later start has an end either
             if not left:
                 return
 
-    def _attribute(self, markup: Markup, start: int, end: int) -> Iterator[Found]:
+    @staticmethod
+    def _attribute(markup: Markup, attribute: re.Pattern[bytes], start: int, end: int) -> Iterator[Found]:
         if start < 0:  # the scope's own tag, such as the record's
             tag = TAG.match(markup.folded, end)
             start, end = (tag.end(2), tag.end()) if tag else (0, 0)
-        for name, first, last in markup.attributes(start, end):
-            if name == self.attribute:
-                yield Found(attribute_text(markup.data[first:last]), first, last, IN_ATTRIBUTE)
-                return
+        if value := attribute.match(markup.folded, start, end):
+            first, last = value.span(value.lastindex or 0)
+            yield Found(attribute_text(markup.data[first:last]), first, last, IN_ATTRIBUTE)
+
+    def _text_without(self, omitted: Cutter, markup: Markup, start: int, end: int) -> Found:
+        gaps = omitted.cut(markup, start, end)
+        kept = zip([start, *(gap[1] for gap in gaps)], [*(gap[0] for gap in gaps), end])
+        source = b"".join(markup.data[first:last] for first, last in kept)
+        return Found(self.text_of(source), start, end, IN_PIECES if gaps else IN_TEXT)
 
     def _cell(self, markup: Markup, start: int, end: int, extra: Any) -> _Place | None:
-        from wrapind.pages.tables import HEADER_PATH, grid_around
-
         row, column = self.rule.row, self.rule.column
         cell = None
         if isinstance(extra, tuple) and not (row and column):
@@ -168,8 +178,7 @@ class RuleMatcher:
             if isinstance(found, str):
                 yield Found(" ".join(found.split()), start, end, NOWHERE)
             else:
-                after_name = found.start + 1 + len(found.name.encode())
-                yield from self._texts(markup, (after_name, found.inner_start, found.inner_end))
+                yield from self._texts(markup, (found.after_name, found.inner_start, found.inner_end))
 
     def _embedded(self, markup: Markup, start: int, end: int, record: Any) -> Iterator[Found]:
         from wrapind.matching.embedded import json_at, json_text
@@ -193,9 +202,7 @@ class RuleMatcher:
                 parts = [Found(json_text(node), text.start, text.end, IN_SCRIPT) for node in nodes]
             if self.pattern:
                 parts = [
-                    part_of(part, *((slots[0][0], slots[-1][1]) if slots else (0, len(part.value))))
-                    for part in parts
-                    if (slots := self.pattern.find(part.value)) is not None
+                    part_of(part, *bounds) for part in parts if (bounds := self.pattern.bounds(part.value))
                 ]
             if self.separator:
                 parts = [piece for part in parts for piece in _split(part, self.separator)]

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from wrapind.errors import WrapindError
-from wrapind.rules.notation import Class, Item, Segment, Tag, parse
+from wrapind.rules.notation import Class, Item, Segment, Tag, parse, split_plurals
 
 TEXT = "Text"
 CLASSES = {
@@ -46,6 +46,17 @@ class Pattern:
         """Where each taken class lies, in the first match from `start` on."""
         match = self.regex.match(text, start)
         return match.regs[1:] if match else None
+
+    def bounds(self, text: str) -> tuple[int, int] | None:
+        """Where the value lies: from the first taken class to the last, or all of the text if none is."""
+        match = self.regex.match(text)
+        if not match:
+            return None
+        return (match.start(1), match.end(self.slots)) if self.slots else (0, len(text))
+
+    def take(self, text: str) -> str | None:
+        bounds = self.bounds(text)
+        return text[bounds[0] : bounds[1]].strip() if bounds else None
 
     def find_all(self, text: str) -> Iterator[Slots]:
         position = 0
@@ -82,13 +93,18 @@ class Pattern:
             taken = item.taken and item.name not in _ANCHORS
             return f"({'' if taken else '?:'}{self._classes[item.name]})"
         words = item.text
-        source = _GAP.join(map(re.escape, words.split()))
+        source = _GAP.join(map(_word, words.split()))
         # Scripts that put no spaces between words have no word edges to hold to.
         if words[0].isalpha() and words[0] < "\u0e00":
             source = rf"(?<![^\W\d_]){source}"
-        if words[-1].isalpha() and words[-1] < "\u0e00":
+        if (words[-1].isalpha() and words[-1] < "\u0e00") or not split_plurals(words)[-1]:
             source += r"(?![^\W\d_])"
         return source
+
+
+def _word(word: str) -> str:
+    parts = map(re.escape, split_plurals(word))
+    return "".join(rf"(?:{part}|\({part}\))?" if i % 2 else part for i, part in enumerate(parts))
 
 
 @lru_cache(maxsize=8192)

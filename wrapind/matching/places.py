@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable
 
-from wrapind.matching.fields import IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, Found
+from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_SCRIPT, NOWHERE, Found
 from wrapind.pages.markup import Markup
 from wrapind.pages.text import text_places
 
@@ -14,6 +14,8 @@ def byte_span(markup: Markup, found: Found) -> tuple[int, int] | None:
     """From the value's first character to its last; None where it is not in the source as such."""
     if found.kind == NOWHERE:
         return None
+    if found.kind == IN_PIECES:
+        return found.start, found.end
     if found.kind == IN_SCRIPT:
         escaped = json.dumps(found.value)[1:-1]
         spellings = [found.value, escaped, escaped.replace("/", "\\/")]

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from functools import cached_property
-from typing import TYPE_CHECKING, TypeAlias
+from itertools import compress, repeat
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wrapind.errors import WrapindError
+from wrapind.matching.columns import UNSURE, can_run_in_bulk, column
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import Found, RuleMatcher
-from wrapind.matching.outcome import Outcome, ValueSpan
+from wrapind.matching.outcome import Outcome, Row, ValueSpan
 from wrapind.matching.scopes import Scope, cutter, region_finder, whole
 from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
@@ -20,6 +23,8 @@ if TYPE_CHECKING:
     from wrapind.matching.models import Models
 
 Record: TypeAlias = dict[str, list[Found]]
+_Reader: TypeAlias = Callable[["FieldMatcher", Markup, list[Scope]], list[Any]]
+_BULK = 4
 
 
 class FieldMatcher:
@@ -28,12 +33,29 @@ class FieldMatcher:
     def __init__(self, field: Field, rules: list[RuleMatcher]) -> None:
         self.field = field
         self.rules = rules
+        self.runs_in_bulk = bool(rules) and can_run_in_bulk(rules[0], field.many)
 
     def find(self, markup: Markup, scope: Scope) -> list[Found]:
         for rule in self.rules:
             if found := rule.find(markup, scope, self.field.many):
                 return found
         return []
+
+    def find_each(self, markup: Markup, scopes: list[Scope]) -> list[list[Found]]:
+        return [self.find(markup, scope) for scope in scopes]
+
+    def value(self, markup: Markup, scope: Scope) -> str | list[str] | None:
+        found = self.find(markup, scope)
+        return None if not found else [each.value for each in found] if self.field.many else found[0].value
+
+    def values(self, markup: Markup, scopes: list[Scope]) -> list[Any]:
+        if not self.runs_in_bulk or len(scopes) < _BULK:
+            return [self.value(markup, scope) for scope in scopes]
+        values = column(self.rules[0], markup, scopes, self.field.many)
+        open_cases = (UNSURE, None) if len(self.rules) > 1 else (UNSURE,)
+        if all(values):
+            return values
+        return [self.value(markup, s) if value in open_cases else value for value, s in zip(values, scopes)]
 
 
 class PageMatcher:
@@ -74,19 +96,24 @@ class PageMatcher:
     def match(self, page: Page, spans: bool) -> Outcome:
         markup = Markup(page.utf8(self.spec.encoding))
         belongs = self.belongs(markup)
-        records = [record for _, record in self.records(markup)] if belongs else []
-        if not records:
+        rows = self._rows(markup) if belongs else []
+        if not rows:
             from wrapind.matching.misfits import likely_cause
 
             return Outcome(misfit=likely_cause(markup, belongs and bool(self.landmarks), bool(self.cutter)))
-        rows = [
-            {
-                name: None if not found else [f.value for f in found] if field.many else found[0].value
-                for (name, found), field in zip(record.items(), self.spec.fields.values())
-            }
-            for record in records
-        ]
-        return Outcome(rows, spans=self._spans(markup, records) if spans else [])
+        if not spans:
+            return Outcome(rows)
+        return Outcome(rows, spans=self._spans(markup, [record for _, record in self.records(markup)]))
+
+    def _rows(self, markup: Markup) -> list[Row]:
+        if self.cutter or self.region:
+            return self._table(markup, FieldMatcher.values)[1]
+        page = whole(markup)
+        row = {name: matcher.value(markup, page) for name, matcher in self.fields.items()}
+        return [row] if self._is_record(row) else []
+
+    def _is_record(self, row: Row) -> bool:
+        return any(map(row.get, self.own)) and all(map(row.get, self.required))
 
     def belongs(self, markup: Markup) -> bool:
         size = len(markup.data)
@@ -103,28 +130,34 @@ class PageMatcher:
         for name, group in self.groups.items():
             levels[name] = _clipped(group.cut(markup, 0, region[1]), edges)
             edges = sorted([*edges, *(scope[0] for scope in levels[name])])
-        return _clipped(self.cutter.cut(markup, region[0], region[1]), edges) if self.cutter else [
-            region
-        ], levels
+        if not self.cutter:
+            return [region], levels
+        return _clipped(self.cutter.cut(markup, region[0], region[1]), edges), levels
 
     def records(self, markup: Markup) -> list[tuple[Scope, Record]]:
+        """Each row's scope, and its values with their places."""
+        scopes, rows = self._table(markup, FieldMatcher.find_each)
+        return [
+            (scope, {name: found or [] for name, found in row.items()}) for scope, row in zip(scopes, rows)
+        ]
+
+    def _table(self, markup: Markup, read: _Reader) -> tuple[list[Scope], list[Row]]:
         scopes, levels = self.scopes(markup)
         if not scopes:
-            return []
-        columns = []
-        for matcher in self.fields.values():
+            return [], []
+        columns = {}
+        for name, matcher in self.fields.items():
             if level := matcher.field.level:
-                holders = levels[level]
-                values = [matcher.find(markup, holder) for holder in holders]
-                columns.append([[] if i < 0 else values[i] for i in holder_indexes(holders, scopes)])
+                values = [*read(matcher, markup, levels[level]), None]
+                held = map(values.__getitem__, holder_indexes(levels[level], scopes))
+                columns[name] = list(map(copy, held) if matcher.field.many else held)
             else:
-                columns.append([matcher.find(markup, scope) for scope in scopes])
-        records = (dict(zip(self.fields, found)) for found in zip(*columns))
-        return [
-            (scope, record)
-            for scope, record in zip(scopes, records)
-            if any(map(record.get, self.own)) and all(map(record.get, self.required))
-        ]
+                columns[name] = read(matcher, markup, scopes)
+        rows = list(map(dict, map(zip, repeat(list(columns)), zip(*columns.values()))))
+        if all(all(columns[name]) for name in self.required) and any(all(columns[n]) for n in self.own):
+            return scopes, rows
+        kept = list(map(self._is_record, rows))
+        return list(compress(scopes, kept)), list(compress(rows, kept))
 
     def _spans(self, markup: Markup, records: list[Record]) -> list[ValueSpan]:
         from wrapind.matching.places import byte_span, character_offsets

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import repeat
 from typing import Any, TypeAlias
 
 from stringzilla import rfind
 
-from wrapind.matching.delimiters import Left, Right, left_delimiter, occurrences, right_delimiter
+from wrapind.matching.delimiters import Left, Match, Right, Step, left_delimiter, occurrences, right_delimiter
+from wrapind.pages.extent import counted_content
 from wrapind.pages.markup import Markup
+from wrapind.pages.tables import grid_at
 from wrapind.rules.model import Region, Splitter, choices
 
 Scope: TypeAlias = tuple[int, int, Any]
 """Start, end, and what else it is: None, a table's (grid, line), or a JSON object."""
+
+_SMALL_RECORD = 1000
+_LAST_RECORD = 3000
 
 
 def whole(markup: Markup) -> Scope:
@@ -33,7 +39,10 @@ class RegionFinder:
         while True:
             head = None
             if self.heads:
-                head, match = next(occurrences(self.heads, markup, start, end), (None, None))
+                if len(self.heads) == 1:
+                    head, match = self.heads[0], self.heads[0].search(markup, start, end)
+                else:
+                    head, match = next(occurrences(self.heads, markup, start, end), (None, None))
                 if not match:
                     return
                 start = match.end()
@@ -58,6 +67,12 @@ class Cutter:
         self.splitter = splitter
         self.opens = [left_delimiter(text) for text in choices(splitter.open)]
         self.closes = {left: right_delimiter(choices(splitter.close), left) for left in self.opens}
+        self.counters = {
+            left: counted_content(close.only_element).match
+            if close.only_element and close.only_element != b"p"
+            else None
+            for left, close in self.closes.items()
+        }
         self.exceptions = [left_delimiter(text) for text in choices(splitter.unless)]
         if splitter.css or splitter.xpath:
             from wrapind.matching.selectors import Selector
@@ -79,16 +94,33 @@ class Cutter:
         return scopes
 
     def _delimited(self, markup: Markup, start: int, end: int) -> list[Scope]:
-        self._mask_records(markup, start, end)
-        found = list(occurrences(self.opens, markup, start, end))
-        limits = [match.start() for _, match in found[1:]] + [end]
+        first = next(occurrences(self.opens, markup, start, end), None)
+        if not first:
+            return []
+        last = max(rfind(markup.folded, left.steps[-1].literal or b"<", start, end) for left in self.opens)
+        near_end = min(max(last, first[1].end()) + _LAST_RECORD, end)
+        if len(self.opens) > 1 or len(first[0].steps) > 1:
+            markup.mask(first[1].start(), near_end)
+            pairs = list(occurrences(self.opens, markup, start, end))
+            lefts, found = [left for left, _ in pairs], [match for _, match in pairs]
+        else:
+            found = self._opens(markup, first[0].steps[0], first[1], near_end, end)
+            lefts = [first[0]] * len(found)
+        starts = [match.start() for match in found]
+        limits = [*starts[1:], end]
         if self.splitter.close is None:
-            return [(match.start(), limit, None) for (_, match), limit in zip(found, limits)]
+            return list(zip(starts, limits, repeat(None)))
         scopes: list[Scope] = []
-        for (left, match), limit in zip(found, limits):
+        for left, match, limit in zip(lefts, found, limits):
             if match.start() < start:
                 continue
             close = self.closes[left]
+            # The next record bounds the harm that broken markup could do to a mere count of tags.
+            if limit < end and (counter := self.counters[left]):
+                content = counter(markup.folded, match.end(), limit)
+                if content and markup.is_outside(content.end(), match.end()):
+                    scopes.append((match.start(), content.end(), None))
+                    continue
             # A bare `<li>` or `<tr>` inside a record belongs to it; a marked one starts the next record.
             holds_its_like = left.is_bare_tag and any(
                 opened[0] == left.last_tag for opened, _ in close.elements
@@ -98,18 +130,18 @@ class Cutter:
             scopes.append((match.start(), start, None))
         return scopes
 
-    def _mask_records(self, markup: Markup, start: int, end: int) -> None:
+    @staticmethod
+    def _opens(markup: Markup, step: Step, first: Match, near_end: int, end: int) -> list[Match]:
         """Many hits are coming, so it is quicker to blank the decoys among the records than to check each."""
-        first = next(occurrences(self.opens, markup, start, end), None)
-        if first:
-            last = max(
-                rfind(markup.folded, left.steps[-1].literal or b"<", start, end) for left in self.opens
-            )
-            markup.mask(first[1].start(), min(last + 4000, end))
+        begin, second = first.start(), step.search(markup, first.end(), end)
+        if second and second.start() - begin > _SMALL_RECORD:
+            markup.mask_hiders(begin, near_end)
+        else:
+            markup.mask(begin, near_end)
+        found = [first, *step.search_all(markup, first.end(), near_end)]
+        return found + step.search_all(markup, found[-1].end(), end)
 
     def _table_lines(self, markup: Markup, start: int, end: int) -> list[Scope]:
-        from wrapind.pages.tables import grid_at
-
         scopes: list[Scope] = []
         for _, table in occurrences(self.opens or [left_delimiter("<table>")], markup, start, end):
             grid = grid_at(markup, table.end())
@@ -121,7 +153,7 @@ class Cutter:
 
     def _selected(self, markup: Markup, start: int, end: int) -> list[Scope]:
         found = self.selector.select(markup, start, end)
-        return [(element.start, element.inner_end, None) for element in found if not isinstance(element, str)]
+        return [(each.start, each.inner_end, None) for each in found if not isinstance(each, str)]
 
     def _objects(self, markup: Markup, start: int, end: int) -> list[Scope]:
         from wrapind.matching.embedded import json_at

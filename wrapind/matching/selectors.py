@@ -1,112 +1,116 @@
-"""Tree rules: CSS and XPath on lxml, with each element traced back to its place in the source."""
+"""Tree rules: CSS and XPath on a browser's parse, with each element traced back to its place in the source."""
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from typing import Any
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, NamedTuple
 
-from cssselect import HTMLTranslator, SelectorError
-from lxml import etree
+import turbohtml
 
-from wrapind.errors import PageError, WrapindError
+from wrapind.errors import WrapindError
+from wrapind.pages.extent import element_end
 from wrapind.pages.markup import Markup
-from wrapind.pages.text import plain_text
-from wrapind.pages.tree import START, TEXT, Element, Tree, tree_of
+from wrapind.pages.syntax import TAG, VOID
 
-MAX_DEPTH = 2000
-_NOT_XML = dict.fromkeys([*range(32), 0xFFFE, 0xFFFF], " ")
+_BLOCK = 4096
+
+
+class Selected(NamedTuple):
+    start: int
+    after_name: int
+    inner_start: int
+    inner_end: int
 
 
 class Document:
-    """An lxml tree built from our own, since lxml's parser keeps no offsets and nests unlike a browser."""
+    def __init__(self, markup: Markup) -> None:
+        self.markup = markup
+        # The parser's offsets count CRLF as one character.
+        self.source = markup.data.decode(errors="surrogateescape").replace("\r\n", " \n")
+        self.root = turbohtml.parse(self.source, source_locations=True)
+        self.selections: dict[str, list[int]] = {}
 
-    def __init__(self, tree: Tree) -> None:
-        self.root = etree.Element("html")
-        head, body = etree.SubElement(self.root, "head"), etree.SubElement(self.root, "body")
-        self.nodes: dict[Element, Any] = {tree.root: body}
-        self.elements: dict[Any, Element] = {}
-        self.tree = tree
-        previous_end = 0
-        for token in tree.tokens:
-            element = token.element
-            if token.start > previous_end and tree.markup.data[token.start - 1 : token.start].isspace():
-                self._add_text(element.parent if token.kind == START else element, " ")
-            previous_end = token.end
-            if token.kind == TEXT:
-                source = tree.markup.data[token.start : token.end]
-                self._add_text(
-                    element, " " * source[:1].isspace() + plain_text(source) + " " * source[-1:].isspace()
-                )
-            elif token.kind == START and element.name in ("html", "head", "body"):
-                self._set_attributes({"html": self.root, "head": head, "body": body}[element.name], element)
-            elif token.kind == START:
-                in_head = element.name in ("title", "meta", "link", "base", "script", "style") and not len(
-                    body
-                )
-                self._add_element(element, head if in_head else self.nodes[element.parent or tree.root])
+    @cached_property
+    def _block_offsets(self) -> list[int]:
+        starts = range(0, len(self.source), _BLOCK)
+        return [0, *accumulate(self._size(start, start + _BLOCK) for start in starts)]
 
-    def _add_element(self, element: Element, parent: Any) -> None:
-        if element.depth > MAX_DEPTH:
-            raise PageError(f"its elements nest deeper than the limit of {MAX_DEPTH} for tree rules")
-        if element.name == "tr" and parent.tag == "table":
-            last = next(parent.iterchildren(reversed=True), None)
-            is_implied_body = last is not None and last not in self.elements
-            parent = last if is_implied_body else etree.SubElement(parent, "tbody")
-        try:
-            node = etree.SubElement(parent, element.name)
-        except ValueError:
-            node = etree.SubElement(parent, "unknown")
-        self._set_attributes(node, element)
-        self.nodes[element], self.elements[node] = node, element
+    def _size(self, start: int, end: int) -> int:
+        return len(self.source[start:end].encode(errors="surrogateescape"))
 
-    def _set_attributes(self, node: Any, element: Element) -> None:
-        for name, value in self.tree.attributes(element).items():
-            if name.replace("-", "_").isidentifier() and name.isascii():
-                node.set(name, value.translate(_NOT_XML))
+    def start_of(self, node: Any) -> int | None:
+        """The byte at which an element starts; None for one that the parser made up, such as a `tbody`."""
+        if not node.source_location:
+            return None
+        offset: int = node.source_location.start_tag.start_offset
+        if len(self.source) == len(self.markup.data):
+            return offset
+        return self._block_offsets[offset // _BLOCK] + self._size(offset - offset % _BLOCK, offset)
 
-    def _add_text(self, holder: Element | None, text: str) -> None:
-        node, text = self.nodes.get(holder or self.tree.root), text.translate(_NOT_XML)
-        if node is None:
-            return
-        if (last := next(node.iterchildren(reversed=True), None)) is not None:
-            last.tail = (last.tail or "") + text
-        else:
-            node.text = (node.text or "") + text
+    def starts_of(self, nodes: list[Any]) -> list[int]:
+        return sorted({start for start in map(self.start_of, nodes) if start is not None})
+
+    def element_at(self, start: int) -> Selected:
+        markup = self.markup
+        tag = TAG.match(markup.folded, start)
+        assert tag
+        end = len(markup.data)
+        if tag[2] not in (b"html", b"body"):
+            end = tag.end() if tag[2] in VOID else element_end(markup, (tag[2],), tag.end(), end)
+        return Selected(start, tag.end(2), tag.end(), end)
+
+    @cached_property
+    def _elements(self) -> tuple[list[int], dict[int, Any]]:
+        nodes = {start: node for node in self.root.select("*") if (start := self.start_of(node)) is not None}
+        return sorted(nodes), nodes
+
+    def holder(self, start: int, end: int) -> Any:
+        """The innermost element that has all of this stretch: where a relative XPath starts from."""
+        if start == 0 and end == len(self.markup.data):
+            return self.root
+        starts, nodes = self._elements
+        index = bisect_right(starts, start) - 1
+        for node in (nodes[starts[index]], *nodes[starts[index]].ancestors) if index >= 0 else ():
+            if isinstance(node, turbohtml.Element) and (first := self.start_of(node)) is not None:
+                inner_end = self.element_at(first).inner_end
+                if inner_end >= end or (
+                    inner_end > start and bisect_left(starts, inner_end) == bisect_left(starts, end)
+                ):
+                    return node
+        return self.root
 
 
 class Selector:
     def __init__(self, css: str | None, xpath: str | None) -> None:
         self.text = css or xpath or ""
         try:
-            self.path = etree.XPath(HTMLTranslator().css_to_xpath(css) if css else self.text)
-        except (SelectorError, etree.XPathError, ValueError, RecursionError) as error:
+            self.path = None if css else turbohtml.XPath(self.text)
+            if css:
+                turbohtml.parse("").select(css)
+        except (ValueError, TypeError, RecursionError) as error:
             raise WrapindError(f"cannot read the selector {self.text!r}: {error}") from None
 
-    def select(self, markup: Markup, start: int, end: int) -> Iterator[Element | str]:
+    def select(self, markup: Markup, start: int, end: int) -> Iterator[Selected | str]:
         """The elements, or the strings of an XPath such as `@href`, found from `start` to `end`."""
         if Document not in markup.cache:
-            markup.cache[Document] = Document(tree_of(markup))
+            markup.cache[Document] = Document(markup)
         document: Document = markup.cache[Document]
-        try:
-            results = self.path(self._context(document, start, end))
-        except etree.XPathError as error:
-            raise WrapindError(f"cannot run the selector {self.text!r}: {error}") from None
-        for result in results if isinstance(results, list) else [results]:
-            if isinstance(result, etree._Element):
-                element = document.elements.get(result)
-                if element and start <= element.start < end:
-                    yield element
-            else:
-                yield f"{result:.15g}" if isinstance(result, float) else str(result)
-
-    @staticmethod
-    def _context(document: Document, start: int, end: int) -> Any:
-        tree = document.tree
-        if start == 0 and end == len(tree.markup.data):
-            return document.root
-        token = tree.tokens[tree.index_at(start)] if tree.tokens else None
-        if token and token.kind == START and token.start == start:
-            after = token.element.last + 1
-            if after >= len(tree.tokens) or tree.tokens[after].start >= end:
-                return document.nodes.get(token.element, document.root)
-        return document.nodes.get(tree.around(start, end), document.root)
+        if self.path is None:
+            if self.text not in document.selections:
+                document.selections[self.text] = document.starts_of(document.root.select(self.text))
+            starts = document.selections[self.text]
+        else:
+            try:
+                found = self.path(document.holder(start, end))
+            except (ValueError, TypeError) as error:
+                raise WrapindError(f"cannot run the selector {self.text!r}: {error}") from None
+            results = found if isinstance(found, list) else [found]
+            for result in results:
+                if isinstance(result, (str, float, bool)):
+                    yield f"{result:.15g}" if isinstance(result, float) else str(result)
+            starts = document.starts_of([each for each in results if isinstance(each, turbohtml.Element)])
+        for index in range(bisect_left(starts, start), bisect_left(starts, end)):
+            yield document.element_at(starts[index])

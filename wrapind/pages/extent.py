@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from wrapind.pages.markup import Markup
@@ -22,6 +23,10 @@ from wrapind.pages.syntax import (
 from wrapind.pages.tree import tree_of
 
 _TABLE = TABLE_PARTS | {b"table"}
+_INLINE = names("a b br em font i img span strong")
+_COUNTED_DEPTH = 9
+_LONGEST_GUESS = 30_000
+_TAG_NAMES = re.compile(b"<(?:(/?%b)%b|%b|%b)" % (NAME, REST_OF_TAG, COMMENT[1:], DECLARATION[1:]))
 # These often have no end tag, so the end of their usual parent is no sign of broken markup.
 _PARENTS = {
     b"li": names("menu ol ul"),
@@ -43,10 +48,32 @@ def stops_at(tags: frozenset[bytes]) -> re.Pattern[bytes]:
 
 
 @lru_cache(maxsize=256)
-def _scanner(name: bytes) -> re.Pattern[bytes]:
+def _stops(name: bytes) -> frozenset[bytes]:
+    """The tags that bear on where an element ends."""
     if name in _TABLE:
-        return stops_at(frozenset([name]) if name == b"table" else _TABLE)
-    return stops_at(SPECIAL | {name, b"hr"})
+        return frozenset([name]) if name == b"table" else _TABLE
+    return SPECIAL | {name, b"hr"}
+
+
+@lru_cache(maxsize=256)
+def plain_content(name: bytes) -> re.Pattern[bytes]:
+    """What an element holds, where that is only text and a few inline tags, and its end tag follows."""
+    inline = any_of(_INLINE - {name})
+    return re.compile(
+        rb"""[^<]*+(?:</?%b(?:\s[^<>"']*+(?:"[^<>"]*+"[^<>"']*+)*+|/)?>[^<]*+)*+(?=</%b%b)"""
+        % (inline, re.escape(name), NAME_END)
+    )
+
+
+@lru_cache(maxsize=256)
+def counted_content(name: bytes) -> re.Pattern[bytes]:
+    """What an element holds if the markup is sound: only the tags of its own name are counted."""
+    own = re.escape(name) + NAME_END
+    other = b"<(?!/?%b%b)" % (own, b"" if name in _TABLE else b"|table")
+    content = rb"[^<]*+(?:%b[^<]*+)*+" % other
+    for _ in range(_COUNTED_DEPTH if name in (b"div", b"span") else 2):
+        content = rb"[^<]*+(?:(?:%b|<%b%b</%b)[^<]*+)*+" % (other, own, content, own)
+    return re.compile(content + b"(?=</%b)" % own)
 
 
 def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: int) -> int:
@@ -54,54 +81,88 @@ def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: in
     folded, name = markup.folded, opened[0]
     if name in RAW:
         return min(markup.raw_end(name, start), limit)
-    next_stop = _scanner(name).match
-    stop = next_stop(folded, start, limit)
-    if stop and stop[1] and stop[2] == name and len(opened) == 1:
-        return stop.start(1) - 1
+    if len(opened) == 1 and (plain := plain_content(name).match(folded, start, limit)):
+        return plain.end()
     key = (opened, start, limit)
-    if key not in markup.cache:
-        markup.cache[key] = _balanced_end(markup, opened, start, limit, stop)
-    end: int = markup.cache[key]
+    end: int | None = markup.cache.get(key)
+    if end is None:
+        end = markup.cache[key] = _guessed_end(folded, opened, start, limit) or _scanned_end(
+            markup, opened, start, limit
+        )
     return end
 
 
-def _balanced_end(
-    markup: Markup, opened: tuple[bytes, ...], start: int, limit: int, stop: re.Match[bytes] | None
-) -> int:
+def _guessed_end(folded: bytearray, opened: tuple[bytes, ...], start: int, limit: int) -> int | None:
+    """Count tags, then check the guess. A template repeats its runs of tags, so most checks are remembered."""
+    guess = counted_content(opened[0]).match(folded, start, min(limit, start + _LONGEST_GUESS))
+    if not guess:
+        return None
+    tags = _TAG_NAMES.findall(folded, start, guess.end() + len(opened[0]) + 2)
+    return guess.end() if tags[-1:] == [b"/" + opened[0]] and _ends_last(opened, b" ".join(tags)) else None
+
+
+@lru_cache(maxsize=2048)
+def _ends_last(opened: tuple[bytes, ...], run: bytes) -> bool:
+    tags = run.split()
+    if not RAW.isdisjoint(tags):
+        return False
+    stops = _stops(opened[0])
+    remaining = (tag for tag in tags if tag.lstrip(b"/") in stops)
+    return bool(_ending(opened, remaining)) and next(remaining, None) is None
+
+
+def _scanned_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: int) -> int:
     folded, name = markup.folded, opened[0]
-    next_stop = _scanner(name).match
+    next_stop = stops_at(_stops(name)).match
+    here = limit
+
+    def tags() -> Iterator[bytes]:
+        nonlocal here
+        position = start
+        while stop := next_stop(folded, position, limit):
+            here, position = stop.start(1) - 1, stop.end()
+            if stop[2] not in RAW:
+                yield stop[1] + stop[2]
+            elif not stop[1]:
+                position = markup.raw_end(stop[2], position)
+        here = limit
+
+    is_sure = _ending(opened, tags())
+    if is_sure is None:  # nothing ended it
+        is_sure = name in _TABLE or name in _PARENTS or limit < len(folded)
+    return here if is_sure else min(_parsed_end(markup, name, start, here), limit)
+
+
+def _ending(opened: tuple[bytes, ...], tags: Iterator[bytes]) -> bool | None:
+    """Reads tags until one ends the element (True) or only a parse can tell (False)."""
+    name = opened[0]
     stack = OpenElements()
     for element in opened:
         stack.push(element)
-    while stop:
-        tag, position, here = bytes(stop[2]), stop.end(), stop.start(1) - 1
-        if tag in RAW:
-            position = position if stop[1] else markup.raw_end(tag, position)
-        elif stop[1]:
+    for tag in tags:
+        if tag[0] == 47:
+            tag = tag[1:]
             depth = stack.ended_by_end(tag)
             if depth == 0:
-                return here
+                return True
             if depth > 0 and stack.is_misnested(tag, depth):
                 stack.drop(depth)
             elif depth > 0:
                 stack.keep(depth)
             elif tag not in FORMATTING and stack.depth_of(tag) < 0 and stack.depth_of(b"table") < 0:
                 if _ends_an_ancestor(tag, name):
-                    return here
+                    return True
                 if name not in _TABLE:
-                    return min(_parsed_end(markup, name, start, here), limit)
+                    return False
         else:
             depth = stack.ended_by_start(tag)
             if depth == 0 or (tag in TABLE_PARTS and name not in _TABLE and stack.depth_of(b"table") < 0):
-                return here
+                return True
             if depth > 0:
                 stack.keep(depth)
             if tag not in VOID:
                 stack.push(tag)
-        stop = next_stop(folded, position, limit)
-    if name not in _TABLE and name not in _PARENTS and limit == len(folded):
-        return _parsed_end(markup, name, start, limit)
-    return limit
+    return None
 
 
 def _ends_an_ancestor(tag: bytes, name: bytes) -> bool:

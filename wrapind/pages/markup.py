@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from stringzilla import find, rfind, translate
@@ -21,13 +21,26 @@ _HIDERS = [(b"<!--", b"-->"), *((b"<" + name, b"</" + name) for name in sorted(R
 _ANGLE_IN_VALUE = re.compile(rb"""=\s*+(?:"[^"<]*+<|'[^'<]*+<)""")
 _SCRIPT_EVENT = re.compile(rb"<!(?=--)|-->|</?script" + NAME_END)
 _AFTER_NAME = b" \t\n\r\f/>"
+_BEFORE_VALUE = frozenset(b"= \t\n\r\f")
+_ANY_HIDER = re.compile(b"<(?:%b)" % b"|".join(opener[1:] for opener, _ in _HIDERS))
+_SHORT = 900  # up to this length, one regular expression is quicker than a search for each hider
 _MASK = b"\x01"
 
 
 class Markup:
     """`data` is the UTF-8 source, and `folded` its lower-cased twin, in which searches are made."""
 
-    __slots__ = ("_sure", "cache", "data", "folded", "masked_from", "masked_to")
+    __slots__ = (
+        "_bare",
+        "_seen",
+        "_sure",
+        "_surveyed",
+        "cache",
+        "data",
+        "folded",
+        "masked_from",
+        "masked_to",
+    )
 
     def __init__(self, data: bytes) -> None:
         self.data = data
@@ -37,39 +50,55 @@ class Markup:
         self.cache: dict[object, Any] = {}
         """What was costly to work out for this page: its tree, its tables, its JSON."""
         self._sure = [0]
+        self._bare = (0, 0)  # a stretch whose only decoys are in attributes
+        self._seen: set[tuple[bytes, bytes]] = set()  # the kinds of hider before `_surveyed`
+        self._surveyed = 0
 
-    def is_outside(self, position: int) -> bool:
-        """Is this position, at a `<` or in text, clear of every comment, script and quoted value?"""
+    def is_outside(self, position: int, start: int = 0) -> bool:
+        """Is this position, at a `<` or in text, clear of every comment, script and quoted value?
+
+        `start` is an earlier place that lies in no tag.
+        """
         if self.masked_from <= position < self.masked_to:
+            return True
+        if self._bare[0] <= position < self._bare[1] and not self.may_be_quoted(start, position):
             return True
         index = bisect_right(self._sure, position)
         known = self._sure[index - 1]
         if known == position:
             return True
-        if self._may_be_hidden(known, position) and self.mask(known, position) > position:
-            return False
-        self._sure.insert(bisect_right(self._sure, position), position)
+        if self._may_be_hidden(known, position) or self.may_be_quoted(known, position):
+            if self.mask(known, position) > position:
+                return False
+            index = bisect_right(self._sure, position)
+        self._sure.insert(index, position)
         return True
 
     def _may_be_hidden(self, known: int, position: int) -> bool:
         folded = self.folded
-        for opener, closer in _HIDERS:
-            opened = rfind(folded, opener, known, position)
-            if opened >= 0 and find(folded, closer, opened + 2, position) < 0:
-                return True
-        return self.may_be_quoted(known, position)
+        hiders: Iterable[tuple[bytes, bytes]] = self._seen
+        if position > self._surveyed:
+            if known <= self._surveyed:
+                self._surveyed = position
+            hiders = _HIDERS
+        if position - known < _SHORT and not _ANY_HIDER.search(folded, known, position):
+            return False
+        is_open = False
+        for hider in hiders:
+            if (opened := rfind(folded, hider[0], known, position)) >= 0:
+                self._seen.add(hider)
+                is_open = is_open or find(folded, hider[1], opened + 2, position) < 0
+        return is_open
 
     def may_be_quoted(self, known: int, position: int) -> bool:
         """Inside a quoted value, the nearest such quote is the one that opened it."""
         folded = self.folded
         for quote in (b'"', b"'"):
             opened = rfind(folded, quote, known, position)
-            if (
-                opened > 0
-                and folded[opened - 1] <= 61
-                and folded[max(opened - 40, 0) : opened].rstrip()[-1:] == b"="
-            ):
-                return True
+            if opened > 0 and folded[opened - 1] in _BEFORE_VALUE:
+                before = folded[max(opened - 40, 0) : opened].rstrip()
+                if not before or before[-1] == 61:
+                    return True
         return False
 
     def text_from(self, start: int, position: int) -> int:
@@ -94,7 +123,8 @@ class Markup:
         if start >= end:
             return end
         reached = start
-        for hazard in sorted(self._hazards(start, end)):
+        angles = (match.start() for match in _ANGLE_IN_VALUE.finditer(self.folded, start, end + 1))
+        for hazard in sorted([*self._hiders(start, end), *angles]):
             if hazard >= reached:
                 reached = self._mask_at(hazard, reached)
         if reached > end:
@@ -104,15 +134,25 @@ class Markup:
             self.masked_from, self.masked_to = first, reached
         return reached
 
-    def _hazards(self, start: int, end: int) -> Iterator[int]:
+    def mask_hiders(self, start: int, end: int) -> None:
+        """Blank the comments and scripts alone, which takes a fraction of the time where hits are few."""
+        if self.masked_from <= start and end <= self.masked_to:
+            return
+        reached = start
+        for hazard in sorted(self._hiders(start, end)):
+            if hazard >= reached and self.may_be_quoted(reached, hazard):
+                reached = self.mask(reached, hazard)
+            if hazard >= reached:
+                reached = self._mask_at(hazard, reached)
+        self._bare = (start, end)
+
+    def _hiders(self, start: int, end: int) -> Iterator[int]:
         folded = self.folded
         for opener, _ in _HIDERS:
             position = find(folded, opener, start, end)
             while position >= 0:
                 yield position
                 position = find(folded, opener, position + 1, end)
-        for match in _ANGLE_IN_VALUE.finditer(folded, start, end + 1):
-            yield match.start()
 
     def _mask_at(self, hazard: int, floor: int) -> int:
         """Blank the comment, raw element or tag that `hazard` lies in; returns its end."""

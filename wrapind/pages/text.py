@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from html import unescape
 from html.entities import html5
 
@@ -30,6 +30,7 @@ _RAW_START = re.compile(b"<" + any_of(UNSEEN | LITERAL), re.IGNORECASE)
 _TAG_OR_COMMENT = re.compile(
     b"<(?:/?(%b)%b|%b|%b)" % (NAME.replace(b"a-z", b"a-zA-Z"), REST_OF_TAG, COMMENT[1:], DECLARATION[1:])
 )
+_JOINT = b" \x01 "
 _TAG_NAME = 4
 _LINES = (b"br", b"li", b"tr", b"dt", b"dd")
 _CELLS = (b"td", b"th")
@@ -54,13 +55,19 @@ def _pieces(source: bytes) -> Iterator[tuple[int, int, bytes]]:
 
 
 def _decoded(source: bytes) -> str:
-    text = source.decode(errors="replace")
-    return unescape(text) if "&" in text else text
+    return _unescaped(source.decode(errors="replace"), unescape)
+
+
+def _unescaped(text: str, unescape_all: Callable[[str], str]) -> str:
+    if "&" not in text:
+        return text
+    text = text.replace("&nbsp;", "\u00a0")
+    return text.replace("&amp;", "&") if text.count("&") == text.count("&amp;") else unescape_all(text)
 
 
 def plain_text(source: bytes) -> str:
     """The text of a source in which nothing is a tag."""
-    return " ".join(_decoded(source).split())
+    return " ".join((_decoded(source) if 38 in source else source.decode(errors="replace")).split())
 
 
 def visible_text(source: bytes) -> str:
@@ -93,8 +100,21 @@ def paragraph_text(source: bytes) -> str:
 
 def attribute_text(source: bytes) -> str:
     """An attribute's value. There, `&copy=1` is part of an address and no entity."""
-    text = source.decode(errors="replace")
-    return " ".join((_REFERENCE.sub(_attribute_reference, text) if "&" in text else text).split())
+    return " ".join(_unescaped(source.decode(errors="replace"), _unescape_attribute).split())
+
+
+def in_bulk(text_of: Callable[[bytes], str], sources: list[bytes]) -> list[str]:
+    """The text of each source, from one call for them all."""
+    joined = _JOINT.join(sources)
+    if text_of is not paragraph_text and joined.count(1) == len(sources) - 1:
+        texts = text_of(joined).split("\x01")
+        if len(texts) == len(sources):  # unless an unfinished tag or comment swallowed a joint
+            return list(map(str.strip, texts))
+    return list(map(text_of, sources))
+
+
+def _unescape_attribute(text: str) -> str:
+    return _REFERENCE.sub(_attribute_reference, text)
 
 
 def _attribute_reference(match: re.Match[str]) -> str:

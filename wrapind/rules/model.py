@@ -53,6 +53,7 @@ class Rule(Part, frozen=True):
     script: str | None = None
     left: str | None = None
     right: Choice | None = None
+    without: Choice | None = None
     nth: int | None = None
     attribute: str | None = None
     json: str | None = None

@@ -44,6 +44,7 @@ _ITEM = re.compile(
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(rf"([^\s=/]+)(?:\s*=\s*({_QUOTED}|\S+))?", re.DOTALL)
+_PLURAL = re.compile(r"(?<=[^\W\d_])\((e?s)\)", re.IGNORECASE)
 _ESCAPED = re.compile(r"\\(.)", re.DOTALL)
 
 
@@ -79,6 +80,11 @@ def _attributes(tag: re.Match[str]) -> tuple[tuple[str, str | None], ...]:
         (name.lower(), _ESCAPED.sub(r"\1", value[1:-1] if value[0] in "\"'" else value) if value else None)
         for name, value in pairs
     )
+
+
+def split_plurals(words: str) -> list[str]:
+    """Literal text and optional endings in turn: `Director(s):` fits "Director:" and "Directors:"."""
+    return _PLURAL.split(words)
 
 
 def escape(words: str) -> str:

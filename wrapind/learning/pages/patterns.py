@@ -40,8 +40,7 @@ class _Side(NamedTuple):
 
 
 def _takes(pattern: str, text: str, start: int, end: int) -> bool:
-    slots = compiled(pattern).find(text)
-    return slots is not None and text[slots[0][0] : slots[-1][1]].strip() == text[start:end]
+    return compiled(pattern).take(text) == text[start:end]
 
 
 def _literal(words: list[re.Match[str]], marks: Marks) -> _Side | None:
