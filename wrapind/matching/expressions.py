@@ -26,7 +26,8 @@ _IMPLIED = {
     "option": rb"</option>",
 }
 # Unlike a browser, stop at a bare `<`: that keeps the time linear where tags are never closed.
-_REST = rb"[^<>=]*+(?:=\s*+" + VALUE + rb"[^<>=]*+)*+>"
+_REST = rb"""[^<>=]*+(?:=(?:"[^"]*+"|\s*+%b)[^<>=]*+)*+>""" % VALUE
+_PLAIN_VALUE = re.compile(r"[\w :/.?=-]+\*?", re.ASCII)
 _OTHER_ATTRIBUTES = (
     rb"""(?:(?> [a-z-]++="[^"]*+"|[\s/]*+[^\s/<>][^\s/<>=]*+(?:\s*+=\s*+%b)?+))*?[\s/]*+""" % VALUE
 )
@@ -81,8 +82,12 @@ def _tag(tag: Tag, keep_attributes: bool) -> bytes:
     checks = b"".join(_attribute(*attribute) for attribute in tag.attributes)
     # The likeliest spelling comes first, since it is much quicker to check.
     usual = "".join(f' {key}="{value}"' for key, value in tag.attributes)
-    is_plain = all(value and re.fullmatch(r"[\w -]+", value, re.ASCII) for _, value in tag.attributes)
-    rest = (re.escape(usual.lower().encode()) + b">|") * is_plain + NAME_END + checks + _REST
+    is_plain = all(
+        value and _PLAIN_VALUE.fullmatch(value) and (key != "class" or "*" not in value)
+        for key, value in tag.attributes
+    )
+    quick = re.escape(usual.lower().encode()).replace(rb"\*", rb"""[^"']*+""") + b">|"
+    rest = quick * is_plain + NAME_END + checks + _REST
     return b"<" + name + (b"(%b)" if keep_attributes else b"(?:%b)") % rest
 
 
@@ -109,7 +114,8 @@ def _attribute(name: str, value: str | None) -> bytes:
 def _value(value: str, wildcard: bytes) -> bytes:
     first, *others = (rb"\s++".join(map(_literal, part.split(" "))) for part in value.split("*"))
     middle = b"".join(b"(?>%b*?%b)" % (wildcard, part) for part in others[:-1])
-    return first + middle + (b"%b*?%b" % (wildcard, others[-1]) if others else b"")
+    last = b"" if not others else b"%b*?%b" % (wildcard, others[-1]) if others[-1] else wildcard + b"*+"
+    return first + middle + last
 
 
 def _words(text: str, is_first: bool, is_last: bool) -> bytes:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import repeat
 from typing import Any, TypeAlias
 
-from stringzilla import rfind
+from stringzilla import find, rfind
 
 from wrapind.matching.delimiters import Left, Match, Right, Step, left_delimiter, occurrences, right_delimiter
 from wrapind.pages.extent import counted_content
@@ -110,15 +110,17 @@ class Cutter:
         limits = [*starts[1:], end]
         if self.splitter.close is None:
             return list(zip(starts, limits, repeat(None)))
+        has_tables = find(markup.folded, b"<table", found[0].end(), starts[-1]) >= 0
         scopes: list[Scope] = []
         for left, match, limit in zip(lefts, found, limits):
             if match.start() < start:
                 continue
             close = self.closes[left]
             # The next record bounds the harm that broken markup could do to a mere count of tags.
-            if limit < end and (counter := self.counters[left]):
+            # Only a cell can hide an end tag from its element, so records with tables are checked in full.
+            if limit < end and (counter := self.counters[left]) and not has_tables:
                 content = counter(markup.folded, match.end(), limit)
-                if content and markup.is_outside(content.end(), match.end()):
+                if content and content.end() < limit and markup.is_outside(content.end(), match.end()):
                     scopes.append((match.start(), content.end(), None))
                     continue
             # A bare `<li>` or `<tr>` inside a record belongs to it; a marked one starts the next record.

@@ -9,6 +9,7 @@ from functools import lru_cache
 from wrapind.pages.markup import Markup
 from wrapind.pages.nesting import FORMATTING, SPECIAL, OpenElements
 from wrapind.pages.syntax import (
+    CLOSES_PARAGRAPH,
     COMMENT,
     DECLARATION,
     NAME,
@@ -26,7 +27,13 @@ _TABLE = TABLE_PARTS | {b"table"}
 _INLINE = names("a b br em font i img span strong")
 _COUNTED_DEPTH = 9
 _LONGEST_GUESS = 30_000
-_TAG_NAMES = re.compile(b"<(?:(/?%b)%b|%b|%b)" % (NAME, REST_OF_TAG, COMMENT[1:], DECLARATION[1:]))
+_PLAIN_RAW = b"|".join(
+    rb"%b(?:\s[^<>]*+)?(?<!/)>[^<]*+(?:<(?!/%b|!--)[^<]*+)*+</%b>" % (name, name, name)
+    for name in (b"script", b"style", b"title", b"iframe")
+)
+_TAG_NAMES = re.compile(
+    b"<(?:%b|(/?%b)%b|%b|%b)" % (_PLAIN_RAW, NAME, REST_OF_TAG, COMMENT[1:], DECLARATION[1:])
+)
 # These often have no end tag, so the end of their usual parent is no sign of broken markup.
 _PARENTS = {
     b"li": names("menu ol ul"),
@@ -57,11 +64,13 @@ def _stops(name: bytes) -> frozenset[bytes]:
 
 @lru_cache(maxsize=256)
 def plain_content(name: bytes) -> re.Pattern[bytes]:
-    """What an element holds, where that is only text and a few inline tags, and its end tag follows."""
+    """What an element holds, where that is only text and a few inline tags."""
     inline = any_of(_INLINE - {name})
+    tags = [slash + tag for tag in sorted(_stops(name)) for slash in (b"/", b"")]
+    enders = dict.fromkeys([b"/" + name, *(tag for tag in tags if _ending((name,), iter([tag])))])
     return re.compile(
-        rb"""[^<]*+(?:</?%b(?:\s[^<>"']*+(?:"[^<>"]*+"[^<>"']*+)*+|/)?>[^<]*+)*+(?=</%b%b)"""
-        % (inline, re.escape(name), NAME_END)
+        rb"""[^<]*+(?:</?%b(?:\s[^<>"']*+(?:"[^<>"]*+"[^<>"']*+)*+|/)?>[^<]*+)*+(?=<(?:%b)%b|\Z)"""
+        % (inline, b"|".join(map(re.escape, enders)), NAME_END)
     )
 
 
@@ -69,11 +78,11 @@ def plain_content(name: bytes) -> re.Pattern[bytes]:
 def counted_content(name: bytes) -> re.Pattern[bytes]:
     """What an element holds if the markup is sound: only the tags of its own name are counted."""
     own = re.escape(name) + NAME_END
-    other = b"<(?!/?%b%b)" % (own, b"" if name in _TABLE else b"|table")
+    other = b"<(?!/?%b)" % own
     content = rb"[^<]*+(?:%b[^<]*+)*+" % other
-    for _ in range(_COUNTED_DEPTH if name in (b"div", b"span") else 2):
+    for _ in range(_COUNTED_DEPTH if name in (b"div", b"span") else 3):
         content = rb"[^<]*+(?:(?:%b|<%b%b</%b)[^<]*+)*+" % (other, own, content, own)
-    return re.compile(content + b"(?=</%b)" % own)
+    return re.compile(content + rb"(?=</%b|\Z)" % own)
 
 
 def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: int) -> int:
@@ -94,21 +103,30 @@ def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: in
 
 def _guessed_end(folded: bytearray, opened: tuple[bytes, ...], start: int, limit: int) -> int | None:
     """Count tags, then check the guess. A template repeats its runs of tags, so most checks are remembered."""
-    guess = counted_content(opened[0]).match(folded, start, min(limit, start + _LONGEST_GUESS))
-    if not guess:
+    window = min(limit, start + _LONGEST_GUESS)
+    guess = counted_content(opened[0]).match(folded, start, window)
+    if not guess or (guess.end() == window and not window == limit < len(folded)):
         return None
+    if guess.end() == limit:
+        return (
+            limit if _tags_left(opened, b" ".join(_TAG_NAMES.findall(folded, start, limit))) is None else None
+        )
     tags = _TAG_NAMES.findall(folded, start, guess.end() + len(opened[0]) + 2)
-    return guess.end() if tags[-1:] == [b"/" + opened[0]] and _ends_last(opened, b" ".join(tags)) else None
+    return (
+        guess.end() if tags[-1:] == [b"/" + opened[0]] and _tags_left(opened, b" ".join(tags)) == 0 else None
+    )
 
 
-@lru_cache(maxsize=2048)
-def _ends_last(opened: tuple[bytes, ...], run: bytes) -> bool:
+@lru_cache(maxsize=1024)
+def _tags_left(opened: tuple[bytes, ...], run: bytes) -> int | None:
+    """How many of these tags come after the one that ends the element; None if none does, -1 if unsure."""
     tags = run.split()
     if not RAW.isdisjoint(tags):
-        return False
+        return -1
     stops = _stops(opened[0])
     remaining = (tag for tag in tags if tag.lstrip(b"/") in stops)
-    return bool(_ending(opened, remaining)) and next(remaining, None) is None
+    is_ended = _ending(opened, remaining)
+    return None if is_ended is None else len(list(remaining)) if is_ended else -1
 
 
 def _scanned_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: int) -> int:
@@ -152,7 +170,7 @@ def _ending(opened: tuple[bytes, ...], tags: Iterator[bytes]) -> bool | None:
             elif tag not in FORMATTING and stack.depth_of(tag) < 0 and stack.depth_of(b"table") < 0:
                 if _ends_an_ancestor(tag, name):
                     return True
-                if name not in _TABLE:
+                if name not in _TABLE and not (tag == b"p" and name in CLOSES_PARAGRAPH):
                     return False
         else:
             depth = stack.ended_by_start(tag)

@@ -34,7 +34,8 @@ _JOINT = b" \x01 "
 _TAG_NAME = 4
 _LINES = (b"br", b"li", b"tr", b"dt", b"dd")
 _CELLS = (b"td", b"th")
-_REFERENCE = re.compile(r"&(?:#\w*+|[A-Za-z][A-Za-z0-9]*+);?")
+_REFERENCE = re.compile(r"&(?:#\w*+|[A-Za-z][A-Za-z0-9]*+(?!=));?")
+_RARER_REFERENCE = re.compile(r"&(?!amp;)[#A-Za-z]")
 _UNIT = re.compile(rb"&(?:#[0-9]++|#[xX][0-9a-fA-F]++|[A-Za-z][A-Za-z0-9]*+);?|[^&]++|&")
 
 
@@ -62,7 +63,7 @@ def _unescaped(text: str, unescape_all: Callable[[str], str]) -> str:
     if "&" not in text:
         return text
     text = text.replace("&nbsp;", "\u00a0")
-    return text.replace("&amp;", "&") if text.count("&") == text.count("&amp;") else unescape_all(text)
+    return unescape_all(text) if _RARER_REFERENCE.search(text) else text.replace("&amp;", "&")
 
 
 def plain_text(source: bytes) -> str:
@@ -119,10 +120,7 @@ def _unescape_attribute(text: str) -> str:
 
 def _attribute_reference(match: re.Match[str]) -> str:
     name = match[0][1:]
-    if name[0] == "#":
-        return unescape(match[0])
-    is_parameter = name[-1] != ";" and match.string.startswith("=", match.end())
-    return match[0] if is_parameter else html5.get(name, match[0])
+    return unescape(match[0]) if name[0] == "#" else html5.get(name, match[0])
 
 
 def text_places(source: bytes, is_attribute: bool = False) -> tuple[list[int], list[int]]:

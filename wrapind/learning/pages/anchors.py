@@ -66,7 +66,9 @@ class Anchors:
                         anchors.append(
                             Anchor(
                                 f"{outer.left} * {inner.left}",
-                                cost + 0.6 - self._size_cost(first),
+                                cost
+                                + 0.6
+                                - self._size_cost(first) * (0.3 if inner.cost < outer.cost else 0.8),
                                 outer.landmark,
                                 repeats=False,
                             )
