@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from pathlib import Path
 
 # Chromium's own background traffic has nothing to do with the page under test.
@@ -42,6 +43,8 @@ _TABLE = """(selector) => [...document.querySelectorAll("#rows tbody tr")].map((
   [...row.querySelectorAll("td")].slice(0, -1).map((cell) =>
     [...cell.querySelectorAll(selector)].map((chip) => chip.firstChild.title).join("|")))"""
 
+_LIT = """(name) =>
+  [...document.getElementById("frame").contentWindow.CSS.highlights.get(name)].map(String)"""
 # Playwright's own waiting polls, at last only twice a second.
 _UNTIL = """(selector) => new Promise((resolve, reject) => {
   const look = () => document.querySelector(selector) && (observer.disconnect(), resolve());
@@ -50,6 +53,20 @@ _UNTIL = """(selector) => new Promise((resolve, reject) => {
   setTimeout(() => reject(new Error(`never came: ${selector}`)), 60_000);
   look();
 })"""
+
+
+def saved_labels():
+    return [json.loads(line) for line in Path("labels.jsonl").read_text("utf-8").splitlines()]
+
+
+def as_csv(rows):
+    """Rows as our CSV spells them."""
+
+    def cell(value):
+        is_list = isinstance(value, list)
+        return json.dumps(value, ensure_ascii=False, separators=(",", ":")) if is_list else value or ""
+
+    return [{name: cell(value) for name, value in row.items()} for row in rows]
 
 
 class Person:
@@ -69,6 +86,9 @@ class Person:
 
     def wait_for_page(self, index=None):
         self.wait_for("body[data-page]" if index is None else f"body[data-page='{index}']")
+
+    def wait_for_preview(self):
+        self.wait_for("body:not([data-learning='learn'])")
 
     def wait_for_learning(self):
         self.wait_for("body[data-learning='done']")
@@ -112,6 +132,25 @@ class Person:
     def label(self, text, field, way=None, nth=0):
         self.click(text, nth)
         return self.press(f"{field}: {way}") if way else self.name(field)
+
+    def keys(self, *keys):
+        for key in keys:
+            self.tab.keyboard.press(key)
+
+    def find(self, text):
+        """Select a value by searching for it."""
+        self.tab.evaluate("document.getElementById('message').hidden = true")
+        self.keys("/")
+        self.tab.keyboard.type(text)
+        self.keys("Enter")
+        self.wait_for("#message:not([hidden])")
+
+    def choose(self, kind):
+        self.tab.locator("#chooser").get_by_role("button", name=kind, exact=True).click()
+
+    def lit(self, name):
+        """The texts that are lit up on the page under this name, such as `guess0`."""
+        return self.tab.evaluate(_LIT, name)
 
     def accept(self):
         self.wait_for_learning()

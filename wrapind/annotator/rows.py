@@ -78,6 +78,14 @@ class Table:
             self.rows = [Row({**row.labels, **_placed(row)}) for row in self.rows]
         self.rows = [row for row in self.rows if row.shown()]
 
+    def still_extracted(self, predicted: list[Cells]) -> list[tuple[str, Value]]:
+        """The struck values that the wrapper gives all the same. The table hides them, the rows would not."""
+        return [
+            (name, value)
+            for name, value in self.reject
+            if any(_same(value, found) for cells in predicted for found in cells.get(name, ()))
+        ]
+
     def marks(self) -> Marks:
         records = [row.labels for row in self.rows if any(map(values_of, row.labels.values()))]
         return Marks(records, self.complete, self.reject, self.are_spans)
@@ -126,6 +134,10 @@ class Table:
             for value in values:
                 self._strike(row, name, value)
         row.labels = {}
+        # Between two labelled records, it shows the learner what is none.
+        del self.rows[index]
+        if self.rows and not self.complete:
+            self._close_gaps(max(index - 1, 0), min(index, len(self.rows) - 1))
 
     def adopt(self) -> None:
         """Every prediction becomes a label."""
@@ -198,9 +210,12 @@ class Table:
                 rank = ranks[row] = rank if places[row] == _NOWHERE else bisect(starts, places[row]) - 0.5
         self.rows.sort(key=ranks.__getitem__)
 
-    def _close_gaps(self) -> None:
-        """Labels may skip no record, so each row from the first labelled to the last gets one value."""
-        labelled = [index for index, row in enumerate(self.rows) if row.labels]
+    def _close_gaps(self, *reaching: int) -> None:
+        """Labels may skip no record, so each row from the first labelled to the last gets one value.
+
+        The rows at `reaching` count as labelled.
+        """
+        labelled = sorted([*reaching, *(index for index, row in enumerate(self.rows) if row.labels)])
         if len(self.rows) < 2:
             return
         for row, own in list(zip(self.rows, self._own_values()))[labelled[0] : labelled[-1] + 1]:

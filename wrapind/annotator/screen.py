@@ -6,8 +6,9 @@ from itertools import islice
 from typing import Any
 
 from wrapind.annotator.project import Project
-from wrapind.annotator.rows import Row
+from wrapind.annotator.rows import Row, Table
 from wrapind.labels.pairing import extracted_cells
+from wrapind.matching.convert import shortened
 
 PREVIEW_PAGES = 20
 PREVIEW_ROWS = 4
@@ -17,15 +18,12 @@ PREVIEW_ROWS = 4
 def screen(project: Project, index: int) -> dict[str, Any]:
     book, model = project.book, project.model
     table = project.table(index, project.model_number)
+    stage = "check" if model.revision == project.revision else "learn"
     return {
         "version": project.version,
         "revision": project.revision,
         "model": project.model_number,
-        "learning": None
-        if project.is_settled
-        else "check"
-        if model.revision == project.revision
-        else "learn",
+        "learning": None if project.is_settled else stage,
         "hasWrapper": model.wrapper is not None,
         "canUndo": bool(project.history),
         "pageCount": len(book.pages),
@@ -37,9 +35,21 @@ def screen(project: Project, index: int) -> dict[str, Any]:
         "fields": _fields(project, table.repeating),
         "rows": [_cells(row, project.fields) for row in table.rows],
         "others": _others(project, index),
-        "problems": [model.failure] if model.failure else model.report.problems if model.report else [],
+        "problems": _problems(project, index, table),
         "next": _next_page(project, index),
     }
+
+
+def _problems(project: Project, index: int, table: Table) -> list[str]:
+    model = project.model
+    if model.failure:
+        return [model.failure]
+    remedy = "Label another page like this one" if table.complete else "Finish this page and accept it"
+    struck = [
+        f"{name}: the struck {shortened(value.text)} is still extracted. {remedy}"
+        for name, value in table.still_extracted(extracted_cells(project.outcome(index)))[:3]
+    ]
+    return struck + (model.report.problems if model.report else [])
 
 
 def _fields(project: Project, repeating: set[str]) -> list[dict[str, Any]]:

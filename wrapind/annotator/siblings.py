@@ -7,6 +7,7 @@ the neighbours that are marked up, or set apart, as those two are.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from wrapind.annotator.values import locator_of
@@ -70,7 +71,7 @@ def _marked_up(locator: Locator, first: Spot, second: Spot) -> list[_Item]:
     if [element.name for element in path] != [element.name for element in other_path]:
         return []
     shape = [(a.name, _classes(tree, a) & _classes(tree, b)) for a, b in zip(path, other_path)]
-    found = list(_alike(tree, parent, shape, first.attribute))
+    found = _in_column(list(_alike(tree, parent, shape, first.attribute)), first, second)
     chosen = [
         index
         for index, (item, _) in enumerate(found)
@@ -92,6 +93,18 @@ def _marked_up(locator: Locator, first: Spot, second: Spot) -> list[_Item]:
     while high + 1 < len(found) and gap(high) == usual:
         high += 1
     return [item for item, _ in found[low : high + 1]]
+
+
+def _in_column(found: list[tuple[_Item, range]], *spots: Spot) -> list[tuple[_Item, range]]:
+    """Where each row holds several such values and both were the n-th of theirs, the n-th of each."""
+    rows = [list(row) for _, row in groupby(found, lambda pair: pair[1])]
+    ranks = {
+        rank
+        for row in rows
+        for rank, (item, _) in enumerate(row)
+        if any(item.start <= spot.start < item.end for spot in spots)
+    }
+    return [row[rank] for rank in ranks for row in rows if rank < len(row)] if len(ranks) == 1 else found
 
 
 def _paths(tree: Tree, first: Spot, second: Spot) -> tuple[Element, list[Element], list[Element]]:

@@ -32,7 +32,9 @@ def offers(page: Page, at: tuple[int, int] | None, tags: list[tuple[int, int]]) 
     """`at` is the selected text, and `tags` are the start tags to look into, nearest first."""
     source = page.source()
     attributes = [offer for start, end in tags for offer in _attributes(source[start:end], start)]
-    attributes.sort(key=lambda offer: offer.kind not in ("link", "image"))
+    attributes.sort(
+        key=lambda offer: (offer.kind not in ("link", "image"), offer.kind not in _KNOWN.values())
+    )
     return [*(_text(source, *at, page.is_text) if at else ()), *attributes]
 
 

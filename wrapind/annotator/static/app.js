@@ -6,7 +6,7 @@ import { byId, counted, element, tell } from "./dom.js";
 import { Frame } from "./frame.js";
 import { drawPanel } from "./panel.js";
 import { Picker, placeOfPick } from "./picking.js";
-import { likeliestRow, markedAt } from "./records.js";
+import { likeliestField, likeliestRow, markedAt } from "./records.js";
 import { drawOthers, drawRows } from "./tables.js";
 
 const pageStyles = await (await request("page.css")).text();
@@ -117,6 +117,7 @@ const choose = reporting(async (pick) => {
     screen: seen,
     offers,
     row: likeliestRow(seen, frame, place),
+    likely: likeliestField(seen, frame, place),
     marked: markedAt(seen, place),
     anchor: { left: stage.left + box.left, top: stage.top + box.top, bottom: stage.top + box.bottom },
     give: (what) => act("give", what, seen),
@@ -127,7 +128,12 @@ const choose = reporting(async (pick) => {
 
 const find = reporting(async (text) => {
   const offers = await post("find", { page, text });
-  found = offers.sort((a, b) => !frame.boxOf(a.at) - !frame.boxOf(b.at));
+  // Places that can be seen come first, starting from where the user is.
+  const rank = ({ at }) => {
+    const box = frame.boxOf(at);
+    return !box ? 2 : box.bottom < 0 ? 1 : 0;
+  };
+  found = offers.sort((a, b) => rank(a) - rank(b) || a.at[0] - b.at[0]);
   byId("find").blur();
   showFound(0);
 });

@@ -4,7 +4,7 @@ import { button, byId, clipped, element, tinted } from "./dom.js";
 
 const box = byId("chooser");
 const NEW_RECORD = "new";
-const OFFERS_SHOWN = 4;
+const USUAL_KINDS = ["text", "link", "image", "alt", "title"];
 
 export const isChoosing = () => !box.hidden;
 
@@ -13,8 +13,9 @@ export function closeChooser() {
   box.replaceChildren();
 }
 
-// `offers` are the values on offer, `row` is the likeliest record, and `marked` a value already there.
-export function openChooser({ screen, offers, row, marked, anchor, give, strike, widen }) {
+// `offers` are the values on offer, `row` and `likely` the likeliest record and field, and `marked` a value
+// that is already there.
+export function openChooser({ screen, offers, row, likely, marked, anchor, give, strike, widen }) {
   let offer = offers[0];
   const preview = element("p", { className: "value" });
   const fields = element("ul", { className: "targets" });
@@ -50,6 +51,7 @@ export function openChooser({ screen, offers, row, marked, anchor, give, strike,
         return tinted(element("li", {}, element("span", { className: "field" }, ...label), ...ways), index);
       }),
     );
+    fields.children[likely]?.classList.add("likely");
   }
 
   // A field that already has a value needs a second key, to say what becomes of the first.
@@ -63,6 +65,7 @@ export function openChooser({ screen, offers, row, marked, anchor, give, strike,
     const typed = name.value.trim();
     if (event.isComposing) return;
     if (!typed && /^[1-9]$/.test(event.key) && event.key <= screen.fields.length) choose(event.key - 1);
+    else if (event.key === "Enter" && !typed && likely >= 0) choose(likely);
     else if (event.key === "Enter" && typed) {
       const index = screen.fields.findIndex((field) => field.name.toLowerCase() === typed.toLowerCase());
       if (index < 0) send(typed, "set");
@@ -87,6 +90,7 @@ export function openChooser({ screen, offers, row, marked, anchor, give, strike,
 
 function offerButtons(offers, onChoose) {
   const bar = element("div", { className: "kinds" });
+  const shown = Math.min(Math.max(offers.filter((offer) => USUAL_KINDS.includes(offer.kind)).length, 1), 5);
   const buttons = offers.map((offer, index) =>
     button(
       clipped(offer.kind, 22),
@@ -94,14 +98,14 @@ function offerButtons(offers, onChoose) {
         buttons.forEach((each, other) => (each.ariaPressed = other === index));
         onChoose(offer);
       },
-      { title: clipped(offer.text, 300), hidden: index >= OFFERS_SHOWN },
+      { title: clipped(offer.text, 300), hidden: index >= shown },
     ),
   );
   bar.append(...buttons);
-  if (offers.length > OFFERS_SHOWN) {
+  if (offers.length > shown) {
     const showAll = () => {
       for (const each of buttons) each.hidden = false;
-      buttons[OFFERS_SHOWN].focus();
+      buttons[shown].focus();
       more.remove();
     };
     const more = button("…", showAll, { ariaLabel: "More attributes" });

@@ -10,7 +10,6 @@ const DRAG_PIXELS = 4;
 export const placeOfPick = (pick) => pick.at ?? placeOfTag(pick.node);
 
 export class Picker {
-
   constructor(frame, { onPick, onPress, onKey }) {
     this.frame = frame;
     this.current = null;

@@ -31,3 +31,15 @@ export function likeliestRow(screen, frame, place) {
   }
   return best.row;
 }
+
+// The field whose values are marked up like this place, or -1.
+export function likeliestField(screen, frame, place) {
+  const shapeAt = (at) => {
+    const node = frame.elementAt(at);
+    return [node, node?.parentElement].map((each) => each && `${each.localName}.${each.classList}`).join();
+  };
+  const shape = shapeAt(place);
+  const isAlike = ({ value }) => value.at && shapeAt(value.at) === shape;
+  const fields = new Set(valuesOf(screen).slice(0, 200).filter(isAlike).map(({ field }) => field));
+  return screen.isText || !fields.size ? -1 : Math.min(...fields);
+}

@@ -1,0 +1,117 @@
+"""How soon the annotator's preview follows a label, in Chromium, on pages of about 300 kB.
+
+    python benchmarks/annotate.py CORPUS [--sizes 200 450] [--sites NAME...]
+
+CORPUS holds detail/SITE/ and list/SITE/, each with pages/ and truth.jsonl. On the first page of each site
+of that size, the first record is labelled field by field, and on a list the second record is then begun.
+Each time runs from sending the label until the new predictions are drawn. CPU time is that of the server,
+the learner and the browser together, and is the figure to go by on a busy machine.
+"""
+
+import argparse
+import os
+import shutil
+import statistics
+import tempfile
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+import wrapind
+from wrapind.annotator.launch import annotator
+from wrapind.labels.pairing import extracted_cells
+from wrapind.labels.reading import read_labels
+
+LABEL = """async (action) => {
+  const start = performance.now();
+  const headers = { "Content-Type": "application/json" };
+  const response = await fetch("action", { method: "POST", headers, body: JSON.stringify(action) });
+  const answer = await response.json();
+  if (answer.error) throw new Error(answer.error);
+  const { dataset } = document.body;
+  while (+dataset.revision !== answer.revision || dataset.learning === "learn") {
+    await new Promise((resolve) => setTimeout(resolve, 10));
+  }
+  await new Promise(requestAnimationFrame);
+  return (performance.now() - start) / 1000;
+}"""
+
+
+def cpu_seconds():
+    total = time.process_time()
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            total += sum(child.cpu_times()[:2])
+    return total
+
+
+def clicks(truth):
+    """What a person would click. A wrapper learned from the truth knows the places."""
+    rows = extracted_cells(wrapind.induce(truth[:3], classifier=False).examine(truth[0].page, spans=True))
+    first = [(name, i, value) for name, values in rows[0].items() for i, value in enumerate(values[:2])]
+    made = [
+        {"field": name, "text": value.text, "at": value.at, "row": 0, "how": "add" if i else "set"}
+        for name, i, value in first
+        if value.at
+    ]
+    made[0]["row"] = None
+    for row in rows[1:2]:
+        name, (value, *_) = next(iter(row.items()))
+        made.append({"field": name, "text": value.text, "at": value.at})
+    return made
+
+
+def measure(browser, truth):
+    """The seconds, and the CPU seconds, after each click."""
+    planned = clicks(truth)
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        annotator([each.page for each in truth], Path(scratch, "labels.jsonl")) as server,
+        closing(browser.new_page()) as tab,
+    ):
+        tab.goto(server.url)
+        tab.wait_for_selector("body[data-page]")
+        for click in planned:
+            time.sleep(2 if click is planned[0] else 0)  # a person looks at the page first
+            project = server.project
+            action = {"do": "give", "page": 0, "revision": project.revision, "model": project.model_number}
+            before = cpu_seconds()
+            yield tab.evaluate(LABEL, action | click), cpu_seconds() - before
+
+
+def report(name, times):
+    figures = [pick(column) for column in zip(*times) for pick in (statistics.median, max)]
+    print(f"{name:38}{len(times):7}" + "".join(f"{figure:11.2f}" for figure in figures), flush=True)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("--sizes", type=int, nargs=2, default=(200, 450), metavar="KB")
+    parser.add_argument("--sites", nargs="+")
+    options = parser.parse_args()
+    print(f"{'site':38} clicks   median s    worst s median CPU  worst CPU")
+    everything = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for site in (
+            site for kind in ("detail", "list") for site in sorted((options.corpus / kind).iterdir())
+        ):
+            if not site.is_dir() or (options.sites and site.name not in options.sites):
+                continue
+            truth = [each for each in read_labels(site / "truth.jsonl") if each.records]
+            size = len(truth[0].page.content) // 1000
+            if options.sites or options.sizes[0] <= size <= options.sizes[1]:
+                times = list(measure(browser, truth))
+                report(f"{site.parent.name}/{site.name}, {size} kB", times)
+                everything += times
+    report("all", everything)
+    within = [sum(each <= 1 for each in column) for column in zip(*everything)]
+    print(f"within a second: {within[0]}, by CPU time {within[1]}; load average {os.getloadavg()[0]:.1f}")
+
+
+if __name__ == "__main__":
+    main()
