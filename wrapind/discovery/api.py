@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from statistics import median
 
 from msgspec.structs import replace
 
@@ -31,6 +33,7 @@ MOST_PAGES = 40
 _ALIGNED_PAGES = 12
 _SPARE_COLUMNS = 1.5
 _NAMES_SHOWN = 3
+_PAGING = re.compile(rb"""rel=["']?next|class=["'][^"']{0,60}pag(?:ination|ing|er\b)|>\s*sort by""")
 
 
 def samples_of(pages: Iterable[Page], encoding: str | None, problems: list[str]) -> dict[Sample, Page]:
@@ -145,7 +148,11 @@ def _is_the_content(survey: Survey, listing: Listing) -> bool:
         c for c in survey.outside(listing) if len(c.cells) >= 0.6 * pages and 2 * c.variety >= len(c.cells)
     ]
     facts = len({tuple(column.values.items()) for column in steady})
-    return listing.merit >= 0.38 + 0.02 * max(facts - 4, 0) - 0.05 * (facts < 4)
+    seen = [column for column in steady if column.slot.node.name != "title"]
+    has_prose = any(median(len(values[0]) for values in column.values.values()) > 200 for column in seen)
+    is_paged = 2 * sum(bool(_PAGING.search(sample.markup.folded)) for sample in survey.samples[:6]) > pages
+    needed = 0.42 + 0.02 * max(facts - 4, 0) - 0.1 * (facts < 4) + 0.15 * has_prose
+    return listing.merit >= (needed - 0.2 if is_paged and not has_prose else needed)
 
 
 def _learn(reading: Reading, samples: list[Sample], most: int) -> Spec | None:

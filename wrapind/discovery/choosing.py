@@ -39,14 +39,14 @@ def best_columns(reading: Reading, most: int) -> list[Column]:
 
 def _agree(column: Column, other: Column) -> bool:
     """On all the records that both have, of which there are enough."""
-    if column.label and other.label and label_key(column.label) != label_key(other.label):
-        is_apart = not _overlap(column, other)
-        if is_apart:
-            return False
+    labels = {label_key(column.label), label_key(other.label)}
+    if len(labels - {""}) == 2 and not _overlap(column, other):
+        return False
+    needed = 0.75 if column.cut == "piece" else 0.97
     mine, theirs = column.values, other.values
     shared = mine.keys() & theirs.keys()
     verdicts = Counter(mine[record] == theirs[record] for record in shared)
-    return 2 * len(shared) > min(len(mine), len(theirs)) and verdicts[True] >= 0.97 * len(shared)
+    return 2 * len(shared) > min(len(mine), len(theirs)) and verdicts[True] >= needed * len(shared)
 
 
 def _overlap(column: Column, other: Column) -> bool:

@@ -15,7 +15,6 @@ from wrapind.discovery.template import Slot, merge
 from wrapind.discovery.wording import Wording, label_key
 from wrapind.learning.pages.examples import Sample
 from wrapind.matching.fields import IN_SCRIPT, Found
-from wrapind.rules.model import PAGE_LEVEL
 
 Cells: TypeAlias = dict[int, list[Found]]
 """The values of each record that has any."""
@@ -64,8 +63,8 @@ class Column:
     def label(self) -> str | None:
         """The label of the nearest slot above, if that holds little else."""
         slot = next((slot for slot in self.slot.lineage() if slot.label), None)
-        if not slot or self.level == PAGE_LEVEL:
-            return slot.label if slot and slot is self.slot else None
+        if not slot:
+            return None
         own = Counter[int]()
         for record, node in self.slot.members:
             own[record] += len(node.texts)

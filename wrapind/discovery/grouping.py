@@ -11,8 +11,8 @@ from dataclasses import dataclass
 
 from wrapind.discovery.nodes import Node
 
-_PATH_LENGTH = 3
-_ALIKE = 0.5
+_PATH_LENGTH = 5
+_ALIKE = 0.4
 
 
 class Outline:
@@ -37,6 +37,8 @@ class _Group:
     weights: dict[int, float]
     """How much of their own text its pages keep in each place, each page counting 1."""
     places: Counter[int]
+    wording: set[int]
+    """The texts of its first page that some other page has too."""
 
     def held_by(self, other: _Group) -> float:
         shares = (w * min(3 * other.places[p] / len(other.pages), 1) for p, w in self.weights.items())
@@ -44,8 +46,11 @@ class _Group:
 
     def likeness(self, other: _Group) -> float:
         """One page may have a long section that the other lacks, so the better direction counts for more."""
+        fewer = min(len(self.wording), len(other.wording))
+        if fewer and len(self.wording & other.wording) < 0.25 * fewer:
+            return 0.0  # another site, though bare tags may make it look the same
         low, high = sorted([self.held_by(other), other.held_by(self)])
-        return 0.4 * low + 0.6 * high
+        return 0.55 * low + 0.45 * high
 
     def absorb(self, other: _Group) -> None:
         self.pages += other.pages
@@ -63,8 +68,9 @@ def grouped(outlines: list[Outline]) -> list[list[int]]:
         for (place, text), weight in outline.texts.items():
             weights[place] += weight / counts[text] ** 2
         total = sum(weight**0.5 for weight in weights.values())
+        wording = {text for _, text in outline.texts if counts[text] > 1}
         groups.append(
-            _Group([index], {p: w**0.5 / total for p, w in weights.items()}, Counter(outline.places))
+            _Group([index], {p: w**0.5 / total for p, w in weights.items()}, Counter(outline.places), wording)
         )
     for _ in range(2):  # the second pass joins what the first began twice
         kept: list[_Group] = []

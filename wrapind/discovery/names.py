@@ -17,7 +17,7 @@ _LONGEST = 30
 _NO_NAME = re.compile(
     r"col|row|span|grid|flex|pull|float|clear|hidden|visible|btn|left|right|center|bold|small|large|container|wrap"
     r"|inline|block|text|font|inner|outer|box|item|link|content|value|data|css|sc|js|fa|icon|cell|list|info|main"
-    r"|lg|md|sm|xs|pt|pb|mb|mt|ml|mr|ac|fw|fs|wrapper|primary|secondary|muted|normal|color|align|ld|json"
+    r"|lg|md|sm|xs|pt|pb|mb|mt|ml|mr|ac|fw|fs|wrapper|primary|secondary|muted|normal|color|align|ld|json|table|page|line|section|row|body|field"
 )
 _BY_TAG = {"h1": "title", "h2": "title", "h3": "title", "h4": "title", "title": "page_title", "time": "date"}
 _PRICE = re.compile(r"\D{0,3}[$£€¥]\s?[\d.,]+|[\d.,\s]+[$£€¥]")
@@ -79,7 +79,7 @@ def _name(column: Column, reading: Reading) -> str:
     said = _slug(column.word or "") or _slug(column.label or header_of(column, reading) or "")
     marked = next(filter(None, (_own_name(node) or _BY_TAG.get(node.name) for node in nodes)), "")
     if nodes and nodes[0].name == "h1":
-        marked = "title"
+        marked = "heading" if column.level else "title"
     if kind in (URL, IMAGE):
         owner = said or marked
         return kind if not owner or owner == "title" else owner if kind in owner else f"{owner}_{kind}"

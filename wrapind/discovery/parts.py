@@ -69,7 +69,7 @@ def parts_of(column: Column) -> list[Column]:
         )
     if not column.many:
         parts += [*_numbers(column, values), *_dates(column, values)]
-    return [part for part in parts if part.cells and part.values != column.values]
+    return [part for part in parts if not part.values.items() <= column.values.items()]
 
 
 def _values(column: Column) -> list[str]:

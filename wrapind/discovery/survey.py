@@ -16,7 +16,7 @@ from wrapind.rules.model import PAGE_LEVEL
 
 GROUP_LEVEL = "group"
 _MOST_RECORDS = 400
-_LIST_PAGES = 6
+LIST_PAGES = 6
 _LITTLE_TEXT = 400
 _USUAL_ON_PAGES = 0.5
 _USUAL_IN_LISTS = 0.9
@@ -46,11 +46,11 @@ class Survey:
 
     @cached_property
     def lists(self) -> list[Listing]:
-        return Lists(self.pages[:_LIST_PAGES]).ranked()
+        return Lists(self.pages[:LIST_PAGES]).ranked()
 
     @cached_property
     def embedded_lists(self) -> list[Listing]:
-        units = self.embedded[:_LIST_PAGES]
+        units = self.embedded[:LIST_PAGES]
         return Lists(units).ranked() if any(unit.node.texts for unit in units) else []
 
     @cached_property
@@ -79,7 +79,7 @@ class Survey:
     def outside(self, listing: Listing) -> list[Column]:
         """The texts that differ from page to page, and are in no record."""
         inside = {child for unit in listing.records for child in unit.node.children}
-        pages = [Unit(sample, _without(node, inside)) for sample, node in self.pages[:_LIST_PAGES]]
+        pages = [Unit(sample, _without(node, inside)) for sample, node in self.pages[:LIST_PAGES]]
         columns = columns_of(pages, Wording([unit.node for unit in pages], _USUAL_ON_PAGES))
         return [c for c in columns if c.variety > 1 and not c.attribute and not c.slot.repeats]
 

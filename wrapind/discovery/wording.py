@@ -71,7 +71,8 @@ class Wording:
                 if inner.name == "a":
                     break
             else:
-                for text in [first] if len(node.texts) > 3 else [text.value for text in node.texts[:2]]:
+                is_counted = len(node.texts) < 4 and first[0].isdigit()
+                for text in (each.value for each in node.texts[: 1 + is_counted]):
                     if self.is_fixed(text) and len(text) <= _LONGEST_LABEL and any(map(str.isalpha, text)):
                         return text
         label = _inner_label(first) if len(first) < 300 else None

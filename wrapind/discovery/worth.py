@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Container
 from math import log2
 from statistics import median
 
@@ -115,14 +116,18 @@ class Appraisal:
         is_said = column.label and label_key(column.label) not in label_key(values[0])
         is_control = any(slot.node.name in ("a", "button", "label") for slot in column.slot.lineage())
         is_plain = (
-            self.reading.listing and not is_control and values[0][-1] not in ":：" and len(values[0]) > 1
+            self.reading.listing
+            and not is_control
+            and values[0][-1] not in ":："
+            and len(values[0]) > 2 - values[0].isupper()
         )
         is_stated = bool(is_said or is_plain) and not column.attribute and not column.is_embedded
         return not is_constant or (is_stated and 2 * len(column.cells) > self.size)
 
-    def worth(self, column: Column) -> float:
+    def worth(self, column: Column, ignored: Container[str] = ()) -> float:
         kind = bool(self.reading.listing)
-        return sum(WEIGHTS[name][kind] * strength for name, strength in self.signs(column).items())
+        signs = self.signs(column).items()
+        return sum(WEIGHTS[name][kind] * strength for name, strength in signs if name not in ignored)
 
     def signs(self, column: Column) -> dict[str, float]:
         return {"base": 1.0, **self._of_values(column), **self._of_making(column), **self._of_place(column)}

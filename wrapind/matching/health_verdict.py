@@ -23,6 +23,8 @@ class Finding(NamedTuple):
     """One way in which the pages no longer fit. Without a field, it is about the pages as a whole."""
 
     field: str | None
+    kind: str
+    """Of pages: no rows, lost, records. Of a field: blank, or the test that its values failed."""
     message: str
     examples: tuple[tuple[str, str], ...] = ()
     """Each a page, and what was found on it."""
@@ -58,22 +60,24 @@ def judge(spec: Spec, health: Health) -> list[Finding]:
     known = spec.profile.fields if spec.profile else {}
     chances = {}
     for name, field in spec.fields.items():
-        if field.is_blank and not field.otherwise:
-            continue
         if spec.profile and name in known:
             verdict = _FieldVerdict(name, known[name], spec.profile, health, field.level is not None)
             findings += verdict.findings()
             chances[name] = verdict.chance_of_blanks()
+        elif field.is_blank and not field.otherwise:
+            continue
         elif spec.text is None and health.blanks.get(name) == health.rows and _is_many(health):
             findings.append(
-                Finding(name, f"none of the {health.rows:,} rows has a value", _blank(name, health))
+                Finding(name, "blank", f"none of the {health.rows:,} rows has a value", _blank(name, health))
             )
     # One blank on a page or two is an optional field, but most fields blank at once is another template.
     gone = [name for name in chances if health.blanks.get(name) == health.rows and known[name].filled > 0.9]
     if 2 * len(gone) > len(chances) and len(gone) > 1 and prod(chances[name] for name in gone) < _UNLIKELY:
         named = {finding.field for finding in findings}
         message = "it has no value, nor have most of the other fields"
-        findings += [Finding(name, message, _blank(name, health)) for name in gone if name not in named]
+        findings += [
+            Finding(name, "blank", message, _blank(name, health)) for name in gone if name not in named
+        ]
     return findings
 
 
@@ -100,7 +104,10 @@ def _of_pages(spec: Spec, health: Health) -> Iterator[Finding]:
     if is_off and total:
         count = total - health.pages
         yield Finding(
-            None, f"{count:,} of {total:,} pages gave no rows", tuple(empty.examples or foreign.examples)
+            None,
+            "no rows",
+            f"{count:,} of {total:,} pages gave no rows",
+            tuple(empty.examples or foreign.examples),
         )
     if not profile:
         return
@@ -110,10 +117,10 @@ def _of_pages(spec: Spec, health: Health) -> Iterator[Finding]:
         message = (
             f"records are being missed: {profile.counter} stands on the page more often than in the rows"
         )
-        yield Finding(None, message, tuple(lost.examples))
+        yield Finding(None, "lost", message, tuple(lost.examples))
     elif low >= 0.8 * high and profile.pages > 2 and records.off == records.tried >= 3 and not lost.tried:
         usual = str(low) if low == high else f"{low} to {high}"
-        yield Finding(None, f"no page has the usual {usual} records", tuple(records.examples))
+        yield Finding(None, "records", f"no page has the usual {usual} records", tuple(records.examples))
 
 
 class _FieldVerdict:
@@ -153,7 +160,7 @@ class _FieldVerdict:
         return tests[kind].off / tests["shape"].tried if kind in tests else 0.0
 
     def _finding(self, kind: str, message: str) -> Finding:
-        return Finding(self.name, message, tuple(self.tests[kind].examples))
+        return Finding(self.name, kind.partition(" ")[0], message, tuple(self.tests[kind].examples))
 
     def findings(self) -> Iterator[Finding]:
         own = self.own
@@ -161,7 +168,7 @@ class _FieldVerdict:
         is_gone = self.blank == 1 and own.filled > 0.2 and self.health.pages >= 3 and self.health.rows >= 30
         if is_gone or _has_risen(1 - own.filled, sampled, self.blank, units):
             message = f"{1 - self.blank:.0%} of the rows have a value, where {own.filled:.0%} had"
-            yield Finding(self.name, message, _blank(self.name, self.health))
+            yield Finding(self.name, "blank", message, _blank(self.name, self.health))
         if finding := self._of_place() or self._of_values():
             yield finding
 
@@ -202,5 +209,5 @@ class _FieldVerdict:
         samples, tried = self.health.samples[self.name], self.tests["varied"].tried
         others_vary = any(len(values) > 1 for values in self.health.samples.values())
         if len(samples) == 1 and others_vary and own.distinct >= 0.8 and min(self.sampled, tried) >= 5:
-            return Finding(self.name, f"every row has the same value, {as_example(samples[0])!r}")
+            return Finding(self.name, "constant", f"every row has the same value, {as_example(samples[0])!r}")
         return None

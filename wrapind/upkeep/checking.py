@@ -67,7 +67,7 @@ def check(wrapper: Wrapper, pages: Iterable[PageLike]) -> Checkup:
     for name, notes in unconverted.items():
         if 2 * len(notes) > health.pages and all(finding.field != name for finding in findings):
             message = f"on most pages it has values that are no {spec.fields[name].type}"
-            findings.append(Finding(name, message, tuple(notes[:_NOTES_KEPT])))
+            findings.append(Finding(name, "type", message, tuple(notes[:_NOTES_KEPT])))
     known = spec.profile.fields if spec.profile else {}
     fields = [
         FieldCheck(

@@ -1,0 +1,260 @@
+"""`repair`: find a wrapper's broken fields on new pages, label them, and learn as usual."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from wrapind.discovery.api import MOST_PAGES, samples_of
+from wrapind.discovery.survey import Survey
+from wrapind.errors import WrapindError
+from wrapind.labels.model import LabelledPage
+from wrapind.learning.api import induce
+from wrapind.learning.pages.examples import Sample
+from wrapind.matching.health_shapes import as_example
+from wrapind.matching.health_sights import evenly
+from wrapind.matching.misfits import likely_cause
+from wrapind.matching.records import PageMatcher
+from wrapind.pages.page import PageLike
+from wrapind.rules.file import one_line
+from wrapind.rules.model import Field
+from wrapind.upkeep.checking import check
+from wrapind.upkeep.finding import Finder, Match, Matching
+from wrapind.upkeep.given import named_pages, sampled
+from wrapind.upkeep.merging import merged, outputs
+from wrapind.upkeep.relabelling import from_columns, labelled_page
+from wrapind.upkeep.remembering import remember
+from wrapind.wrapper import Wrapper
+
+_ALIGNED_PAGES = 12
+_MOST_LAYOUTS = 3
+_LEAST_AGREEMENT = 0.7
+
+
+class Change(Struct):
+    name: str
+    state: Literal["kept", "repaired", "blank"]
+    reason: str
+    """The evidence for a repair, or why the field is blank."""
+    old_rule: str
+    new_rule: str | None
+    old_samples: list[str]
+    """Values from when the wrapper was healthy."""
+    new_samples: list[str]
+    page_to_label: str | None = None
+
+
+class Repair(Struct):
+    wrapper: Wrapper
+    changes: list[Change]
+    """One for each field."""
+    problems: list[str]
+
+
+def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Repair:
+    """A wrapper for the site as it now is. A field that cannot be found for sure is left blank, and named."""
+    if wrapper.spec.text is not None:
+        raise WrapindError(
+            "a wrapper for free text has no template to repair; label more texts and run `induce`"
+        )
+    return _Repairer(wrapper, pages).run()
+
+
+class _Repairer:
+    def __init__(self, old: Wrapper, pages: Iterable[PageLike]) -> None:
+        self.old, self.spec = old, old.spec
+        self.problems: list[str] = []
+        given = sampled(named_pages(pages, self.problems), MOST_PAGES)
+        self.pages = samples_of(given, self.spec.encoding, self.problems)
+        self.matcher = matcher = PageMatcher(self.spec, old.weights)
+        self.records = {
+            sample: [record for _, record in matcher.records(sample.markup)]
+            if matcher.belongs(sample.markup)
+            else []
+            for sample in self.pages
+        }
+        findings = check(old, self.pages.values()).findings
+        self.has_frame = all(finding.field for finding in findings)
+        self.wrong = {finding.field for finding in findings if finding.field and finding.kind != "blank"}
+        self.broken = {finding.field for finding in findings if finding.field} | self._suspects()
+        if not self.has_frame:
+            self.broken = set(self.spec.fields)
+        self.reasons: dict[str, str] = {}
+        self.ask: dict[str, str] = {}
+
+    def _suspects(self) -> set[str]:
+        """Too few pages may hide a break from `check`, but whoever asks for a repair has seen one."""
+        known = self.spec.profile.fields if self.spec.profile else {}
+        rows = [record for records in self.records.values() for record in records]
+        return {
+            name
+            for name in self.spec.fields
+            if not any(record[name] for record in rows) and (name not in known or known[name].filled > 0.9)
+        }
+
+    def run(self) -> Repair:
+        new = self._mended() if self.broken else self.old
+        if self.broken:
+            new = self._with_profile(new)
+        found = outputs(new, list(self.pages))
+        changes = [self._change(name, new.spec.fields[name], found[name]) for name in self.spec.fields]
+        for change in (change for change in changes if change.state == "blank"):
+            self.problems.append(
+                f"{change.name} is left blank: {change.reason}. Label it on {change.page_to_label} "
+                "(wrapind annotate --wrapper starts from the other fields)"
+            )
+        if self.broken:
+            self.problems += [f.message for f in check(new, self.pages.values()).findings if not f.field]
+            if lacking := [s.name for s, rows in self._rows(new).items() if not rows and self._is_content(s)]:
+                self.problems.append(f"{len(lacking)} of the pages still give no rows, such as {lacking[0]}")
+        return Repair(new, changes, self.problems)
+
+    def _rows(self, wrapper: Wrapper) -> dict[Sample, int]:
+        return {sample: len(wrapper.extract(page)) for sample, page in self.pages.items()}
+
+    def _is_content(self, sample: Sample) -> bool:
+        return bool(self.records[sample]) or not likely_cause(sample.markup, False, False).startswith(
+            ("it is empty", "it looks like an error", "it looks like a check")
+        )
+
+    def _is_healthy(self, sample: Sample) -> bool:
+        """A site may change a part at a time, and then the new wrapper has to read both layouts."""
+        known = self.spec.profile.fields if self.spec.profile else {}
+        usual = [name for name in self.broken if name not in known or known[name].filled > 0.9]
+        records = self.records[sample]
+        is_filled = all(2 * sum(bool(record[name]) for record in records) > len(records) for name in usual)
+        return bool(records and usual) and is_filled and not self.wrong
+
+    def _matchings(self, changed: list[Sample]) -> list[Matching]:
+        """One for each layout: the pages that the first leaves out may have another."""
+        matchings: list[Matching] = []
+        waiting = evenly(changed, _ALIGNED_PAGES)
+        while waiting and len(matchings) < _MOST_LAYOUTS:
+            has_frame = self.has_frame and any(self.records[sample] for sample in waiting)
+            matching = Finder(self.matcher, self.wrong).best(Survey(waiting), has_frame)
+            if not matching or (matchings and len(matching.found) < max(0.7 * len(matchings[0].found), 2)):
+                break
+            matchings.append(matching)
+            waiting = matching.left_out(waiting) if matching.found else []
+        return matchings
+
+    def _mended(self) -> Wrapper:
+        content = [sample for sample in self.pages if self._is_content(sample)] or list(self.pages)
+        changed = [sample for sample in content if not self._is_healthy(sample)] or content
+        matchings = self._matchings(changed)
+        kept = [name for name in self.spec.fields if name not in self.broken]
+        matches = {
+            n: match for n, match in (matchings[0].found if matchings else {}).items() if n in self.broken
+        }
+        for name in self.broken - matches.keys():
+            self._explain_doubt(name, matchings[0] if matchings else None, changed[0])
+        if not matches:
+            if not kept:
+                lines = [f"{name}: {self.reasons[name]}" for name in self.spec.fields]
+                advice = f"Label {changed[0].name} with `wrapind annotate`, and run `wrapind induce`"
+                raise WrapindError("\n".join(["found none of the fields on these pages", *lines, advice]))
+            return merged(self.old, None, kept, [], list(self.pages))
+        labels = self._labels(matchings, [sample for sample in content if sample not in changed])
+        fields = {
+            name: self.spec.fields[name] for page in labels for record in page.records for name in record
+        }
+        learned = induce(
+            labels,
+            [self.pages[sample] for sample in content],
+            many=self.spec.record is not None,
+            types={name: field.type for name, field in fields.items() if field.type != "text"},
+            encoding=self.spec.encoding,
+            base_url=self.spec.base_url,
+            classifier=self.spec.boundary is not None,
+        )
+        repaired = [name for name, match in matches.items() if self._is_learned(name, match, learned)]
+        if not repaired and not kept:
+            raise WrapindError(
+                f"found the fields, but no rule reads them; label {changed[0].name} and run `induce`"
+            )
+        self._settle(learned, repaired)
+        return merged(self.old, learned, kept, repaired, list(self.pages))
+
+    def _labels(self, matchings: list[Matching], healthy: list[Sample]) -> list[LabelledPage]:
+        """The fields that still work are labelled too, since a list's frame is learned from them all."""
+        names = list(matchings[0].found)
+        labels = []
+        for matching in matchings:
+            columns = {name: matching.found[name].column for name in names if name in matching.found}
+            labels += from_columns(matching.reading, columns, self.pages, self.spec)
+        for sample in evenly(healthy, 2):
+            records = [{name: record[name] for name in names} for record in self.records[sample]]
+            labels.append(labelled_page(sample, self.pages[sample], records, self.spec, True))
+        return labels
+
+    def _explain_doubt(self, name: str, matching: Matching | None, first: Sample) -> None:
+        rivals = matching.doubts[name] if matching else []
+        shown = [repr(as_example(match.column.first.value)) for match in rivals]
+        self.reasons[name] = (
+            "nothing on the pages resembles it",
+            f"it may be {shown[0]}, but too little speaks for that" if shown else "",
+            f"it could be {' or '.join(shown)}",
+        )[len(rivals)]
+        holder = (
+            matching.reading.units[next(iter(rivals[0].column.cells))].sample
+            if matching and rivals
+            else first
+        )
+        self.ask[name] = holder.name
+
+    def _is_learned(self, name: str, match: Match, learned: Wrapper) -> bool:
+        """Does the rule give the column's values, on the pages that it was not shown too?"""
+        units = match.candidate.reading.units
+        samples = list(dict.fromkeys(unit.sample for unit in units))
+        given = dict(zip(samples, outputs(learned, samples).get(name, [])))
+        sets = {sample: set(rows) for sample, rows in given.items()}
+        agreeing = [values in sets.get(units[i].sample, ()) for i, values in match.column.values.items()]
+        is_learned = sum(agreeing) >= _LEAST_AGREEMENT * len(agreeing)
+        example = as_example(match.column.first.value)
+        self.reasons[name] = (
+            f"by its {match.reasons}" if is_learned else f"it may be {example!r}, but no rule reads it"
+        )
+        self.ask[name] = units[next(iter(match.column.cells))].sample.name
+        return is_learned
+
+    def _settle(self, learned: Wrapper, repaired: list[str]) -> None:
+        """A redesign may change how dates and numbers are written; where the values do not show it, say so."""
+        assert learned.report
+        for problem in learned.report.problems:
+            if "--date-order" in problem or "--decimal-mark" in problem:
+                old = self.spec.date_order if "--date-order" in problem else self.spec.decimal_mark
+                if not old:
+                    self.problems.append(problem)
+
+    def _with_profile(self, new: Wrapper) -> Wrapper:
+        """A blank field keeps its old profile: it is still reported as missing, and may be found later."""
+        profile = remember(new, self.pages.values()).spec.profile
+        assert profile
+        known = self.spec.profile.fields if self.spec.profile else {}
+        blank = {
+            name: known[name] for name, field in new.spec.fields.items() if field.is_blank and name in known
+        }
+        return Wrapper(
+            replace(new.spec, profile=replace(profile, fields=profile.fields | blank)), new.weights
+        )
+
+    def _change(self, name: str, field: Field, found: list[list[tuple[str, ...]]]) -> Change:
+        old = self.spec.fields[name]
+        known = self.spec.profile.fields.get(name) if self.spec.profile else None
+        values = dict.fromkeys(", ".join(values) for rows in found for values in rows if values)
+        is_blank = field.is_blank and not field.otherwise
+        return Change(
+            name,
+            "blank" if is_blank else "kept" if field == old and name not in self.wrong else "repaired",
+            self.reasons.get(name, "no rule of the new layout reads it" * is_blank)
+            if is_blank or field != old
+            else "",
+            one_line(old),
+            None if is_blank else one_line(field),
+            list(known.examples[:3]) if known else [],
+            list(values)[:3],
+            self.ask.get(name, next(iter(self.pages)).name) if is_blank else None,
+        )
