@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
     from wrapind.matching.convert import Converter
     from wrapind.matching.records import PageMatcher
     from wrapind.matching.text import TextMatcher
+
+_TEXT_BATCH = 256
 
 
 class Wrapper:
@@ -67,8 +70,16 @@ class Wrapper:
         return self.examine(page).rows
 
     def extract_many(self, pages: Iterable[PageLike]) -> Iterator[list[Row]]:
-        """One list of rows per page, lazily."""
-        return map(self.extract, pages)
+        """One list of rows per page, lazily. Texts are read a batch ahead, which their models run faster."""
+        if self.spec.text is None:
+            yield from map(self.extract, pages)
+            return
+        waiting = map(as_page, pages)
+        while batch := list(islice(waiting, _TEXT_BATCH)):
+            for outcome in self.examine_many(batch):
+                if isinstance(outcome, PageError):
+                    raise outcome
+                yield outcome.rows
 
     def examine(self, page: PageLike, *, spans: bool = False) -> Outcome:
         """A page's rows, with why there are none, what needs a look and, on request, each value's place."""

@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from wrapind.labels.compare import fold
 from wrapind.pages.text import attribute_text, plain_text, text_places, visible_text
-from wrapind.pages.tree import SCRIPT, START, TEXT, Tree
+from wrapind.pages.tree import SCRIPT, START, TEXT, Element, Tree
 
 MAX_HITS = 5000
+_MOST_SKIPPED = 40
 
 
 class Spot(NamedTuple):
@@ -28,6 +29,8 @@ class Spot(NamedTuple):
     text: str
     cut: tuple[int, int]
     attribute: str | None = None
+    omitted: tuple[Element, ...] = ()
+    """Elements in the midst of it whose text is no part of the value."""
 
     @property
     def value(self) -> str:
@@ -101,7 +104,32 @@ class Locator:
             if (spot := self._spot(haystack, needle, *hit)) and start <= spot.start and spot.end <= end
         ]
         spaced_alike = [spot for spot in spots if len(spot.value.split()) == len(value.split())]
-        return (spaced_alike or spots) + list(self._in_scripts(value, start, end))
+        found = (spaced_alike or spots) + list(self._in_scripts(value, start, end))
+        return found or list(islice(self._with_gaps(value, start, end), 3))
+
+    def _with_gaps(self, value: str, start: int, end: int) -> Iterator[Spot]:
+        """Whole texts that make up the value once some elements between them are left out."""
+        texts, needle = self.texts, fold(value)
+        for first, _, offset in islice(texts.hits(needle[:4], start, end) if len(needle) > 8 else (), 200):
+            kept: list[_Piece] = []
+            skipped: list[_Piece] = []
+            done = 0
+            for index in range(first, len(texts.pieces) if not offset else 0):
+                piece, text = texts.pieces[index], texts.text[texts.offsets[index] : texts.offsets[index + 1]]
+                is_next = needle.startswith(text, done)
+                (kept if is_next else skipped).append(piece)
+                done += len(text) * is_next
+                if not done or done == len(needle) or piece.end > end or len(skipped) > _MOST_SKIPPED:
+                    break
+            if done == len(needle) and kept[-1].end <= end and (omitted := self._holding(skipped, kept)):
+                bounds = (kept[0].token, kept[-1].token, kept[0].start, kept[-1].end)
+                yield Spot(TEXT, *bounds, value, (0, len(value)), None, omitted)
+
+    def _holding(self, skipped: list[_Piece], kept: list[_Piece]) -> tuple[Element, ...]:
+        """The largest elements that hold the skipped texts and none of the kept; none if that cannot be."""
+        taken = {element for piece in kept for element in self.tree.tokens[piece.token].element.lineage()}
+        chains = [[e for e in self.tree.tokens[p.token].element.lineage() if e not in taken] for p in skipped]
+        return tuple(dict.fromkeys(chain[-1] for chain in chains)) if all(chains) else ()
 
     def _spot(self, haystack: _Haystack, needle: str, first: int, last: int, offset: int) -> Spot | None:
         head, tail = haystack.pieces[first], haystack.pieces[last]

@@ -44,6 +44,7 @@ class Step:
             self._choose_literal(first, segment[1] if len(segment) > 1 else None)
         elif isinstance(first, Words) and is_written_plainly(first.text[0]):
             self.literal = (_plain_runs(first.text.partition("*")[0]) or [b""])[0]
+        self.literal_is_text = len(segment) > 1 and isinstance(segment[1], Words)
         self.literal_is_start = self.starts_in_text or self.literal.startswith(b"<")
 
     def _choose_literal(self, tag: Tag, following: object) -> None:
@@ -78,11 +79,12 @@ class Step:
                         return match
                     else:
                         position = floor
-                # The nearest `<` may be a comment's or lie in a value, and the tag's own be further back.
-                if self.literal_is_start or (
-                    folded[at + 1] != 33
-                    and (is_masked or not markup.may_be_quoted(start, at) or markup.is_outside(at))
-                ):
+                if self.literal_is_start:
+                    break
+                # The nearest `<` may lie in a comment or a value, and the tag's own be further back.
+                if self.literal_is_text and find(folded, b"-->", at, hit) >= 0:
+                    at = max(rfind(folded, b"<!--", floor, at + 4), floor)
+                elif is_masked or not markup.may_be_quoted(start, at) or markup.is_outside(at):
                     break
                 at = rfind(folded, b"<", floor, at)
             if not self.literal_is_start:

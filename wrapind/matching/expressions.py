@@ -13,7 +13,7 @@ from wrapind.rules.notation import ANY_TAG, Class, Item, Segment, Tag, Words, sp
 # The white space that matters in preformatted text.
 SPACES = {"Newline": rb"[ \t]*+\r?\n", "Gap": rb"(?:[ \t]{2}|\t)[ \t]*+"}
 
-_GAP = rb"\s*+(?:(?:&nbsp;?|&#0*160;|&#x0*a0;|\xc2\xa0|<!--[^>]*+>%b)\s*+)*+"
+_GAP = rb"\s*+(?:(?:&nbsp;?|&#0*160;|&#x0*a0;|\xc2\xa0|<!--(?s:.{0,5000}?)(?<=--)>%b)\s*+)*+"
 # End tags that a page may leave out, and that a browser adds when it saves the page, before these tags.
 _IMPLIED = {
     "td": rb"</t[dh]>",

@@ -15,12 +15,13 @@ from wrapind.matching.scopes import Cutter, Scope, region_finder
 from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import TAG
 from wrapind.pages.tables import HEADER_PATH, grid_around
-from wrapind.pages.text import attribute_text, paragraph_text, plain_text, visible_text
+from wrapind.pages.text import attribute_text, paragraph_text, plain_text, separate_texts, visible_text
 from wrapind.rules.model import Rule, Splitter, choices
 from wrapind.rules.notation import escape
 
 IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, IN_PIECES = range(5)
 LINE_BREAK = "<br>"
+EVERY_TAG = "<*>"
 
 
 class Found(NamedTuple):
@@ -49,12 +50,16 @@ class RuleMatcher:
         self.right = right_delimiter(choices(rule.right), self.left)
         self.attribute = attribute_value(rule.attribute) if rule.attribute and not rule.boundary else None
         self.omitted = Cutter(Splitter(rule.without, "</*>")) if rule.without else None
-        self.keeps_lines = paragraphs or LINE_BREAK in choices(rule.split)
+        self.keeps_lines = paragraphs or not {LINE_BREAK, EVERY_TAG}.isdisjoint(choices(rule.split))
         self.text_of = (
             plain_text if self.right.is_raw else paragraph_text if self.keeps_lines else visible_text
         )
+        if EVERY_TAG in choices(rule.split):
+            self.text_of = separate_texts
         self.pattern = compiled(rule.pattern) if rule.pattern is not None else None
-        separators = ["\n" if text == LINE_BREAK else text for text in choices(rule.split) if text]
+        separators = [
+            "\n" if text in (LINE_BREAK, EVERY_TAG) else text for text in choices(rule.split) if text
+        ]
         separators.sort(key=len, reverse=True)
         self.separator = re.compile("|".join(map(re.escape, separators))) if separators else None
         self.is_cell = rule.row is not None or rule.column is not None
@@ -206,6 +211,8 @@ class RuleMatcher:
                 ]
             if self.separator:
                 parts = [piece for part in parts for piece in _split(part, self.separator)]
+                if self.text_of is separate_texts:
+                    parts = _placed(parts, visible_text(markup.data[text.start : text.end]))
             if self.tagger:
                 parts = [tagged for part in parts for tagged in self.tagger(markup, part)]
             yield from parts
@@ -227,6 +234,16 @@ def _split(found: Found, separator: re.Pattern[str]) -> Iterator[Found]:
         yield part_of(found, start, match.start())
         start = match.end()
     yield part_of(found, start, len(found.value))
+
+
+def _placed(parts: list[Found], text: str) -> list[Found]:
+    """The parts with their offsets in the visible text, where no line break stands between them."""
+    placed, offset = [], 0
+    for part in parts:
+        offset = max(text.find(part.value, offset), offset)
+        placed.append(part._replace(offset=offset))
+        offset += len(part.value)
+    return placed
 
 
 @lru_cache(maxsize=8192)

@@ -99,6 +99,12 @@ def paragraph_text(source: bytes) -> str:
     return text
 
 
+def separate_texts(source: bytes) -> str:
+    """A line for each text between two tags, but for those that are only punctuation."""
+    texts = (plain_text(source[start:end]) for start, end, _ in _pieces(source))
+    return "\n".join(text for text in texts if any(map(str.isalnum, text)))
+
+
 def attribute_text(source: bytes) -> str:
     """An attribute's value. There, `&copy=1` is part of an address and no entity."""
     return " ".join(_unescaped(source.decode(errors="replace"), _unescape_attribute).split())

@@ -132,7 +132,7 @@ class Anchors:
 
     @staticmethod
     def _has_like_sibling(element: Element, index: int) -> bool:
-        return element.name in ("li", "tr", "a", "span", "figure") and element.first == index
+        return element.name in ("li", "tr", "a", "span", "figure", "p") and element.first == index
 
     def _size_cost(self, first: int) -> float:
         """Finding the end of a large element is slow, and a large region says little."""

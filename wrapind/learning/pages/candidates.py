@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from wrapind.labels.compare import fold
 from wrapind.labels.locate import Spot
-from wrapind.learning.pages import delimiters, embedded, tables, trees
+from wrapind.learning.pages import delimiters, embedded, places, tables, trees
 from wrapind.learning.pages.anchors import Anchors
 from wrapind.learning.pages.examples import Context, Example, Task
 from wrapind.learning.pages.marks import Marks
@@ -20,6 +20,7 @@ from wrapind.learning.pages.patterns import Refinement
 from wrapind.learning.pages.proposals import Proposal
 from wrapind.learning.pages.trials import trial
 from wrapind.matching.fields import Found
+from wrapind.matching.scopes import whole
 from wrapind.pages.tree import SCRIPT
 from wrapind.rules.model import Rule
 
@@ -46,6 +47,8 @@ class Candidate:
     outputs: list[list[Found]] = field(default_factory=list)
     """What it finds in each unlabelled scope."""
     score: float = 0.0
+    handicap: float = 0.0
+    """What counts against it for reading the place that another field reads."""
 
     @property
     def errors(self) -> int:
@@ -113,8 +116,10 @@ class Search:
         context, wanted = self.task.examples[seed]
         anchors = Anchors(context, self.marks)
         values = [each.text for each in wanted] if self.task.many else None
-        for spot in self._spots(context, self.task.examples[seed], anchors):
-            proposals = sorted(self._proposals(context, anchors, spot, values, use_trees), key=_least_cost)
+        spots = self._spots(context, self.task.examples[seed], anchors)
+        for spot, unlikeliness in zip(spots, places.costs(anchors, spots)):
+            found = self._proposals(context, anchors, spot, values, use_trees)
+            proposals = sorted((p._replace(place_cost=unlikeliness) for p in found), key=_least_cost)
             kept: Counter[object] = Counter()
             fresh = (
                 p for p in proposals if kept[p.landmark] < _KEPT_PER_LANDMARK and p.rule not in self._tried
@@ -249,7 +254,9 @@ class Search:
         if own[0] == 0 or (self.task.many and not any(found.value for found in matches[: own[0]])):
             yield rule, 0.6 * bool(others) + 0.2 * (len(matches) > len(wanted))
         elif own[0] < _FURTHEST:
-            yield replace(rule, nth=own[0] + 1), 2.0 + 0.15 * own[0]
+            # In a table's row, a cell's number is as good a name as most.
+            is_cell = rule.left in ("<td>", "<td> <a>") and not rule.region and scope != whole(sample.markup)
+            yield replace(rule, nth=own[0] + 1), 0.02 * own[0] if is_cell else 2.0 + 0.15 * own[0]
         if (
             own[0]
             and len(matches) < _FURTHEST
@@ -285,7 +292,7 @@ def _cost(proposal: Proposal, refinement: Refinement) -> float:
     cost = proposal.cost
     if refinement.is_label and not proposal.is_label and cost > 1.5:
         cost = 1.5 + (cost - 1.5) * 0.6
-    return cost + refinement.cost
+    return cost + refinement.cost + proposal.place_cost
 
 
 def _least_cost(proposal: Proposal) -> float:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import log
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
+from wrapind.learning.pages import plurals
 from wrapind.learning.pages.candidates import BLANK, RIGHT, WRONG, Candidate, Search, verdict
 from wrapind.learning.pages.evidence import Classifier, Evidence, values_of
 from wrapind.learning.pages.examples import Context, Example, Task
 from wrapind.learning.pages.trials import forget
 from wrapind.matching.fields import Found
-from wrapind.rules.model import Field, Region, Rule
+from wrapind.rules.model import Field, Rule
 
 _RANKED = 48
 _MOST_RULES = 4
@@ -112,7 +111,7 @@ def _rank(task: Task, candidates: list[Candidate], evidence: Evidence) -> None:
     labelled = {example.wanted[0].text for example in task.examples if example.wanted}
     for candidate in candidates:
         gain = sum(evidence.gain(candidate, index) for index in range(count)) / (count or 1)
-        candidate.score = weight * gain - candidate.cost
+        candidate.score = weight * gain - candidate.cost - candidate.handicap
         if len(labelled) == 1 and variety[candidate] <= 1 < max(variety.values()):
             candidate.score -= 0.3 * weight  # the same text on every page is template, not data
         if task.many and count:
@@ -146,45 +145,35 @@ def _cover_labels(choice: Choice, candidates: list[Candidate]) -> None:
             choice.rules = rest
 
 
-def _respelled(choice: Choice) -> Iterator[Candidate]:
-    """The first rule with its label in the other number: "Director" and "Directors"."""
+def _variant(candidate: Candidate, rule: Rule, task: Task) -> Candidate:
+    other = Candidate(
+        rule, candidate.cost, candidate.spot, candidate.landmark, True, [], score=candidate.score
+    )
+    other.verdicts = [verdict(other.find(example.context, task.many), example) for example in task.examples]
+    other.outputs = [other.find(context, task.many) for context in task.unlabelled]
+    return other
+
+
+def _in_either_number(choice: Choice, evidence: Evidence) -> None:
+    """Let "Director" fit "Directors" and "2 points" fit "1 point", unless that changes a value."""
     first, task = choice.rules[0], choice.task
-    rule = first.rule
-
-    def toggled(text: object) -> str | None:
-        word = (
-            re.search(r"([A-Za-z]{3,}?)(ies|y|es|s|)(?=\s*:?\s*(?:<|$))(?![^<]*>)", text)
-            if isinstance(text, str)
-            else None
-        )
-        if not word:
-            return None
-        ending = {"ies": "y", "y": "ies", "es": "e", "s": "", "": "s"}[word[2]]
-        return word.string[: word.start(2)] + ending + word.string[word.end(2) :]
-
-    others = []
-    if rule.region and (head := toggled(rule.region.head)):
-        others.append(replace(rule, region=Region(head, rule.region.tail)))
-    others += [
-        replace(rule, **{key: text})
-        for key in ("left", "right", "pattern")
-        if (text := toggled(getattr(rule, key)))
-    ]
-    for other in others:
-        candidate = Candidate(other, first.cost, first.spot, first.landmark, True, [])
-        candidate.verdicts = [
-            verdict(candidate.find(example.context, task.many), example) for example in task.examples
-        ]
-        candidate.outputs = [candidate.find(context, task.many) for context in task.unlabelled]
-        yield candidate
+    options = []
+    for rule, is_likely in plurals.respellings(first.rule, task.many):
+        other = _variant(first, rule, task)
+        filled = sum(bool(new and not old) for old, new in zip(first.outputs, other.outputs))
+        agrees = all(old == new for old, new in zip(first.outputs, other.outputs) if old and new)
+        if agrees and (filled or is_likely) and Choice(task, [*choice.rules, other]).errors <= choice.errors:
+            options.append((filled, other))
+    if options:
+        other = max(options, key=lambda option: option[0])[1]
+        evidence.weights[other] = evidence.weights[first]
+        is_wider = all(new == RIGHT for old, new in zip(first.verdicts, other.verdicts) if old == RIGHT)
+        choice.rules = [other, *choice.rules[1:]] if is_wider else [*choice.rules, other]
 
 
 def _cover_unlabelled(choice: Choice, candidates: list[Candidate], evidence: Evidence) -> None:
     """Add rules for the scopes left blank, where what they find there is plainly the field."""
-    for other in _respelled(choice):
-        blanks = [i for i in range(len(other.outputs)) if other.outputs[i] and not choice.answering(i)]
-        if blanks and Choice(choice.task, [*choice.rules, other]).errors <= choice.errors:
-            choice.rules.append(other)
+    _in_either_number(choice, evidence)
     while len(choice.rules) < _MOST_RULES:
         blanks = [index for index in range(len(choice.task.unlabelled)) if not choice.answering(index)]
         gains = {}
@@ -209,7 +198,10 @@ def _cover_unlabelled(choice: Choice, candidates: list[Candidate], evidence: Evi
 def _note_doubts(choice: Choice, candidates: list[Candidate], evidence: Evidence) -> None:
     first = choice.rules[0]
     rivals = [c for c in candidates if c.errors <= choice.errors and c.score >= first.score - _CLOSE]
-    is_optional = any(not example.wanted for example in choice.task.examples)
+    # A field that is left out of a labelled record, and not found there, is taken to be optional.
+    is_optional = any(not example.wanted for example in choice.task.examples) or any(
+        not choice.answering(index) for index in range(choice.task.left_out)
+    )
     for index in range(len(choice.task.unlabelled)):
         rule = choice.answering(index)
         answer = values_of(rule.outputs[index]) if rule else ()

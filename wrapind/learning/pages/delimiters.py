@@ -11,13 +11,15 @@ from wrapind.learning.pages.anchors import Anchor, Anchors
 from wrapind.learning.pages.marks import BARE, joined
 from wrapind.learning.pages.patterns import AS_IT_IS, Refinement, cutting, splitting
 from wrapind.learning.pages.proposals import Proposal
+from wrapind.matching.fields import LINE_BREAK
 from wrapind.pages.syntax import BLOCKS, VOID
-from wrapind.pages.text import visible_text
+from wrapind.pages.text import paragraph_text, visible_text
 from wrapind.pages.tree import END, START, TEXT, Element
 from wrapind.rules.model import Choice, Rule
 from wrapind.rules.notation import escape
 
 _LONGEST_EXTRA = 300
+_NAMING_TAGS = ("h1", "h2", "h3", "h4", "cite", "time")
 _USUAL_ATTRIBUTES = {"href": 0.3, "src": 0.3, "content": 0.9, "datetime": 0.5}
 
 
@@ -52,28 +54,43 @@ def in_source(
         return []
     text = visible_text(data[start:end])
     offset = text.find(spot.value, len(visible_text(data[start : spot.start])))
-    if offset < 0 or len(text) - sum(map(len, values or [spot.value])) > _LONGEST_EXTRA + 3 * len(
-        values or ""
-    ):
+    extra = len(text) - sum(map(len, values or [spot.value]))
+    if offset < 0 or extra > _LONGEST_EXTRA + 3 * len(values or ""):
         return []
-    return refinements(anchors, spot, text, offset, values)
+    options = refinements(anchors, spot, text, offset, values)
+    if options == AS_IT_IS:
+        return options
+    # What stands on other lines, or far from the value, is likelier to differ on other pages.
+    lines = paragraph_text(data[start:end]).count("\n") if not values else 0
+    vagueness = min(0.2 * lines, 0.8) + max(extra - 40, 0) / 150
+    has_breaks = anchors.tree.markup.folded.find(b"<br", start, end) >= 0
+    costs = (
+        vagueness * bool(option.pattern) + 1.2 * (option.split == LINE_BREAK and not has_breaks)
+        for option in options
+    )
+    return [option._replace(cost=option.cost + cost) for option, cost in zip(options, costs)]
 
 
 def element_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Cut]:
     """The elements whose text is the value, or holds it."""
     holders = anchors.holders(anchors.tree.around(spot.start, spot.end))
-    previous, growths, cost = None, 0, 0.0
+    previous, inner, growths, cost = None, "", 0, 0.0
     for holder in holders[:6]:
         options = in_source(anchors, spot, holder.inner_start, holder.inner_end, values)
-        is_larger = previous is not None and options != previous
+        cuts = [option[:2] for option in options]
+        is_larger = previous is not None and cuts != previous
         growths += is_larger
         if not options or growths > 2:
             return
         cost += 0.5 if is_larger else 0.0
-        if values and previous is not None and not is_larger:
-            cost += 0.4  # an outer element with one value here may hold several on other pages
-        yield Cut(holder.first, None, options, cost, element=holder)
-        previous = options
+        if previous is not None and not is_larger:
+            # An outer element that holds only the value here may hold more on other pages.
+            cost += 0.4 if values else 0.45 * (inner in _NAMING_TAGS)
+        if values and holder.name == "a":
+            options = [option for option in options if not option.split]
+        if options:
+            yield Cut(holder.first, None, options, cost, element=holder)
+        previous, inner = cuts, holder.name
 
 
 def _run_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Cut]:
@@ -142,9 +159,23 @@ def _column_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:
         )
 
 
-def _repeat_cost(anchor: Anchor, options: list[Refinement]) -> float:
+def _for_a_list(anchor: Anchor, options: list[Refinement]) -> list[Refinement]:
     """A list's rule has to find the values that come after the first."""
-    return 0 if anchor.repeats or options[0].split else 2.0
+    if anchor.repeats:
+        return options
+    return sorted((o if o.split else o._replace(cost=o.cost + 2.5) for o in options), key=lambda o: o.cost)
+
+
+def _gapped_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:
+    """The text of an element, less what is set into it, such as an advert or a caption."""
+    marks = [anchors.marks.of_element(anchors.tree, element) for element in spot.omitted]
+    for pick in (0, -1):
+        texts = tuple(dict.fromkeys(each[pick].text for each in marks))
+        cost = 0.3 * max(each[pick].cost for each in marks)
+        for holder in anchors.holders(anchors.tree.around(spot.start, spot.end))[:2]:
+            for anchor in anchors.to(holder.first):
+                rule = Rule(region=anchor.region, left=anchor.left, without=texts if texts[1:] else texts[0])
+                yield Proposal(rule, anchor.cost + cost, anchor.landmark, AS_IT_IS, anchor.is_label)
 
 
 def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Proposal]:
@@ -154,8 +185,11 @@ def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[
         extra = _USUAL_ATTRIBUTES.get(spot.attribute, 1.2) + anchors.marks.hint(spot.attribute)
         for anchor in anchors.to(spot.first) if options else ():
             rule = Rule(region=anchor.region, left=anchor.left, attribute=spot.attribute)
-            cost = anchor.cost + extra + (_repeat_cost(anchor, options) if values else 0)
-            yield Proposal(rule, cost, anchor.landmark, options, anchor.is_label)
+            ways = _for_a_list(anchor, options) if values else options
+            yield Proposal(rule, anchor.cost + extra, anchor.landmark, ways, anchor.is_label)
+        return
+    if spot.omitted:
+        yield from _gapped_rules(anchors, spot)
         return
     if anchors.tokens[spot.first].element.name == "pre":
         yield from (proposal for proposal in _column_rules(anchors, spot) if proposal.refinements)
@@ -175,10 +209,10 @@ def _cut_rules(anchors: Anchors, cut: Cut, repeats: bool) -> Iterator[Proposal]:
         cost = cut.cost + (
             min(anchor.cost * 0.2, 0.5) + 0.3 * bool(anchor.region) if cut.words else anchor.cost
         )
-        cost += _repeat_cost(anchor, cut.refinements) if repeats else 0
+        ways = _for_a_list(anchor, cut.refinements) if repeats else cut.refinements
         rule = Rule(region=anchor.region, left=joined(anchor.left, cut.words), right=cut.right)
         landmark = cut.index + 1 if cut.words else anchor.landmark
-        yield Proposal(rule, cost, landmark, cut.refinements, anchor.is_label or bool(cut.words))
+        yield Proposal(rule, cost, landmark, ways, anchor.is_label or bool(cut.words))
     if cut.element:
         cheapest = sorted(anchors.to(cut.index), key=lambda anchor: anchor.cost)[:6]
         for right, cost, landmark in anchors.sequels(cut.element):

@@ -64,7 +64,7 @@ def paths(trail: tuple[Step, ...]) -> Iterator[tuple[str, float]]:
     is_typed = "@type" in named
     yield from {
         placed.removeprefix("."): 0.5 + 2 * places,
-        named.removeprefix("."): 0 if is_typed else 0.6,
+        named.removeprefix("."): 0.3 if is_typed else 0.6,
         loose.removeprefix("."): 0.2,
     }.items()
 

@@ -14,7 +14,7 @@ from typing import TypeAlias
 
 from wrapind.learning.pages.candidates import Candidate
 from wrapind.learning.pages.examples import Context, Task
-from wrapind.matching.fields import IN_TEXT, Found
+from wrapind.matching.fields import IN_PIECES, IN_TEXT, Found
 from wrapind.pages.markup import Markup
 from wrapind.pages.text import plain_text
 
@@ -54,7 +54,7 @@ def _traits(markup: Markup, found: Found, scope_start: int) -> dict[str, object]
         "length": len(value).bit_length(),
         "edges": (value[0].isalnum() or value[0], value[-1].isalnum() or value[-1]),
     }
-    if found.kind == IN_TEXT:
+    if found.kind in (IN_TEXT, IN_PIECES):
         lead = markup.data[max(found.start - 400, scope_start) : found.start]
         texts = (
             text for piece in reversed(lead.split(b"<")[1:]) if (text := plain_text(piece.partition(b">")[2]))
@@ -102,6 +102,7 @@ class Evidence:
         self.shapes = _Norm()
         self.surroundings: dict[object, _Norm] = defaultdict(_Norm)
         self._learn_norms()
+        self._dissents: dict[Candidate, float] = {}
         self.classified: dict[tuple[Markup, Found], float] = {}
         self._odds: dict[tuple[int, object, tuple[Found, ...]], float] = {}
 
@@ -185,14 +186,34 @@ class Evidence:
         key = (index, candidate.spot, tuple(found))
         if key not in self._odds:
             votes, values = self.votes[index], values_of(found)
-            rival = max((vote for other, vote in votes.items() if other and other != values), default=0.0)
-            odds = 1.5 + 1.5 * (votes[values] - rival) - sum(self.oddness(candidate, index))
+            rival = max(
+                (vote * self._opposition(other, values) for other, vote in votes.items() if other != values),
+                default=0.0,
+            )
+            odds = 1.3 + 1.8 * (votes.get(values, 0) - rival) - sum(self.oddness(candidate, index))
             if (
                 sure := self.classified.get((self.task.unlabelled[index].sample.markup, found[0]))
             ) is not None:
                 odds += 1.0 * (sure - 0.5)
             self._odds[key] = odds
-        return self._odds[key]
+        return self._odds[key] - 2.5 * self._dissent(candidate)
+
+    @staticmethod
+    def _opposition(other: Values, values: Values) -> float:
+        """A rule that finds nothing, or only the start of a list, says little against one that finds more."""
+        return 0.35 if not other else 0.0 if other == values[: len(other)] else 1.0
+
+    def _dissent(self, candidate: Candidate) -> float:
+        """How often the other rules outvote it. Such a rule is not to be believed where it answers alone."""
+        if candidate not in self._dissents:
+            margins = [
+                max(vote * self._opposition(other, values) for other, vote in votes.items() if other)
+                - votes.get(values, 0)
+                for votes, values in zip(self.votes, map(values_of, candidate.outputs))
+                if values and any(votes) and votes.get((), 0) < 0.5
+            ]
+            self._dissents[candidate] = sum(max(margin, 0) for margin in margins) / (len(margins) + 1)
+        return self._dissents[candidate]
 
     def gain(self, candidate: Candidate, index: int) -> float:
         """From -1, a wrong value, to 1, a right one. A blank is 0."""

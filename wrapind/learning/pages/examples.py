@@ -44,6 +44,7 @@ class Sample:
         self.records: list[WantedRecord] | None = None
         self.complete = False
         self.rejects: dict[str, list[Wanted]] = {}
+        self.field_count = 0
 
     @property
     def tree(self) -> Tree:
@@ -87,6 +88,9 @@ class Task(NamedTuple):
     unlabelled: list[Context]
     no_records: list[Context]
     """Scopes that the splitter cuts but that are no records, such as header rows and adverts."""
+
+    left_out: int = 0
+    """How many of the first unlabelled scopes are labelled records that do not give this field."""
 
     @property
     def size(self) -> int:

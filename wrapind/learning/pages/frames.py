@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 from msgspec.structs import replace
 
 from wrapind.learning.pages import regions
+from wrapind.learning.pages.alignment import holds
 from wrapind.learning.pages.anchors import Anchors
 from wrapind.learning.pages.examples import Context, Sample
 from wrapind.learning.pages.likeness import Likeness
@@ -24,6 +25,8 @@ Filled: TypeAlias = Callable[[Context], tuple[frozenset[str], float]]
 """For a scope: the fields that have a value there, and the share of a record's usual fields that look right."""
 
 _LABELLED = 3.0
+_ELSEWHERE = -0.3
+"""The worth of what looks like a record, but stands where no labelled one does."""
 _COST_WEIGHT = 0.3
 _UNLABELLED_PAGES = 8
 _MOST_SCOPES = 400
@@ -101,12 +104,17 @@ class FrameSearch:
         for sample in self.unlabelled:
             scopes = cutter(cutting.splitter).cut(sample.markup, 0, len(sample.markup.data))
             if len(scopes) <= _MOST_SCOPES or len(pages) < 3:
-                pages[sample] = [row(Context(sample, scope), None) for scope in scopes]
+                rows = [row(Context(sample, scope), None) for scope in scopes]
+                if all(each.worth <= 0 for each in rows):  # then the list has moved, and these are it
+                    rows = [each._replace(worth=0.7) if each.worth == _ELSEWHERE else each for each in rows]
+                pages[sample] = rows
             else:
                 self.unlabelled = [other for other in self.unlabelled if other is not sample]
         return pages
 
     def presumed(self, context: Context, fit: float | None) -> float:
+        if _is_struck(context):
+            return -_LABELLED
         if isinstance(context.scope[2], dict):
             return 1.0
         is_in_place, overlap = self.likeness.of(context)
@@ -114,7 +122,7 @@ class FrameSearch:
             return 1.0 if is_in_place and overlap >= 0.5 else -0.2 if overlap >= 0.5 else -0.1
         if is_in_place:
             return 1.0 if fit > 0.99 else 0.7 if fit >= 0.5 and overlap >= 0.45 else -1.0
-        return -0.3 if fit > 0.99 and overlap >= 0.8 else -1.0
+        return _ELSEWHERE if fit > 0.99 and overlap >= 0.7 else -1.0
 
     def _regions(self, cutting: Cutting, pages: dict[Sample, list[_Row]]) -> list[dict[Region, float]]:
         """Whole regions, heads alone and tails alone."""
@@ -223,7 +231,10 @@ class FrameSearch:
             for text, cost in dict(mark for row in junk[:4] for mark in self._marks_in(row.context)).items():
                 hit = [row for row in rows if _has(row.context, text)]
                 if not any(row.worth > 1 for row in hit):
-                    gains[text] = -sum(row.worth for row in hit) - _COST_WEIGHT * (cost + 1)
+                    # A tag that only an advert has will rightly catch a few that nobody labelled.
+                    is_likely = text.endswith(">") and 3 * len(hit) <= len(rows)
+                    lost = sum(min(row.worth, 0) if is_likely else row.worth for row in hit)
+                    gains[text] = -lost - _COST_WEIGHT * (cost + 1)
             best = max(gains, key=gains.__getitem__, default=None)
             if best is None or gains[best] <= 0:
                 break
@@ -242,7 +253,14 @@ class FrameSearch:
             elif token.kind == TEXT and (mark := self.marks.of_text(tree, token)) and mark.cost < BARE:
                 before = tree.tokens[tree.index_at(token.start) - 1]
                 lead = self.marks.plain(tree, before) if before.start >= start else None
-                yield f"{lead or ''} {mark.text}".strip(), mark.cost + 1
+                yield f"{lead or ''} {mark.text}".strip(), mark.cost + 2
+
+
+def _is_struck(context: Context) -> bool:
+    """The user struck a whole row here, and not just one wrong value of it."""
+    sample, scope = context
+    struck = sum(any(holds(sample, scope, value) for value in values) for values in sample.rejects.values())
+    return struck > 1 or (struck == 1 and sample.field_count == 1)
 
 
 def _has(context: Context, delimiter: str) -> bool:

@@ -10,6 +10,7 @@ from wrapind.errors import PageError, WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.learning.induction import Induction, Options, Report
 from wrapind.learning.pages import doubts, fallback, landmarks, reporting
+from wrapind.learning.pages.apart import keep_apart
 from wrapind.learning.pages.candidates import WRONG
 from wrapind.learning.pages.choosing import Choice, Ranking
 from wrapind.learning.pages.examples import Example, Sample, Task
@@ -85,11 +86,12 @@ class _Learner:
         for name, many in self.fields.items():
             records = [(sample, sample.records[0]) for sample in self.labelled if sample.records]
             examples = [Example(sample.whole, record[name]) for sample, record in records if name in record]
-            unknown = [sample for sample, record in records if name not in record] + self.unlabelled
+            left_out = [sample for sample, record in records if name not in record]
+            unknown = [sample.whole for sample in [*left_out, *self.unlabelled]]
             foreign = [sample.whole for sample in self.labelled if not sample.records]
-            choices[name] = Ranking(
-                Task(name, many, examples, [s.whole for s in unknown], foreign), self.method
-            ).choose()
+            task = Task(name, many, examples, unknown, foreign, len(left_out))
+            choices[name] = Ranking(task, self.method).choose()
+        keep_apart(choices)
         return Draft(choices)
 
     def _list(self) -> Draft:

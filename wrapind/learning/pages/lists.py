@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from wrapind.learning.pages import groups
+from wrapind.learning.pages.apart import keep_apart
 from wrapind.learning.pages.choosing import Choice, Ranking
 from wrapind.learning.pages.evidence import kind_of
 from wrapind.learning.pages.examples import Context, Example, Sample, Task, spread
@@ -97,11 +98,11 @@ class ListLearner:
         choices = {}
         for name in own:
             examples = [Example(context, record[name]) for context, record in records if name in record]
-            unknown = [context for context, record in records if name not in record] + others
-            task = Task(
-                name, self.fields[name], examples, spread(unknown, _UNLABELLED_RECORDS), spread(junk, 40)
-            )
+            left_out = spread([context for context, record in records if name not in record], 50)
+            unknown = left_out + spread(others, _UNLABELLED_RECORDS)
+            task = Task(name, self.fields[name], examples, unknown, spread(junk, 40), len(left_out))
             choices[name] = Ranking(task, self.method).choose()
+        keep_apart(choices)
         usual = tuple(
             n
             for n in own

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from stringzilla import find
 
+from wrapind.labels.compare import fold
 from wrapind.learning.pages.examples import Context, spread
 from wrapind.pages.text import plain_text
 from wrapind.pages.tree import END, START, TEXT, Element, Token, Tree
@@ -21,6 +22,7 @@ _ATTRIBUTE_COSTS = {"itemprop": 0.6, "property": 0.8, "id": 0.9, "name": 1.2, "r
 }  # fmt: skip
 _TEST_HOOK = re.compile(r"data-(?:test|qa|cy|automation|field|label|th|stat|component|attr|col)|ng-bind")
 _ADDRESSES = ("href", "src")
+_HOST = re.compile(r"(?:https?:)?//[^/]+/")
 _NEVER = re.compile(r"on[a-z]+$|content$|value$|srcset$|d$|datetime$|data-react|data-v-|xmlns")
 _GENERATED = re.compile(
     r"^(?:css|sc|jsx|jss|svelte|emotion|ember|yui|ng-tns|ext-gen|makeStyles)[-_\d]|^_|\d{3}|\d[a-zA-Z]+\d|[a-z]\d[a-z]"
@@ -43,7 +45,7 @@ class Mark(NamedTuple):
 
 def _name_cost(name: str) -> float:
     if _GENERATED.search(name):
-        return 2.2
+        return 2.9
     if _STATE.search(name):
         return 1.6
     return 1.1 if _LAYOUT.search(name) else 0.5 if any(map(str.isdigit, name)) else 0.0
@@ -64,7 +66,10 @@ def _attribute_marks(name: str, value: str) -> list[tuple[str | None, float]]:
     if name in _ADDRESSES:
         stems = [m.end() for m in re.finditer(r"(?<=[a-zA-Z])(?:[/?=:]|\.\w+\?)", value[:80])]
         stems = [end for end in stems if not value.startswith("//", end)][:3]
-        return [(value[:end] + "*", 1.7 + 0.1 * count) for count, end in enumerate(stems)]
+        return [
+            (value[:end] + "*", 2.7 if _HOST.fullmatch(value[:end]) else 1.7 + 0.1 * count)
+            for count, end in enumerate(stems)
+        ]
     if _NEVER.match(name) or len(value) > 80 or not re.fullmatch(r"[\w:.-]+", name):
         return []
     cost = 0.6 if _TEST_HOOK.match(name) else _ATTRIBUTE_COSTS.get(name, 1.8 if "-" in name else 2.6)
@@ -80,6 +85,8 @@ class Marks:
     def __init__(self, peers: list[Context], field: str = "") -> None:
         self.peers = spread(peers, 40)
         self.hints = [word for word in re.findall(r"[a-z]+", field.lower()) if len(word) > 2]
+        records = (record for sample in {peer.sample for peer in peers} for record in sample.records or ())
+        self._values = {w.folded for record in records for values in record.values() for w in values}
         self._shares: dict[bytes, float] = {}
         self._marks: dict[Element, list[Mark]] = {}
 
@@ -120,7 +127,7 @@ class Marks:
         """The text as a label, unless it seems to be data."""
         source = tree.markup.data[token.start : token.end].strip()
         text = plain_text(source)
-        if len(text) > _LONGEST_LABEL:
+        if len(text) > _LONGEST_LABEL or (fold(text) in self._values and any(map(str.isalnum, text))):
             return None
         cost = self.words_cost(text, source, token.element.name in _LABEL_TAGS)
         return None if cost is None else Mark(escape(text), cost + (0.8 if token.element.name == "a" else 0))
@@ -132,6 +139,7 @@ class Marks:
         if share == 0 and not has_colon and not (is_set_off and len(self.peers) < 6):
             return None
         cost = 0.4 if has_colon else 0.7 if is_set_off else 1.2
+        cost += 0.5 * (not has_colon and text.count(" ") > 1)  # a phrase that runs on into the value
         return (
             cost + (0.3 if has_colon else 1.0) * (1 - share) + any(map(str.isdigit, text)) + self.hint(text)
         )

@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 from wrapind.labels.compare import fold
 from wrapind.learning.pages.marks import Marks, joined
+from wrapind.matching.fields import EVERY_TAG, LINE_BREAK
 from wrapind.matching.patterns import compiled
+from wrapind.rules.model import Choice
 from wrapind.rules.notation import escape
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
@@ -19,12 +21,13 @@ _VALUE_CLASSES = {
     "{Number}": 0.0, "{Currency} {Number}": 0.0, "{Number} {Currency}": 0.0, "{Integer}": 0.25, "{Text}": 0.2,
     "{Word}": 0.6, "{Token}": 0.5, "{Number} {Word}": 0.4, "{Number} {Token}": 0.6,
 }  # fmt: skip
+_USUAL_SEPARATORS = {",": 0.45, "|": 0.9, "/": 1.0, ";": 1.0}
 _MOST = 40
 
 
 class Refinement(NamedTuple):
     pattern: str | None = None
-    split: str | tuple[str, ...] | None = None
+    split: Choice | None = None
     cost: float = 0.0
     is_label: bool = False
     """The pattern holds a word of the template, and so tells this value from its neighbours."""
@@ -98,6 +101,9 @@ def _rights(after: str, marks: Marks) -> list[_Side]:
         _Side("", 0.3),
         *filter(None, (_literal(words[:count], marks) for count in (1, 2, 3)[: len(words)])),
     ]
+    if words[0][0].isalpha() and after[words[0].end() :].lstrip().startswith(":"):
+        # The next value's label says nothing of this one, and other pages may lack it.
+        sides = [side._replace(cost=side.cost + 0.9 * side.is_label, is_label=False) for side in sides]
     if len(words) <= 8 and (side := _literal(words, marks)):
         sides.append(_Side(f"{side.text} {{End}}", min(side.cost, 0.25), side.is_label))
     first = words[0][0]
@@ -146,14 +152,19 @@ def splitting(text: str, start: int, values: list[str], marks: Marks) -> list[Re
         if at < 0 or at - end > 8:
             return []
         gap = text[end:at]
-        separators.append(
-            gap.strip() if gap.strip() and not any(map(str.isalpha, gap)) and "-" not in gap else gap
-        )
+        is_word = not gap.strip() or any(map(str.isalpha, gap)) or "-" in gap
+        separators.append(gap if is_word else gap.strip())
         end = at + len(value)
-    splits: list[str | tuple[str, ...]] = [","] if "," not in values[0] else []
-    if distinct := tuple(dict.fromkeys(filter(None, separators))):
-        splits = [distinct[0] if len(distinct) == 1 else distinct]
+    splits: dict[Choice, float] = {}
     if all(not fold(separator) for separator in separators):
-        splits = ["<br>", *splits]
+        splits[LINE_BREAK] = 0.5
+    if distinct := tuple(dict.fromkeys(filter(None, separators))):
+        splits[distinct[0] if len(distinct) == 1 else distinct] = 0.5
+    elif not separators:
+        splits |= {mark: cost for mark, cost in _USUAL_SEPARATORS.items() if mark not in values[0]}
+    if separators and not any(character.isalnum() for separator in separators for character in separator):
+        splits[EVERY_TAG] = 1.5
     cuts = [cut for cut in cutting(text, start, end, marks) if cut.pattern is None or "{Text}" in cut.pattern]
-    return [cut._replace(split=split, cost=cut.cost + 0.5) for cut in cuts[:10] for split in splits]
+    return [
+        cut._replace(split=split, cost=cut.cost + cost) for cut in cuts[:6] for split, cost in splits.items()
+    ]

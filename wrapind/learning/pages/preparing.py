@@ -42,7 +42,7 @@ class Labels:
         except PageError as error:
             raise WrapindError(f"{labelled.where}: {labelled.page.name}: {error}") from None
         source = sample.markup.data.decode(errors="replace")
-        sample.complete = labelled.complete
+        sample.complete, sample.field_count = labelled.complete, len(self.fields)
         for name, value in labelled.reject:
             sample.rejects.setdefault(name, []).append(_wanted(sample, source, value))
         records = []

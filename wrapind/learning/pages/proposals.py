@@ -17,3 +17,5 @@ class Proposal(NamedTuple):
     """What it relies on. Rules that share this are not independent witnesses."""
     refinements: list[Refinement] = AS_IT_IS
     is_label: bool = False
+    place_cost: float = 0.0
+    """How unlikely it is that the label means the occurrence that this reads."""

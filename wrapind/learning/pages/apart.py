@@ -1,0 +1,52 @@
+"""Two fields with the same labels, such as 2 bedrooms and 2 bathrooms, are not read from the same place."""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+from wrapind.learning.pages.candidates import Candidate
+from wrapind.learning.pages.choosing import Choice
+
+_IN_ORDER = 1.5
+"""People tend to list fields in the order of the page."""
+_HANDICAP = 100.0
+_EXAMPLES = 6
+
+
+def _places(candidate: Candidate, choice: Choice) -> list[tuple[int, int, str]]:
+    examples = [example for example in choice.task.examples if example.wanted][:_EXAMPLES]
+    found = (candidate.find(example.context, choice.task.many) for example in examples)
+    return [(values[0].start, values[0].offset, values[0].value) for values in found if values]
+
+
+def _reads_another(candidate: Candidate, taken: Candidate, choice: Choice) -> bool:
+    """It reads another place, and where the pages can tell, another fact."""
+    if candidate.errors > taken.errors or set(_places(candidate, choice)) & set(_places(taken, choice)):
+        return False
+    pairs = [(a[0].value, b[0].value) for a, b in zip(candidate.outputs, taken.outputs) if a and b]
+    return len(pairs) < 4 or any(first != second for first, second in pairs)
+
+
+def keep_apart(choices: dict[str, Choice]) -> None:
+    for names in combinations(choices, 2):
+        first, second = (choices[name] for name in names)
+        if not (first.rules and second.rules and first.ranking and second.ranking):
+            continue
+        taken = _places(first.rules[0], first)
+        if not taken or taken != _places(second.rules[0], second):
+            continue
+        moves = []
+        for name, choice, ranking, must_follow in zip(
+            names, (first, second), (first.ranking, second.ranking), (False, True)
+        ):
+            others = [c for c in ranking.candidates if _reads_another(c, choice.rules[0], choice)]
+            for other in others:
+                is_in_order = (_places(other, choice)[:1] > taken[:1]) == must_follow
+                moves.append(
+                    (other.score - choice.rules[0].score + _IN_ORDER * is_in_order, name, ranking, others)
+                )
+        if moves:
+            _, name, ranking, others = max(moves, key=lambda move: move[0])
+            for candidate in ranking.candidates:
+                candidate.handicap += _HANDICAP * (candidate not in others)
+            choices[name] = ranking.choose()
