@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from wrapind.cli import NEEDS_A_LOOK
+from wrapind.cli.findings import finding_lines
 from wrapind.cli.inputs import Complaints, PageInputs, page_inputs
 from wrapind.errors import WrapindError
+from wrapind.sinks.terminal import printable
 
 if TYPE_CHECKING:
     from wrapind.running import Summary
@@ -109,6 +111,10 @@ def command(
     except KeyboardInterrupt:
         rest = f"; {output} is as it was, and the same command with --resume goes on" if output else ""
         raise WrapindError(f"stopped{rest}") from None
+    for line in (line for finding in summary.drift for line in finding_lines(finding)):
+        click.echo(printable(line), err=True)
+    if summary.drift:
+        click.echo(f"The site may have changed. Next: wrapind check {wrapper_file} PAGE...", err=True)
     if output or summary.needs_a_look:
         click.echo(_closing_line(summary, output), err=True)
     if summary.needs_a_look:

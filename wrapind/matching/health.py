@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 from msgspec import Struct
 
 from wrapind.matching.health_places import words_of
 from wrapind.matching.health_shapes import as_example, has_usual_length, resemblance, shape_of
-from wrapind.matching.health_sights import Sight, evenly, page_matcher
+from wrapind.matching.health_sights import Sight, evenly
 from wrapind.matching.outcome import Outcome
+from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.rules.model import Spec
-
-if TYPE_CHECKING:
-    from wrapind.rules.profile import FieldProfile
 
 EXAMPLES_KEPT = 3
 _VALUES_A_PAGE = 8
@@ -87,28 +85,37 @@ class Monitor:
     def __init__(self, spec: Spec, weights: Mapping[str, bytes], *, thorough: bool = False) -> None:
         self.spec = spec
         self.thorough = thorough
-        self._matcher = page_matcher(spec, weights)
+        self._weights = weights
         self._names = list(spec.fields)
         known = spec.profile.fields if spec.profile else {}
         self._profiles = {name: known[name] for name in spec.fields if name in known}
         self._seen = self._next_look = 0
 
-    def see(self, page: Page, outcome: Outcome, health: Health) -> None:
+    @cached_property
+    def _matcher(self) -> PageMatcher | None:
+        """Values in free text have no template around them to look at."""
+        return PageMatcher(self.spec, self._weights) if self.spec.text is None else None
+
+    def count(self, page: Page, outcome: Outcome, health: Health) -> bool:
+        """Returns whether it is this page's turn for a `look`."""
         rows = outcome.rows
         if not rows:
             cause = outcome.misfit or "nothing was found in it"
             kind = "foreign" if cause.startswith(_NO_FAULT_OF_THE_WRAPPER) else "no rows"
             health.test("", kind).add(page.name, 1, [cause])
-            return
+            return False
         health.pages += 1
         health.rows += len(rows)
         if len(rows) > 1 or None in rows[0].values():
             self._count_blanks(page, outcome, health)
         self._seen += 1
-        if self._seen >= self._next_look and self._matcher:
-            stride = 1 if self.thorough else min(1 + self._seen // 8, _LONGEST_STRIDE)
-            self._next_look = self._seen + stride
-            self._look(page.name, Sight(self._matcher, page), health)
+        return self._seen >= self._next_look
+
+    def look(self, page: Page, health: Health) -> None:
+        """Test a page's values, and what stands around them, against the profile."""
+        self._next_look = self._seen + (1 if self.thorough else min(1 + self._seen // 4, _LONGEST_STRIDE))
+        if (self._profiles or self.thorough) and self._matcher:
+            self._test_page(page.name, Sight(self._matcher, page), health)
 
     def _count_blanks(self, page: Page, outcome: Outcome, health: Health) -> None:
         gappy = [row for row in outcome.rows if None in row.values()]
@@ -118,7 +125,7 @@ class Monitor:
                 if count == len(outcome.rows) and name not in health.blank_on:
                     health.blank_on[name] = page.name.encode(errors="backslashreplace").decode()
 
-    def _look(self, page: str, sight: Sight, health: Health) -> None:
+    def _test_page(self, page: str, sight: Sight, health: Health) -> None:
         count, profile = len(sight.records), self.spec.profile
         if profile and self.spec.record:
             low, high = profile.records
@@ -158,7 +165,7 @@ class Monitor:
             health.test(name, kind).add(page, len(values), [as_example(value) for value in found])
 
     def _test_places(self, page: str, name: str, sight: Sight, health: Health) -> None:
-        profile: FieldProfile = self._profiles[name]
+        profile = self._profiles[name]
         if not (profile.label or profile.unit or profile.matches):
             return
         having = evenly(sight.having(name), _PLACES_A_PAGE)

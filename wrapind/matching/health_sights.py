@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
@@ -12,7 +12,6 @@ from wrapind.matching.records import PageMatcher, Record
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
-from wrapind.rules.model import Spec
 
 _Item = TypeVar("_Item")
 _MOST_MATCHES = 40
@@ -80,8 +79,3 @@ class Sight:
             regions = rule.region.find(self.markup, 0, page[1])
             return sum(1 for _ in regions)
         return sum(1 for found in rule.every(self.markup, page) if found.value)
-
-
-def page_matcher(spec: Spec, weights: Mapping[str, bytes]) -> PageMatcher | None:
-    """None for a wrapper of free text, whose values have no template around them."""
-    return PageMatcher(spec, weights) if spec.text is None else None

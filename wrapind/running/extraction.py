@@ -14,6 +14,7 @@ from typing import BinaryIO, TypeAlias
 import msgspec
 
 from wrapind.errors import WrapindError
+from wrapind.matching.health_verdict import Finding, judge
 from wrapind.pages.page import Page
 from wrapind.running.feed import Feed, Position
 from wrapind.running.job import Job, Result
@@ -55,6 +56,7 @@ def extract_to(
             run.to_file(sink, path, is_database=chosen == "sqlite")
         else:
             run.to_report(sink, path)
+    run.summary.drift = judge(wrapper.spec, run.summary.health)
     return run.summary
 
 
@@ -119,6 +121,7 @@ class _Run:
                 raise WrapindError(f"no page gave a row, so {path} is left as it was")
             if options.append:  # so that a run stopped just after writing is known, and not added again
                 journal.save()
+            sink.keeps_earlier_rows = _is_in_doubt(judge(self._wrapper.spec, self.summary.health))
             left_out = Summary()
             for name, reason in [] if draft.publish() else sink.write(journal, path, journal.run):
                 left_out.note(name, reason)
@@ -182,6 +185,11 @@ class _Run:
         self.summary.merge(batch)
         if self._watch:
             self._watch(batch)
+
+
+def _is_in_doubt(findings: list[Finding]) -> bool:
+    """Pages without rows replace nothing anyway, and say nothing against the rows of the others."""
+    return any(finding.kind not in ("no rows", "records") for finding in findings)
 
 
 def _refusing(output: Path, entries: Iterator[Entry]) -> Iterator[Entry]:

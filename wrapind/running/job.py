@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
 from msgspec import Struct
 
 from wrapind.errors import PageError, WrapindError
+from wrapind.matching.health import Monitor
 from wrapind.matching.outcome import Column, Outcome
 from wrapind.pages.page import Page
 from wrapind.rules.model import Rule, Spec
@@ -58,11 +61,15 @@ def columns_of(wrapper: Wrapper, view: View) -> list[Column]:
     return wrapper.columns
 
 
-class Job(Struct):
+class Job(Struct, dict=True):
     wrapper: Wrapper
     view: View
     sink: Sink
     time_limit: float
+
+    @cached_property
+    def _monitor(self) -> Monitor:
+        return Monitor(self.wrapper.spec, self.wrapper.weights)
 
     def warm_up(self) -> None:
         """Load what the wrapper loads on first use, so that no page's time limit has to cover it."""
@@ -87,6 +94,9 @@ class Job(Struct):
                         continue
                     rows = [] if outcome.misfit else self._rows(outcome)
                     summary.count(name, outcome, len(rows))
+                    if self._monitor.count(page, outcome, summary.health):
+                        with suppress(OutOfTime, PageError):
+                            deadline.call(partial(self._monitor.look, page, summary.health))
                     if not outcome.misfit:
                         fitting.append(PageRows(name, writable(page.identity) or name, rows))
         chunks = [self.sink.encode(fitting)] if fitting else []

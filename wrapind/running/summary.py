@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
-from msgspec import Struct
+from msgspec import Struct, field
 
+from wrapind.matching.health import Health
+from wrapind.matching.health_verdict import Finding
 from wrapind.matching.outcome import Outcome
 
 PROBLEMS_KEPT = 100
@@ -34,10 +36,13 @@ class Summary(Struct):
     notes: int = 0
     problems: list[Problem] = []
     """All those of a batch; the first hundred of a run."""
+    health: Health = field(default_factory=Health)
+    drift: list[Finding] = []
+    """How the output differs from the wrapper's profile; known once the run is complete."""
 
     @property
     def needs_a_look(self) -> bool:
-        return bool(self.skipped or self.misfits or self.notes)
+        return bool(self.skipped or self.misfits or self.notes or self.drift)
 
     def count(self, name: str, outcome: Outcome, rows_written: int) -> None:
         self.pages += 1
@@ -62,4 +67,5 @@ class Summary(Struct):
         self.skipped += batch.skipped
         self.misfits += batch.misfits
         self.notes += batch.notes
+        self.health.merge(batch.health)
         self.problems += batch.problems[: PROBLEMS_KEPT - len(self.problems)]

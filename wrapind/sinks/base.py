@@ -61,6 +61,9 @@ class Draft:
 
 
 class FileSink(Sink, ABC):
+    keeps_earlier_rows = False
+    """Set where the new rows may be wrong: an output that holds earlier runs then loses none of theirs."""
+
     def draft(self, path: Path, scratch: Path, run: str) -> Draft:
         return Draft()
 

@@ -16,6 +16,7 @@ from wrapind.sinks.sqlite_schema import Table, TableRecord, inspect, prepare, qu
 
 LOCK_WAIT_SECONDS = 60
 _SOURCES_A_QUERY = 128
+_DRIFTED = "its earlier rows were kept, because the wrapper no longer fits; see `wrapind check`"
 _KEPT = (
     "its earlier rows were kept, because new ones would lose what you entered beside them; "
     "use --append or another --table"
@@ -165,6 +166,8 @@ class _Loader:
                 self._insert(self._lines(page, last + 1))
         elif self._sink.append:
             self._insert(self._lines(page))
+        elif self._sink.keeps_earlier_rows:
+            self.left_out.append((page.name, _DRIFTED))
         else:
             self._replace(page)
 

@@ -54,7 +54,8 @@ def check(wrapper: Wrapper, pages: Iterable[PageLike]) -> Checkup:
     for page in named_pages(pages, skipped):
         try:
             outcome = wrapper.examine(page)
-            monitor.see(page, outcome, health)
+            if monitor.count(page, outcome, health):
+                monitor.look(page, health)
         except PageError as error:
             skipped.append(f"{page.name}: skipped: {error}")
             continue

@@ -1,4 +1,4 @@
-"""All that a wrapper knows of one field, apart from where it stood: from its profile, its name and its rule."""
+"""What a wrapper knows of one field: from its profile, its name and its rule."""
 
 from __future__ import annotations
 
@@ -51,7 +51,7 @@ def trigrams(values: Iterable[str]) -> Counter[str]:
 
 
 def style_of(values: list[str]) -> tuple[float, ...]:
-    """The shares of the values with a space, a capital first, only capitalised words, a full stop and a digit."""
+    """The shares of the values that have a space, capitals, full stops and digits."""
     tests = [
         [" " in v, v[:1].isupper(), v.istitle(), v.endswith("."), "." in v[:-1], any(map(str.isdigit, v))]
         for v in values

@@ -1,0 +1,1 @@
+"""Set expansion: from a few members of a set, the others that some pages hold."""

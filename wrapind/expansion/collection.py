@@ -1,0 +1,81 @@
+"""What the pages hold: for each context, the mentions that it brackets and the pages that they are on."""
+
+from __future__ import annotations
+
+import pickle
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from tempfile import TemporaryFile
+from typing import IO, TypeAlias
+
+from wrapind.errors import PageError
+from wrapind.expansion.mentions import Context, key_of, mentions_of
+from wrapind.pages.markup import Markup
+from wrapind.pages.page import Page
+from wrapind.pages.tree import Tree
+
+Bracketed: TypeAlias = dict[str, list[int]]
+"""The key of each mention, and the numbers of its pages."""
+
+
+class Collection:
+    """Only pages with a seed are parsed at first; the others wait on disk until the contexts are known."""
+
+    def __init__(self, seeds: list[str], problems: list[str]) -> None:
+        self.seeds = list(dict.fromkeys(map(key_of, seeds)))
+        self.problems = problems
+        self.names: list[str] = []
+        self.contexts: dict[Context, Bracketed] = defaultdict(dict)
+        self.spellings: dict[str, Counter[str]] = defaultdict(Counter)
+        # Entities and accents spell a seed in many ways, but leave its longest plain word alone.
+        self._hints = [max(re.findall(rb"[a-z0-9]*", seed.lower().encode()), key=len) for seed in seeds]
+
+    def read(self, pages: Iterable[Page]) -> None:
+        with TemporaryFile() as waiting:
+            for page in pages:
+                try:
+                    markup = Markup(_as_html(page))
+                except PageError as error:
+                    self.problems.append(f"{page.name}: skipped: {error}")
+                    continue
+                self.names.append(page.name)
+                if any(hint in markup.folded for hint in self._hints):
+                    self._add(len(self.names) - 1, markup, None)
+                else:
+                    pickle.dump((len(self.names) - 1, markup.data), waiting)
+            wanted = {context: context.literals() for context in self._spread_over_pages()}
+            for number, data in _stored(waiting) if wanted else ():
+                if any(words and all(word in data for word in words) for words in wanted.values()):
+                    self._add(number, Markup(data), set(wanted))
+
+    def _spread_over_pages(self) -> Iterator[Context]:
+        """The contexts that hold other members on other pages, as a template's field does."""
+        for context, bracketed in self.contexts.items():
+            pages = {frozenset(bracketed[seed]) for seed in self.seeds if seed in bracketed}
+            is_menu = len(set(map(tuple, bracketed.values()))) == 1 and len(bracketed) > 3
+            if pages and not is_menu:
+                yield context
+
+    def _add(self, number: int, markup: Markup, only: set[Context] | None) -> None:
+        for context, text in mentions_of(Tree(markup)):
+            if only is None or context in only:
+                pages = self.contexts[context].setdefault(key := key_of(text), [])
+                if number not in pages[-1:]:
+                    pages.append(number)
+                    self.spellings[key][text] += 1
+
+
+def _as_html(page: Page) -> bytes:
+    """Each line of a plain text counts as a paragraph."""
+    data = page.utf8()
+    if not page.is_text:
+        return data
+    return b"<p>" + data.replace(b"&", b"&amp;").replace(b"<", b"&lt;").replace(b"\n", b"<p>")
+
+
+def _stored(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    end = file.tell()
+    file.seek(0)
+    while file.tell() < end:
+        yield pickle.load(file)
