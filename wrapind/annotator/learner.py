@@ -7,12 +7,14 @@ does it. A newer change interrupts the work on an older one.
 from __future__ import annotations
 
 import _thread
+import gc
 import multiprocessing
 import os
 import signal
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import accumulate
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any, NamedTuple
@@ -25,13 +27,16 @@ from wrapind.wrapper import Wrapper
 
 QUICK_BYTES = 400_000
 """How much unlabelled source the first round reads."""
+QUICK_LIST_BYTES = 60_000
+"""A list's other rows are evidence enough for a preview, and its pages are slow to learn from."""
 QUICK_PAGES = 8
 
 
 class Lesson(NamedTuple):
     revision: int
     labelled: list[LabelledPage]
-    unlabelled: list[Page]
+    unlabelled: list[int]
+    """Indexes of pages, which are sent to the process only once."""
     options: dict[str, Any]
 
 
@@ -46,10 +51,10 @@ class Model(NamedTuple):
 
 
 class Learner:
-    """Calls `deliver`, from a thread, with each model."""
+    """Calls `deliver`, from a thread, with each model. `pages` may grow."""
 
-    def __init__(self, deliver: Callable[[Model], None]) -> None:
-        self._deliver = deliver
+    def __init__(self, pages: list[Page], deliver: Callable[[Model], None]) -> None:
+        self._pages, self._deliver = pages, deliver
         self._lessons: SimpleQueue[Lesson | None] = SimpleQueue()
         self._revision = 0
         self._start()
@@ -69,16 +74,25 @@ class Learner:
         self._process = context.Process(target=_work, args=(far_end,))
         self._process.start()
         far_end.close()
+        self._pages_sent = 0
         threading.Thread(target=self._receive, args=(self._pipe,), daemon=True).start()
 
     def _send(self) -> None:
+        with suppress(OSError):
+            self._send_pages()
         while lesson := self._lessons.get():
             if self._lessons.empty():
                 if not self._process.is_alive():
                     self._start()
                 self._revision = lesson.revision
                 with suppress(OSError):  # it has just died, which `_receive` reports
+                    self._send_pages()
                     self._pipe.send(lesson)
+
+    def _send_pages(self) -> None:
+        for page in self._pages[self._pages_sent :]:
+            self._pipe.send(page)
+            self._pages_sent += 1
 
     def _receive(self, pipe: Connection) -> None:
         with suppress(EOFError, OSError), pipe:
@@ -93,13 +107,17 @@ class _Superseded(BaseException):
 
 def _work(pipe: Connection) -> None:
     lessons: SimpleQueue[Lesson] = SimpleQueue()
+    pages: list[Page] = []
     is_learning = False
 
     def listen() -> None:
         with suppress(EOFError, OSError):
             while True:
-                lessons.put(pipe.recv())
-                _thread.interrupt_main()
+                if isinstance(received := pipe.recv(), Page):
+                    pages.append(received)
+                else:
+                    lessons.put(received)
+                    _thread.interrupt_main()
         os._exit(0)  # the server is gone
 
     def interrupt(_: int, frame: Any) -> None:
@@ -112,12 +130,14 @@ def _work(pipe: Connection) -> None:
     threading.Thread(target=listen, daemon=True).start()
     import wrapind.learning.pages.learner  # noqa: F401 (while the user looks at the first page)
 
+    gc.freeze()
+    gc.set_threshold(50_000)  # a page's tree is many small objects, none of them garbage yet
     while True:
         lesson = lessons.get()
         for is_final in (False, True):
             with suppress(_Superseded):
                 is_learning = True
-                model = _learn(lesson, is_final) if lessons.empty() else None
+                model = _learn(lesson, pages, is_final) if lessons.empty() else None
                 is_learning = False
                 if model:
                     pipe.send(model)
@@ -130,12 +150,13 @@ def _is_importing(frame: Any) -> bool:
     return frame is not None
 
 
-def _learn(lesson: Lesson, is_final: bool) -> Model:
+def _learn(lesson: Lesson, known: list[Page], is_final: bool) -> Model:
     from wrapind.learning.api import induce
 
-    pages, options = lesson.unlabelled, lesson.options
+    pages, options = [known[index] for index in lesson.unlabelled], lesson.options
     if not is_final:
-        pages, options = _few(pages), {**options, "classifier": False}
+        is_list = options.get("many") or any(len(each.records) > 1 for each in lesson.labelled)
+        pages, options = _few(pages, is_list), {**options, "classifier": False}
         if lesson.labelled[0].page.is_text:
             options["method"] = "crf"  # `auto` would try every method
     try:
@@ -147,8 +168,7 @@ def _learn(lesson: Lesson, is_final: bool) -> Model:
     return Model(lesson.revision, wrapper, wrapper.report, is_final=is_final)
 
 
-def _few(pages: list[Page]) -> list[Page]:
-    size, count = 0, 0
-    while count < min(len(pages), QUICK_PAGES) and size < QUICK_BYTES:
-        size, count = size + len(pages[count].content), count + 1
-    return pages[:count]
+def _few(pages: list[Page], is_list: bool) -> list[Page]:
+    sizes = accumulate(len(page.content) for page in pages[:QUICK_PAGES])
+    count = sum(size <= (QUICK_LIST_BYTES if is_list else QUICK_BYTES) for size in sizes)
+    return pages[: count if is_list else max(count, 1)]

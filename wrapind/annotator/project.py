@@ -50,7 +50,7 @@ class Project:
         self._models = {0: Model(self.revision, start)}
         self._outcomes: dict[tuple[int, int], Outcome] = {}
         self._saved: bytes | None = None
-        self._learner = Learner(self._deliver)
+        self._learner = Learner(book.pages, self._deliver)
         with self.changed:
             self._take_up_fields()
             if not start:
@@ -203,7 +203,7 @@ class Project:
         if not (names := field_names(labelled)):
             self._deliver(Model(self.revision, self.start))
             return
-        others = [page for index, page in enumerate(book.pages) if index not in book.lines]
+        others = [index for index in range(len(book.pages)) if index not in book.lines]
         # A text with nothing but struck predictions does not say where its values are.
         labelled = [each for each in labelled if each.records or each.complete or not each.page.is_text]
         self._learner.learn(Lesson(self.revision, labelled, others, self._options(names)))
