@@ -127,7 +127,7 @@ def _add_links(
             rows: list[set[Span]] = [set() for _ in outcome.rows]
             for span in outcome.spans:
                 rows[span.row].add(Span(span.start or 0, span.end or 0, span.field))
-            right += sum(set(record) in rows for record in own.records)
+            right += len(set(map(frozenset, rows)).intersection(map(frozenset, own.records)))
         total = sum(len(own.records) for own in examples)
         report.notes.append(f"each {rules.anchor} is a record: {right} of {total} labelled records right")
 

@@ -29,7 +29,7 @@ from wrapind.tagging.spans import Spans
 EPOCHS = 30
 _TUNING_EPOCHS = 2
 _PATIENCE = 4
-_RATE, _TUNING_RATE = 3e-3, 3e-5
+_RATE, _TUNING_RATE = 6e-3, 3e-5
 _BATCH_TOKENS = 512
 _LEAST_STEPS = 12
 """With few labels, an epoch goes over them several times."""
@@ -136,7 +136,7 @@ class _Training:
         """Train the encoder too. Gives whether any of that is kept, and the F1 that then holds."""
         encoder.model.get_input_embeddings().requires_grad_(False)
         head, body = list(self.network.parameters()), list(encoder.tunable().values())
-        groups = [{"params": head, "lr": _RATE / 10}, {"params": body, "lr": _TUNING_RATE}]
+        groups = [{"params": head, "lr": _RATE / 20}, {"params": body, "lr": _TUNING_RATE}]
         optimizer, total = torch.optim.AdamW(groups, fused=True), epochs * self._steps
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimizer, lambda step: min(10 * (step + 1) / total, 1 - step / total)

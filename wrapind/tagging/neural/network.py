@@ -22,7 +22,7 @@ CHARACTER_CODES = 1024
 _FEATURE_SIZE, _CHARACTER_SIZE, _SPELLING_SIZE, _VECTOR_SIZE = 64, 16, 32, 192
 _STATE_SIZE = 128
 _PAIR_SIZE = 128
-_DROPOUT, _FEATURE_DROPOUT, _VECTOR_DROPOUT = 0.4, 0.3, 0.3
+_DROPOUT, _FEATURE_DROPOUT, _VECTOR_DROPOUT, _PAIR_DROPOUT = 0.4, 0.6, 0.3, 0.3
 _DISTANCES = np.array([0, 1, 2, 3, 4, 6, 9, 14, 22, 40])
 
 
@@ -161,7 +161,7 @@ class Network(nn.Module):
         facts = np.stack([values.field[left], count + values.field[right], 2 * count + distance], axis=1)
         hidden = self.pair_states(torch.cat(pooled, dim=1))
         hidden = hidden + self.pair_facts(torch.as_tensor(facts, device=states.device)).sum(dim=1)
-        odds: Tensor = self.linking(self._dropped(hidden.relu(), _FEATURE_DROPOUT))
+        odds: Tensor = self.linking(self._dropped(hidden.relu(), _PAIR_DROPOUT))
         return odds
 
     def _dropped(self, values: Tensor, share: float) -> Tensor:
