@@ -219,6 +219,7 @@ class Right:
         if not texts and left and opened and opened[-1] == left.last_tag:
             self.elements.append((opened[-1:], None))
         self.ends_with_line = not self.elements and not self.others
+        self._ends_with_scope = "{Newline}" in texts  # the last line has none
         self.is_raw = bool(opened) and opened[-1] in RAW
         self.only_element: bytes | None = None
         """The element whose end tag alone counts, where there is nothing more to it than that."""
@@ -242,7 +243,7 @@ class Right:
         for other in self.others:
             if match := other.search(markup, start, limit if end < 0 else end):
                 end = match.start()
-        return end
+        return limit if end < 0 and self._ends_with_scope else end
 
     def find_each(self, markup: Markup, starts: list[int], limits: list[int]) -> list[int]:
         plains = map(self._plain, repeat(markup.folded), starts, limits) if self._plain else repeat(None)

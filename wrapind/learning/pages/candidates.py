@@ -14,7 +14,7 @@ from wrapind.labels.compare import fold
 from wrapind.labels.locate import Spot
 from wrapind.learning.pages import delimiters, embedded, places, tables, trees
 from wrapind.learning.pages.anchors import Anchors
-from wrapind.learning.pages.examples import Context, Example, Task
+from wrapind.learning.pages.examples import Context, Example, Task, spread
 from wrapind.learning.pages.marks import Marks
 from wrapind.learning.pages.patterns import Refinement
 from wrapind.learning.pages.proposals import Proposal
@@ -30,8 +30,9 @@ _SPOTS = 10
 _TRIES_PER_SPOT = 160
 _TRIES_ONCE_SETTLED = 45
 _COST_SPAN = 4.5
-_KEPT_PER_SPOT = 10
+_KEPT_PER_SPOT = 8
 _KEPT_PER_LANDMARK = 3
+_PREVIEWED = 6
 _FURTHEST = 24
 
 
@@ -47,6 +48,10 @@ class Candidate:
     outputs: list[list[Found]] = field(default_factory=list)
     """What it finds in each unlabelled scope."""
     score: float = 0.0
+    goes_on: bool = True
+    """It can find a list's later values too."""
+    preview: tuple[object, ...] = ()
+    """What it finds in a few unlabelled scopes. Rules that differ there are all worth ranking."""
     handicap: float = 0.0
     """What counts against it for reading the place that another field reads."""
 
@@ -82,6 +87,7 @@ class Search:
         self.candidates: dict[Rule, Candidate] = {}
         self._tried: set[Rule] = set()
         self._failed: dict[object, set[Refinement]] = {}
+        self._previewed = spread(task.unlabelled, _PREVIEWED)
         self._least = inf
         """The cost of the cheapest rule that fits every label."""
         self._order = list(range(len(task.examples)))
@@ -121,6 +127,8 @@ class Search:
             found = self._proposals(context, anchors, spot, values, use_trees)
             proposals = sorted((p._replace(place_cost=unlikeliness) for p in found), key=_least_cost)
             kept: Counter[object] = Counter()
+            previews: set[object] = set()
+            found_so_far = 0.0
             fresh = (
                 p for p in proposals if kept[p.landmark] < _KEPT_PER_LANDMARK and p.rule not in self._tried
             )
@@ -131,7 +139,10 @@ class Search:
                     break
                 passed = [c for c in self._verify(proposal, seed, spot) if not c.errors]
                 kept[proposal.landmark] += bool(passed)
-                if kept.total() >= _KEPT_PER_SPOT:
+                is_new = any(candidate.preview not in previews for candidate in passed)
+                previews.update(candidate.preview for candidate in passed)
+                found_so_far += 1 if is_new else 0.4 * bool(passed)
+                if found_so_far >= _KEPT_PER_SPOT:
                     break
         self._tried.clear()
 
@@ -200,7 +211,10 @@ class Search:
                     self.candidates[numbered] = candidate = Candidate(
                         numbered, cost, (seed, spot.start), proposal.landmark, is_label, verdicts
                     )
+                    candidate.goes_on = refinement.goes_on
                     if not candidate.errors:
+                        found = (candidate.find(context, self.task.many) for context in self._previewed)
+                        candidate.preview = tuple(tuple(each.value for each in values) for values in found)
                         failed.discard(refinement)
                         passed, self._least = passed + 1, min(self._least, cost)
                     elif imperfect[tuple(verdicts)] < 2:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import islice, pairwise
 from math import log
 
 from msgspec.structs import asdict
@@ -12,7 +13,7 @@ from wrapind.learning.pages import plurals
 from wrapind.learning.pages.candidates import BLANK, RIGHT, WRONG, Candidate, Search, verdict
 from wrapind.learning.pages.evidence import Classifier, Evidence, values_of
 from wrapind.learning.pages.examples import Context, Example, Task
-from wrapind.learning.pages.trials import forget
+from wrapind.learning.pages.trials import forget, trial
 from wrapind.matching.fields import Found
 from wrapind.rules.model import Field, Rule
 
@@ -29,6 +30,8 @@ class Choice:
     task: Task
     rules: list[Candidate] = field(default_factory=list)
     disputed: list[int] = field(default_factory=list)
+    repeated: list[int] = field(default_factory=list)
+    """Scopes in which the rule has more values than the one that the labels ask for."""
     odd: list[int] = field(default_factory=list)
     missing: list[int] = field(default_factory=list)
     ranking: Ranking | None = None
@@ -89,13 +92,16 @@ def _shortlist(found: list[Candidate]) -> list[Candidate]:
     found.sort(key=lambda candidate: (candidate.errors, candidate.cost))
     if not found[0].errors:
         found = [candidate for candidate in found if not candidate.errors]
+        # A rule that cannot reach a list's second value would only vote against those that can.
+        if any(c.goes_on and c.cost < found[0].cost + 3 for c in found):
+            found = [candidate for candidate in found if candidate.goes_on]
     seen: Counter[object] = Counter()
     ranks = {}
     for candidate in found:
-        kind = (candidate.spot, tuple(candidate.verdicts))
+        kind = (candidate.spot, tuple(candidate.verdicts), candidate.preview)
         seen[kind] += 1
         ranks[candidate] = (
-            seen[kind] * 0.25
+            seen[kind] * 0.35
             + candidate.cost
             + 2 * min(candidate.verdicts.count(WRONG), 2)
             + 3 * candidate.errors / len(candidate.verdicts)
@@ -115,12 +121,22 @@ def _rank(task: Task, candidates: list[Candidate], evidence: Evidence) -> None:
         if len(labelled) == 1 and variety[candidate] <= 1 < max(variety.values()):
             candidate.score -= 0.3 * weight  # the same text on every page is template, not data
         if task.many and count:
-            candidate.score += 2 * log(1 + sum(len(set(values_of(o))) for o in candidate.outputs) / count)
+            candidate.score += _length_merit(candidate, task)
         if junk := task.no_records[:40]:
             candidate.score -= (
                 0.7 * sum(bool(candidate.find(context, task.many)) for context in junk) / len(junk)
             )
     candidates.sort(key=lambda candidate: -candidate.score)
+
+
+def _length_merit(candidate: Candidate, task: Task) -> float:
+    """A rule that finds longer lists has found how they go on, unless it splits at a mark that is rare."""
+    lists = [output for output in candidate.outputs if output]
+    is_guess = candidate.rule.split and all(len(example.wanted) < 2 for example in task.examples)
+    if is_guess:
+        cut = sum(any(a.start == b.start for a, b in pairwise(output)) for output in lists)
+        return 1.5 if 5 * cut >= len(lists) and cut else 0.0
+    return 0.6 * log(max(sum(len(set(values_of(output))) for output in lists) / (len(lists) or 1), 1))
 
 
 def _cover_labels(choice: Choice, candidates: list[Candidate]) -> None:
@@ -195,6 +211,11 @@ def _cover_unlabelled(choice: Choice, candidates: list[Candidate], evidence: Evi
         choice.rules.append(best)
 
 
+def _has_more(candidate: Candidate, context: Context) -> bool:
+    values = islice(trial(candidate.rule).every(context.sample.markup, context.scope), 4)
+    return len({found.value for found in values} - {""}) > 1
+
+
 def _note_doubts(choice: Choice, candidates: list[Candidate], evidence: Evidence) -> None:
     first = choice.rules[0]
     rivals = [c for c in candidates if c.errors <= choice.errors and c.score >= first.score - _CLOSE]
@@ -202,6 +223,8 @@ def _note_doubts(choice: Choice, candidates: list[Candidate], evidence: Evidence
     is_optional = any(not example.wanted for example in choice.task.examples) or any(
         not choice.answering(index) for index in range(choice.task.left_out)
     )
+    examples = (example.context for example in choice.task.examples[:40])
+    is_alone = not choice.task.many and not any(_has_more(first, context) for context in examples)
     for index in range(len(choice.task.unlabelled)):
         rule = choice.answering(index)
         answer = values_of(rule.outputs[index]) if rule else ()
@@ -209,5 +232,7 @@ def _note_doubts(choice: Choice, candidates: list[Candidate], evidence: Evidence
             choice.disputed.append(index)
         elif not rule and not is_optional:
             choice.missing.append(index)
+        elif rule and is_alone and _has_more(rule, choice.task.unlabelled[index]):
+            choice.repeated.append(index)
         elif rule and rule in evidence.weights and sum(evidence.oddness(rule, index)) > 2.5:
             choice.odd.append(index)

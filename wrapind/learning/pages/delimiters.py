@@ -58,8 +58,12 @@ def in_source(
     if offset < 0 or extra > _LONGEST_EXTRA + 3 * len(values or ""):
         return []
     options = refinements(anchors, spot, text, offset, values)
-    if options == AS_IT_IS:
+    if not extra and not values:
         return options
+    if values and len(values) == 1 and anchors.tokens[spot.first].element.name == "a":
+        # Links are listed one by one, so a separator can only stand outside this one.
+        is_inside = start >= anchors.tokens[spot.first].element.inner_start
+        options = [option for option in options if not (option.split and is_inside)]
     # What stands on other lines, or far from the value, is likelier to differ on other pages.
     lines = paragraph_text(data[start:end]).count("\n") if not values else 0
     vagueness = min(0.2 * lines, 0.8) + max(extra - 40, 0) / 150
@@ -86,10 +90,7 @@ def element_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iter
         if previous is not None and not is_larger:
             # An outer element that holds only the value here may hold more on other pages.
             cost += 0.4 if values else 0.45 * (inner in _NAMING_TAGS)
-        if values and holder.name == "a":
-            options = [option for option in options if not option.split]
-        if options:
-            yield Cut(holder.first, None, options, cost, element=holder)
+        yield Cut(holder.first, None, options, cost, element=holder)
         previous, inner = cuts, holder.name
 
 
@@ -163,7 +164,8 @@ def _for_a_list(anchor: Anchor, options: list[Refinement]) -> list[Refinement]:
     """A list's rule has to find the values that come after the first."""
     if anchor.repeats:
         return options
-    return sorted((o if o.split else o._replace(cost=o.cost + 2.5) for o in options), key=lambda o: o.cost)
+    costed = (o if o.split else o._replace(cost=o.cost + 2.5, goes_on=False) for o in options)
+    return sorted(costed, key=lambda option: option.cost)
 
 
 def _gapped_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:

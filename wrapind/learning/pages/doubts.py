@@ -54,6 +54,7 @@ def collect(choices: dict[str, Choice], rows: Rows, is_list: bool) -> list[Doubt
         contexts = choice.task.unlabelled
         kinds = [
             (choice.disputed, 3.0, "two rules fit your labels and differ on {}"),
+            (choice.repeated, 1.5, "its rule fits several values, or several records, on {}"),
             (choice.missing, 2.0, "every label has it, but it is missing on {}"),
             (choice.odd, 2.0, "its value is unlike the labelled ones on {}"),
         ]

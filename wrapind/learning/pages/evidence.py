@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
+from itertools import pairwise
 from math import exp, log, tanh
 from typing import TypeAlias
 
@@ -27,6 +28,8 @@ _CLASS = re.compile(rb"""class=["']?([^"'>]*)""")
 _WEIGHTS = {"shape": 0.5, "kind": 1.0, "length": 0.6, "edges": 0.4, "before": 0.9, "after": 0.25, "tag": 0.4}
 _SHAPE = ("shape", "kind", "length", "edges")
 _AGREED = 0.8
+_FAR = 900
+"""The values of one list seldom lie further apart than this."""
 _MOST_CLASSIFIED = 150
 
 
@@ -67,6 +70,10 @@ def _traits(markup: Markup, found: Found, scope_start: int) -> dict[str, object]
     return traits
 
 
+def _widest_gap(found: list[Found]) -> int:
+    return max((second.start - first.end for first, second in pairwise(found)), default=0)
+
+
 class _Norm:
     """How usual each trait is among values that are taken to be right."""
 
@@ -84,10 +91,9 @@ class _Norm:
         distance = 1.0
         if name == "length":
             distance = min(abs(trait - seen) for seen in counts) - 0.7  # type: ignore[operator]
+        singles = sum(count == 1 for count in counts.values())
         # Good-Turing: traits seen once say how often a new one is to be expected.
-        novelty = (sum(count == 1 for count in counts.values()) * (counts.total() > 1) + 0.4) / (
-            counts.total() + 0.8
-        )
+        novelty = (singles * (1 if counts.total() > 1 else 0.4) + 0.4) / (counts.total() + 0.8)
         return _WEIGHTS[name] * distance * min(max(-log(novelty), 0.6 * (name == "length")), 3.0)
 
 
@@ -101,6 +107,7 @@ class Evidence:
         self.votes = [self._votes(index) for index in range(len(task.unlabelled))]
         self.shapes = _Norm()
         self.surroundings: dict[object, _Norm] = defaultdict(_Norm)
+        self._widest_gap = 0
         self._learn_norms()
         self._dissents: dict[Candidate, float] = {}
         self.classified: dict[tuple[Markup, Found], float] = {}
@@ -135,8 +142,10 @@ class Evidence:
         for candidate in {c.spot: c for c in reversed(self.candidates)}.values():
             self._learn_labelled(candidate)
         for index, context in enumerate(self.task.unlabelled):
-            agreed, share = max(self.votes[index].items(), key=lambda vote: vote[1])
-            if share >= _AGREED and agreed:
+            votes = self.votes[index]
+            agreed = max(filter(None, votes), key=votes.__getitem__, default=())
+            blank = votes.get((), 0)
+            if agreed and votes[agreed] >= _AGREED * (1 - blank) and blank < 0.7:
                 readers = {
                     c.spot: c.outputs[index] for c in self.candidates if values_of(c.outputs[index]) == agreed
                 }
@@ -147,7 +156,9 @@ class Evidence:
         is_first = not self.shapes.counts
         for (context, wanted), verdict in list(zip(self.task.examples, candidate.verdicts))[:80]:
             if wanted and not verdict:
-                self._add(candidate.spot, context, candidate.find(context, self.task.many), is_first)
+                found = candidate.find(context, self.task.many)
+                self._widest_gap = max(self._widest_gap, _widest_gap(found))
+                self._add(candidate.spot, context, found, is_first)
 
     def _add(self, spot: object, context: Context, found: list[Found], with_shapes: bool) -> None:
         for each in found[:8] if with_shapes else ():
@@ -176,9 +187,9 @@ class Evidence:
         each = [sum(self.shapes.surprise(n, self.traits(context, f)[n]) for n in _SHAPE) for f in found[:30]]
         around = self.traits(context, found[0]).items()
         norm = self.surroundings[candidate.spot]
-        return (sum(each) / len(each) + max(each)) / 2, sum(
-            norm.surprise(n, t) for n, t in around if n not in _SHAPE
-        )
+        surroundings = sum(norm.surprise(n, t) for n, t in around if n not in _SHAPE)
+        is_scattered = _widest_gap(found) > max(_FAR, 3 * self._widest_gap)
+        return (sum(each) / len(each) + max(each)) / 2, surroundings + 2.5 * is_scattered
 
     def odds(self, candidate: Candidate, index: int) -> float:
         """The log odds that the candidate's answer in this scope is right, if it gives one."""
@@ -200,8 +211,8 @@ class Evidence:
 
     @staticmethod
     def _opposition(other: Values, values: Values) -> float:
-        """A rule that finds nothing, or only the start of a list, says little against one that finds more."""
-        return 0.35 if not other else 0.0 if other == values[: len(other)] else 1.0
+        """A rule that finds nothing says less against a value than one that finds another."""
+        return 0.0 if other == values else 1.0 if other else 0.35
 
     def _dissent(self, candidate: Candidate) -> float:
         """How often the other rules outvote it. Such a rule is not to be believed where it answers alone."""

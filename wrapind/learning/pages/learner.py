@@ -143,7 +143,7 @@ class _Learner:
             ):
                 fields[name], taggers[name] = replace(tagged.field, level=fields[name].level), tagged.rules
                 self.weights |= tagged.weights
-                choice.disputed, choice.missing, choice.odd = [], [], []
+                choice.disputed, choice.repeated, choice.missing, choice.odd = [], [], [], []
                 self.report.notes.append(
                     f"{name}: no rule fits, so a CRF reads it from the text around it "
                     f"(on left-out pages: precision {tagged.precision:.2f}, recall {tagged.recall:.2f})"

@@ -55,6 +55,12 @@ def _attribute_marks(name: str, value: str) -> list[tuple[str | None, float]]:
     if name == "class":
         classes = value.split()[:8]
         marks: list[tuple[str | None, float]] = [(each, 1.0 + _name_cost(each)) for each in classes]
+        if any(
+            each.startswith("sc-") for each in classes
+        ):  # styled-components adds short hashes beside these
+            marks = [
+                (each, 3.9 if re.fullmatch("[a-zA-Z]{5,7}", each or "") else cost) for each, cost in marks
+            ]
         marks += [
             (stem[1] + "*", 1.5)
             for each in classes
@@ -139,6 +145,7 @@ class Marks:
         if share == 0 and not has_colon and not (is_set_off and len(self.peers) < 6):
             return None
         cost = 0.4 if has_colon else 0.7 if is_set_off else 1.2
+        cost += 1.5 * (share == 0 and not has_colon and len(self.peers) > 2)
         cost += 0.5 * (not has_colon and text.count(" ") > 1)  # a phrase that runs on into the value
         return (
             cost + (0.3 if has_colon else 1.0) * (1 - share) + any(map(str.isdigit, text)) + self.hint(text)

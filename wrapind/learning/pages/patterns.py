@@ -31,6 +31,7 @@ class Refinement(NamedTuple):
     cost: float = 0.0
     is_label: bool = False
     """The pattern holds a word of the template, and so tells this value from its neighbours."""
+    goes_on: bool = True
 
 
 AS_IT_IS = [Refinement()]
@@ -114,10 +115,19 @@ def _rights(after: str, marks: Marks) -> list[_Side]:
     return list(dict.fromkeys(sides))
 
 
+def _guards(text: str, marks: Marks) -> list[Refinement]:
+    """A value such as "2 bathrooms" holds its own label. A pattern that takes nothing only tests the text."""
+    words = list(_WORD.finditer(text))
+    if len(words) < 2 or len(words) > 3 or not words[0][0][0].isdigit() or not words[1][0].isalpha():
+        return []
+    side = _literal(words[:2], marks)
+    return [Refinement(side.text, None, 0.9 + side.cost, True)] if side else []
+
+
 def cutting(text: str, start: int, end: int, marks: Marks) -> list[Refinement]:
     """Patterns that take `text[start:end]` and nothing else from this text, cheapest first."""
     if (start, end) == (0, len(text)):
-        return AS_IT_IS
+        return AS_IT_IS + _guards(text, marks)
     value = text[start:end]
     classes = [(name, cost) for name, cost in _VALUE_CLASSES.items() if _takes(name, value, 0, len(value))]
     options = [
