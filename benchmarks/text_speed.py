@@ -91,17 +91,21 @@ def compare(corpus):
         [json.loads(line) for line in (corpus / name).read_bytes().splitlines()]
         for name in ("train.jsonl", "test.jsonl")
     )
-    texts = [document["text"] for document in test]
+    texts = [document["text"] for document in test + train]  # some test sets are too small to time
     tokens = sum(len(TOKEN.findall(text)) for text in texts)
     with tempfile.TemporaryDirectory() as folder:
         trained = {"crfsuite": timed(train_peer, train, folder), "wrapind": timed(train_ours, train)}
+        # In turns, so that both meet the same state of the machine.
+        runs = [
+            {name: timed(tag, texts)[0] for name, (_, tag) in trained.items()} for _ in range(TAGGING_RUNS)
+        ]
         seconds = {}
         for name, (training, tag) in trained.items():
-            tagging = min(timed(tag, texts)[0] for _ in range(TAGGING_RUNS))
+            tagging = min(run[name] for run in runs)
             seconds[name] = training, tagging
             print(
                 f"{corpus.name:10} {name:9} trains in {training:5.1f} s, "
-                f"tags {tokens / tagging:9,.0f} tokens/s, F1 {span_f1(test, tag(texts)):.3f}"
+                f"tags {tokens / tagging:9,.0f} tokens/s, F1 {span_f1(test, tag(texts[: len(test)])):.3f}"
             )
     training, tagging = (peer / ours for peer, ours in zip(seconds["crfsuite"], seconds["wrapind"]))
     print(f"{corpus.name:10} wrapind is {training:.1f} times as fast to train, {tagging:.1f} times to tag")

@@ -146,6 +146,12 @@ def test_acquisition_news_becomes_rows(news, tmp_path):
     ]
 
 
+def test_an_entity_field_joins_the_nearest_event(news):
+    deals = wrapind.induce(news / "acquisitions.jsonl", method="crf", entities={"hour": "time"})
+    rows = deals.extract("Ulmet bought Fernway for $4 million. Sorva acquired Tarn Labs, it said at noon.")
+    assert [(row["target"], row["hour"]) for row in rows] == [("Fernway", None), ("Tarn Labs", ["noon"])]
+
+
 def test_records_share_a_value_unless_they_have_one_of_their_own():
     text = "Acme bought Brill and Corvo. Acme sold nothing. Later Acme bought Dyne."
     records = [{"buyer": "Acme", "firm": firm} for firm in ("Brill", "Corvo", "Dyne")]

@@ -12,7 +12,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from wrapind.tagging.arrays import Array, pack, row_maxima, starts_of, unpacking
+from wrapind.tagging.arrays import Array, pack, starts_of, unpacking
 from wrapind.tagging.evidence import Evidence
 from wrapind.tagging.features import Features
 from wrapind.tagging.lattice import Chain, Lattice, Posterior
@@ -76,7 +76,7 @@ class Crf:
 
 def proposals(states: States, chain: Chain, emissions: Array, lengths: Array) -> Spans:
     """Every span that is plausible at all, with its marginal probability."""
-    lead = emissions[:, 0] - row_maxima(emissions[:, states.field != OUTSIDE])
+    lead = emissions[:, 0] - emissions.T[states.field != OUTSIDE].max(axis=0)
     return states.plausible_spans(Posterior(Lattice(_pieces(lengths, lead)), emissions, chain))
 
 

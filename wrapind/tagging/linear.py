@@ -12,6 +12,7 @@ from wrapind.tagging.evidence import ABSENT, Evidence, grouped
 from wrapind.tagging.optimize import minimize
 
 _NEGLIGIBLE = 0.01
+_BLOCK_BYTES = 100_000
 
 
 class KeyIndex:
@@ -28,11 +29,15 @@ class KeyIndex:
         """The index of each key; one past the last for a key that is not there."""
         wanted = keys.ravel()
         rows = self._first.take((wanted >> self._shift).view(np.int64)).astype(np.intp)
-        behind = np.flatnonzero(self._keys.take(rows) < wanted)
+        met = self._keys.take(rows)
+        behind = np.flatnonzero(met < wanted)
         while len(behind):
             rows[behind] += 1
-            behind = behind[self._keys.take(rows[behind]) < wanted[behind]]
-        found: Array = np.where(self._keys.take(rows) == wanted, rows, len(self._keys) - 1)
+            met[behind] = further = self._keys.take(rows[behind])
+            behind = behind[further < wanted[behind]]
+        # Arithmetic, because `np.where` mispredicts a branch for every other key.
+        last = len(self._keys) - 1
+        found: Array = (rows - last) * (met == wanted) + last
         return found.reshape(keys.shape)
 
 
@@ -51,10 +56,9 @@ class Linear:
         total = np.zeros((evidence.size, self.weights.shape[1]), np.float32)
         for keys, kinds, _ in evidence.views():
             table = total if kinds is None else np.zeros((len(keys), total.shape[1]), np.float32)
-            for rows in self._index.find(keys.T):
-                table += self.weights.take(rows, axis=0)
+            _add_rows(table, self.weights, self._index.find(keys.T))
             if kinds is not None:
-                total += table.take(kinds, axis=0)
+                _add_rows(total, table, kinds[None])
         return total
 
     def to_arrays(self) -> dict[str, Array]:
@@ -68,6 +72,15 @@ class Linear:
         weights = np.zeros(used.shape, np.float32)
         weights[used] = arrays["values"]
         return cls(arrays["keys"].astype(np.uint64), weights)
+
+
+def _add_rows(total: Array, table: Array, choices: Array) -> None:
+    """Adds `table[rows]` for each row of choices, in blocks that stay in the processor's cache."""
+    size = _BLOCK_BYTES // total.strides[0] + 1 if len(total) else 1
+    for start in range(0, len(total), size):
+        block = total[start : start + size]
+        for rows in choices[:, start : start + size]:
+            block += table.take(rows, axis=0)
 
 
 class Design:

@@ -35,19 +35,28 @@ class States(NamedTuple):
         Each likely opening is followed token by token. The mass that does not go on is a value that ends.
         """
         lattice = posterior.lattice
-        belongs = self.field == np.arange(self.field.max() + 1)[:, None]
-        opening, going_on = belongs & self.opens, belongs & ~self.opens
-        masses = (posterior.forward * posterior.backward) @ opening.T.astype(posterior.forward.dtype)
-        rows, field = np.nonzero(masses > _PLAUSIBLE)
+        # By field: its states that open a value, and those that go on with one.
+        ordered, fields = np.argsort(self.field, kind="stable"), self.field.max() + 1
+        ordered = ordered[self.field[ordered] != OUTSIDE]
+        opening, going_on = (
+            ordered[self.opens[ordered] == opens].reshape(fields, -1) for opens in (True, False)
+        )
+        belongs = (self.field[:, None] == np.arange(fields)) & self.opens[:, None]
+        masses = (posterior.forward * posterior.backward) @ belongs.astype(posterior.forward.dtype)
+        rows, field = np.divmod(np.flatnonzero(masses > _PLAUSIBLE), fields)
         first, mass = lattice.token[rows], masses[rows, field]
-        carried = posterior.forward[rows] * opening[field]
+        carried = posterior.forward[rows[:, None], opening[field]]
+        moves, later_moves = (
+            posterior.moves[part[:, :, None], going_on[:, None]] for part in (opening, going_on)
+        )
         following = np.append(lattice.row, 0)
         parts, size = [], 1
         while len(first):
             rows = following[first + size]
-            carried = (carried @ posterior.moves) * posterior.emitted[rows] * going_on[field]
+            cells = rows[:, None] * len(self.field) + going_on[field]
+            carried = np.einsum("ni,nij->nj", carried, moves[field]) * posterior.emitted.take(cells)
             carried[rows < lattice.opening.stop] = 0
-            longer = (carried * posterior.backward[rows]).sum(axis=1)
+            longer, moves = np.einsum("nj,nj->n", carried, posterior.backward.take(cells)), later_moves
             parts.append(Spans(first, first + size, field, mass - longer))
             alive = longer > _PLAUSIBLE
             first, field, carried, mass, size = (

@@ -93,7 +93,21 @@ class Linker:
                 *self._matched(features, spans),
             ):
                 found[origins[head][0]][origins[head][1], origins[tail][1], name] = confidence
+        if self._rules.anchor:
+            for own, links in zip(values, found):
+                links.update((link[:3], link.confidence) for link in self._nearest(own))
         return [sorted(Link(*link, confidence) for link, confidence in own.items()) for own in found]
+
+    def _nearest(self, values: Sequence[Tagged]) -> Iterator[Link]:
+        """A field that the classifier never saw, such as an entity, belongs with the nearest anchor."""
+        anchors = [number for number, value in enumerate(values) if value[2] == self._rules.anchor]
+        learned = self._classifier.fields if self._classifier else ()
+        for number, (start, _, field, _) in enumerate(values):
+            if anchors and field not in learned:
+                at = bisect_left(anchors, number)
+                distance, head = min((abs(values[n][0] - start), n) for n in anchors[max(at - 1, 0) : at + 1])
+                if head != number:
+                    yield Link(head, number, RECORD, 1 / (1 + distance))
 
     def _classified(self, features: Features, values: Spans) -> Iterator[Link]:
         if not (self._classifier and self._rules.pairs):

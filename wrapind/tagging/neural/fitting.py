@@ -133,7 +133,10 @@ class _Training:
         return best_epoch, best
 
     def tune(self, encoder: Encoder, epochs: int, best: float | None) -> tuple[bool, float | None]:
-        """Train the encoder too. Gives whether any of that is kept, and the F1 that then holds."""
+        """Train the encoder too. Gives whether any of that is kept, and the F1 that then holds.
+
+        The encoder's own dropout stays off: the head has plenty, and was trained on vectors without it.
+        """
         encoder.model.get_input_embeddings().requires_grad_(False)
         head, body = list(self.network.parameters()), list(encoder.tunable().values())
         groups = [{"params": head, "lr": _RATE / 20}, {"params": body, "lr": _TUNING_RATE}]
