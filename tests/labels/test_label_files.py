@@ -143,6 +143,22 @@ def test_what_excel_made_a_number_gets_the_pages_spelling_back(typed, kept, numb
     assert texts(*read_labels("labels.xlsx")) == [{"value": typed}]
 
 
+@pytest.mark.parametrize(
+    ("on_page", "saved", "expected"),
+    [
+        ("4.50", "4,5", "4.50"),
+        ("4.50 or 4,5", "4,5", "4,5"),
+        ("2024-03-14", "14.03.2024", "2024-03-14"),
+        ("4 March 2024", "3/4/2024", "4 March 2024"),
+        ("2024-04-03 or 03/04/2024", "03/04/2024", "03/04/2024"),
+        ("2024-04-03 or 2024-03-04", "03/04/2024", "03/04/2024"),  # ambiguous, so reported as not found
+    ],
+)
+def test_a_csv_that_excel_saved_in_its_own_notation(on_page, saved, expected):
+    Path("pages/1.html").write_text(f"<p>{on_page}</p>")
+    assert texts(*read("labels.csv", f"page;value\npages/1.html;{saved}")) == [{"value": expected}]
+
+
 @pytest.mark.parametrize("types", [[], ["--type", "price=price"]])
 @pytest.mark.parametrize("output", ["rows.csv", "rows.jsonl", "rows.xlsx"])
 def test_corrected_output_is_labels(output, types):

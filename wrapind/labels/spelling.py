@@ -16,8 +16,9 @@ from itertools import product
 from wrapind.pages.page import Page
 from wrapind.pages.text import visible_text
 
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]{1,3})?")
+_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]{1,3}|,[0-9]{1,2})?")
 _ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
+_LOCAL_DATE = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2([0-9]{4})")
 _CURRENCY = re.compile(r'\[\$([^\]-]+)[^\]]*\]|"\s*([^"\s]+)\s*"|([$£€¥%])')
 _BRACKETS = re.compile(r"\[(?!\$[^\]-])[^\]]*\]|[_*].")
 
@@ -30,17 +31,23 @@ class Reformatted:
     format: str = "General"
     written: str | None = None
     """The cell's own text, in a file that has only text."""
+    rival: date | None = None
+    """The other day that a text such as 03/04/2024 may mean."""
 
     def as_on(self, page: Page) -> str:
         """The page's spelling of this value; failing that a plain one, to be reported as not found."""
         visible, source, numerals = _searchable(page.utf8())
         if self.written and self.written.lstrip("-") in numerals:
             return self.written
-        plain, patterns = self._spellings()
-        for text, pattern in product((visible, source), patterns):
+        readings = [self, Reformatted(self.rival)] if self.rival else [self]
+        found = {spelling for reading in readings if (spelling := reading._spelling_in(visible, source))}
+        return found.pop() if len(found) == 1 else self.written or self._spellings()[0]
+
+    def _spelling_in(self, *texts: str) -> str | None:
+        for text, pattern in product(texts, self._spellings()[1]):
             if found := re.search(rf"(?<!\d)(?<!\d[.,:])(?:{pattern})(?![.,:]?\d)", text, re.IGNORECASE):
                 return found[0]
-        return self.written or plain
+        return None
 
     def _spellings(self) -> tuple[str, Iterator[str]]:
         value = self.value
@@ -59,22 +66,35 @@ class Reformatted:
 
 
 def perhaps_reformatted(label: object) -> object:
-    """Text such as 4.5 or 2024-03-04 may be what Excel, or a field's type, made of the page's own."""
+    """Text such as 4,5 or 04/03/2024 may be what Excel, or a field's type, made of the page's own."""
     if isinstance(label, list):
         return [item if isinstance(item, list) else perhaps_reformatted(item) for item in label]
     if isinstance(label, (str, int, float, Decimal)):
         if _PLAIN_NUMBER.fullmatch(text := str(label)):
-            return Reformatted(float(text), written=text)
+            return Reformatted(float(text.replace(",", ".")), written=text)
         if _ISO_DATE.fullmatch(text):
             with suppress(ValueError):
                 return Reformatted(date.fromisoformat(text), written=text)
+        if (parts := _LOCAL_DATE.fullmatch(text)) and (
+            days := _days(int(parts[4]), int(parts[1]), int(parts[3]))
+        ):
+            return Reformatted(days[0], written=text, rival=days[-1])
     return label
+
+
+def _days(year: int, first: int, second: int) -> list[date]:
+    days = []
+    for month, day in ((second, first), (first, second)):
+        with suppress(ValueError):
+            days.append(date(year, month, day))
+    return days
 
 
 @lru_cache(maxsize=1)
 def _searchable(data: bytes) -> tuple[str, str, frozenset[str]]:
     source = unescape(data.decode(errors="replace"))
     numerals = re.findall(r"\d+(?:[.,]\d+)*", source) + _ISO_DATE.findall(source)
+    numerals += [found[0] for found in _LOCAL_DATE.finditer(source)]
     return visible_text(data), source, frozenset(numerals)
 
 
