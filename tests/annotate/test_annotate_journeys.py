@@ -13,6 +13,8 @@ fields:
   heading: {left: '<h2>'}
   price: {left: '<span class="price">', type: price}
   unit: {left: '<small>'}
+  picture: {left: '<img>', attribute: src}
+  back: {left: '<a rel="prev">', level: page}
 """
 
 
@@ -88,7 +90,12 @@ def test_by_keyboard_alone(site, serve, visit):
 
     me.find("Smoky Lapsang")
     choose()
-    me.acting(lambda: me.keys("1", "Enter"))
+    me.keys("2")
+    assert me.tab.get_attribute(":focus", "aria-label") == "origin: New record"
+    me.keys("Escape")
+    me.find("Smoky Lapsang")
+    choose()
+    me.acting(lambda: me.keys("Enter", "Enter"))
     me.keys("f")
     me.name("title")
     me.wait_for_learning()
@@ -156,12 +163,20 @@ def test_next_page_is_the_one_that_suggest_names(site, serve, visit):
 def test_starting_from_a_wrapper(site, command, visit):
     truth = site("shop")
     Path("found.yaml").write_text(SHOP)
-    me = visit(command("--wrapper", "found.yaml")[1])
-    assert me.table(".guess")[0] == ["Morning Sencha", "£4.50", "a tin"]
-    me.press("Delete unit")
+    process, url = command("--wrapper", "found.yaml")
+    me = visit(url)
+    assert me.table(".guess")[0] == ["Morning Sencha", "£4.50", "a tin", "assets/green.svg", ""]
+    me.tab.evaluate("[...document.querySelectorAll('#fields button')].slice(2, 4).forEach((b) => b.click())")
+    me.wait_for("#fields li:nth-child(3):last-child")
+    me.wait_for_learning()
+    assert "back: it has no label" in me.tab.inner_text("#problems")
+    me.press("Delete back")
     me.tab.get_by_label("Rename heading").fill("title")
     me.acting(lambda: me.keys("Enter"))
     me.label("Japan", "origin")
+    process.kill()
+    me = visit(command("--wrapper", "found.yaml")[1])
+    assert me.table(".label")[0] == ["Morning Sencha", "£4.50", "Japan"]
     assert [(r["title"], float(r["price"]), r["price_currency"], r["origin"]) for r in me.download()] == [
         (row["title"], float(row["price"][1:]), "£", row["origin"]) for row in truth
     ]
@@ -220,6 +235,18 @@ def test_places_hold_through_entities_encodings_and_broken_markup(site, serve, v
         "wait": ("12 days", "12 days"),
         "sku": ("T-77", "T-77"),
     }
+
+
+def test_of_several_hidden_places_the_learner_chooses(site, serve, visit):
+    page = '<meta name="sku" content="{}"><h1>Tea</h1>'
+    banner = '<a href="/offers?for=T-10">Offer</a>'
+    site({f"{n}.html": page.format(f"T-{n}") + banner * (n == 10) for n in (10, 21, 32)})
+    me = visit(serve().url)
+    me.find("T-10")
+    me.keys("Enter")
+    me.wait_for("#chooser:not([hidden])")
+    me.name("sku")
+    assert [row["sku"] for row in me.download()] == ["T-10", "T-21", "T-32"]
 
 
 def test_a_page_without_its_styles_opens_plain_at_its_data(site, serve, visit):

@@ -20,7 +20,8 @@ class Action(Struct, tag_field="do", tag=str.lower, kw_only=True):
 class Give(Action):
     field: str
     text: str
-    at: tuple[int, int]
+    at: tuple[int, int] | None
+    """None leaves the choice among the text's places to the learner."""
     row: int | None = None
     """None starts a new record."""
     how: How = "set"

@@ -19,6 +19,8 @@ from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from wrapind.errors import WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.learning.induction import Report
@@ -37,6 +39,8 @@ class Lesson(NamedTuple):
     labelled: list[LabelledPage]
     unlabelled: list[int]
     """Indexes of pages, which are sent to the process only once."""
+    fields: list[str]
+    """In the order of the columns on the screen."""
     options: dict[str, Any]
 
 
@@ -165,7 +169,10 @@ def _learn(lesson: Lesson, known: list[Page], is_final: bool) -> Model:
         return Model(lesson.revision, failure=str(error), is_final=is_final)
     except Exception as error:
         return Model(lesson.revision, failure=f"the learner failed: {error!r}", is_final=is_final)
-    return Model(lesson.revision, wrapper, wrapper.report, is_final=is_final)
+    fields = wrapper.spec.fields
+    ordered = {name: fields[name] for name in [*lesson.fields, *fields] if name in fields}
+    spec = replace(wrapper.spec, fields=ordered)
+    return Model(lesson.revision, Wrapper(spec, wrapper.weights), wrapper.report, is_final=is_final)
 
 
 def _few(pages: list[Page], is_list: bool) -> list[Page]:

@@ -44,7 +44,7 @@ class Project:
         self.changed = threading.Condition()
         self.version = self.model_number = 0
         self.revision = time.time_ns() // 1000  # so that no tab of an earlier run passes for current
-        self.fields: list[str] = list(start.spec.fields) if start else []
+        self.fields: list[str] = list(start.spec.fields) if start and not book.lines else []
         self.history: list[_Past] = []
         self._typed = dict(start.spec.fields) if start else {}
         self._models = {0: Model(self.revision, start)}
@@ -53,8 +53,7 @@ class Project:
         self._learner = Learner(book.pages, self._deliver)
         with self.changed:
             self._take_up_fields()
-            if not start:
-                self._relearn()
+            self._relearn()
 
     def close(self) -> None:
         self._learner.close()
@@ -150,10 +149,15 @@ class Project:
         name = " ".join(action.field.split())
         name = next((known for known in self.fields if known.casefold() == name.casefold()), name)
         check_field_names([name])
-        if not (action.text.strip() and 0 <= action.at[0] < action.at[1] <= len(self.source(action.page))):
+        fits = (
+            0 <= action.at[0] < action.at[1] <= len(self.source(action.page))
+            if action.at
+            else not table.are_spans
+        )
+        if not (action.text.strip() and fits):
             raise WrapindError("there is no text in that selection")
         changes = {}
-        if name not in self._labelled_fields() and not table.are_spans:
+        if name not in self.labelled_fields() and not table.are_spans:
             # "Complete" would now say that the new field is absent there.
             for index in self.book.lines:
                 if (marks := self.book.marks(index)).complete and marks.records:
@@ -186,11 +190,11 @@ class Project:
     def source(self, index: int) -> str:
         return self.book.pages[index].source()
 
-    def _labelled_fields(self) -> list[str]:
+    def labelled_fields(self) -> list[str]:
         return field_names(map(self.book.labelled, self.book.lines))
 
     def _take_up_fields(self) -> None:
-        self.fields = list(dict.fromkeys([*self.fields, *self._labelled_fields()]))
+        self.fields = list(dict.fromkeys([*self.fields, *self.labelled_fields()]))
 
     def _next_revision(self) -> None:
         self.revision += 1
@@ -206,7 +210,7 @@ class Project:
         others = [index for index in range(len(book.pages)) if index not in book.lines]
         # A text with nothing but struck predictions does not say where its values are.
         labelled = [each for each in labelled if each.records or each.complete or not each.page.is_text]
-        self._learner.learn(Lesson(self.revision, labelled, others, self._options(names)))
+        self._learner.learn(Lesson(self.revision, labelled, others, self.fields, self._options(names)))
 
     def _options(self, names: list[str]) -> dict[str, Any]:
         """What labels cannot say is kept from the wrapper that we started from."""

@@ -240,7 +240,8 @@ def _same(first: Value, second: Value) -> bool:
 
 
 def _with(values: list[Value], value: Value) -> list[Value]:
-    return sorted([*(other for other in values if not _overlap(other, value)), value], key=_place)
+    others = (other for other in values if not (_overlap(other, value) or _same(other, value)))
+    return sorted([*others, value], key=_place)
 
 
 def _placed(row: Row) -> Record:

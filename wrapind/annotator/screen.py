@@ -24,6 +24,7 @@ def screen(project: Project, index: int) -> dict[str, Any]:
         "revision": project.revision,
         "model": project.model_number,
         "learning": None if project.is_settled else stage,
+        "isLearned": model.report is not None,
         "hasWrapper": model.wrapper is not None,
         "canUndo": bool(project.history),
         "pageCount": len(book.pages),
@@ -49,7 +50,12 @@ def _problems(project: Project, index: int, table: Table) -> list[str]:
         f"{name}: the struck {shortened(value.text)} is still extracted. {remedy}"
         for name, value in table.still_extracted(extracted_cells(project.outcome(index)))[:3]
     ]
-    return struck + (model.report.problems if model.report else [])
+    lost = [
+        f"{name}: it has no label, so it is left out. Click it on a page that has one, or delete it"
+        for name in project.fields
+        if model.report and name not in {field.name for field in model.report.fields}
+    ]
+    return struck + lost + (model.report.problems if model.report else [])
 
 
 def _fields(project: Project, repeating: set[str]) -> list[dict[str, Any]]:

@@ -16,6 +16,7 @@ let view = "auto";
 let reason = null; // why "Next page" came to this page
 let found = []; // the places of the value that was searched for
 let pending = Promise.resolve();
+let turn;
 
 const reporting = (work) => async (...given) => {
   try {
@@ -42,8 +43,8 @@ async function show(next) {
   if (next.page !== page || (screen?.page === page && next.version < screen.version)) return;
   screen = next;
   drawPanel(screen, project, reason, {
-    rename: (field, to) => act("rename", { field, to }),
-    remove: (field) => act("delete", { field }),
+    rename: (field, to) => actInTurn("rename", { field, to }),
+    remove: (field) => actInTurn("delete", { field }),
   });
   drawRows(screen, { strike: (what) => act("strike", what), reveal });
   drawOthers(screen, project.names, openPage);
@@ -84,6 +85,7 @@ const openPage = reporting(async (index, why = null) => {
 // `seen` is the screen that the user acted on, which a newer prediction may since have replaced.
 function act(name, details = {}, seen = screen) {
   dismiss();
+  byId("message").hidden = true;
   const send = async () => {
     const next = await post("action", { do: name, ...details, page: seen.page, revision: seen.revision, model: seen.model });
     if (name === "undo" && next.page !== page) await openPage(next.page);
@@ -91,6 +93,9 @@ function act(name, details = {}, seen = screen) {
   };
   return (pending = reporting(send)());
 }
+
+// For actions that name no row, and that people make faster than the server answers.
+const actInTurn = (name, details) => (turn = Promise.all([turn, pending]).then(() => act(name, details)));
 
 function dismiss() {
   closeChooser();
@@ -135,14 +140,17 @@ const find = reporting(async (text) => {
   };
   found = offers.sort((a, b) => rank(a) - rank(b) || a.at[0] - b.at[0]);
   byId("find").blur();
-  showFound(0);
+  // Of many hidden places, the learner is the better judge of which one the other pages share.
+  showFound(0, found.length > 1 && screen.rows.length < 2 && found.every(({ kind }) => kind !== "text"));
 });
 
-function showFound(index) {
+function showFound(index, isAnywhere = false) {
   const offer = found.at(index % found.length);
-  const pick = offer.kind === "text" ? { at: offer.at, found: offer } : { at: offer.at, found: offer, offer };
+  const pick = { at: offer.at, found: offer };
+  if (offer.kind !== "text") pick.offer = { ...offer, at: isAnywhere ? null : offer.at };
   picker.select(pick);
   frame.reveal(offer.at);
+  if (isAnywhere) return tell("It stands in several hidden places. Enter labels it, ↓ picks one place.", "news");
   const where = offer.kind === "text" ? "the text" : offer.kind === "script" ? "a script" : `the attribute ${offer.kind}`;
   const more = found.length > 1 ? ", ↓ goes to the next" : "";
   tell(`Place ${found.indexOf(offer) + 1} of ${found.length}, in ${where}. Enter labels it${more}.`, "news");
@@ -227,7 +235,7 @@ function onKey(event) {
 const CLICKS = {
   previous: () => openPage(page - 1),
   following: () => openPage(page + 1),
-  undo: () => pending.then(() => act("undo")),
+  undo: () => actInTurn("undo"),
   accept: () => act("accept"),
   empty: () => act("empty"),
   next: goToNext,

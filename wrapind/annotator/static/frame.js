@@ -154,6 +154,7 @@ export class Frame {
           `::highlight(${name}) { background: hsl(${hueOf(field)} 95% ${light}%); color: #111;
              text-decoration: underline 2px ${line} ${ink} }`,
           `[data-wrapind-${name}] { outline: 2px ${line} ${ink} !important; outline-offset: 1px !important }`,
+          `img[data-wrapind-${name}] { outline-offset: -2px !important }`,
         );
       }
     }

@@ -55,8 +55,9 @@ export function drawPanel(screen, project, reason, { rename, remove }) {
   byId("next").disabled = !next;
   byId("next").classList.toggle("primary", screen.complete && Boolean(next?.why));
   byId("save").classList.toggle("primary", screen.complete && !learning && !next?.why && screen.hasWrapper);
+  const allClear = problems.length ? "See the notes above." : "No doubts left.";
   byId("why").textContent =
-    learning || !screen.hasWrapper ? "" : next?.why ? `${project.names[next.page]}: ${next.why}` : "No doubts left.";
+    learning || !screen.isLearned ? "" : next?.why ? `${project.names[next.page]}: ${next.why}` : allClear;
   byId("empty").hidden = screen.complete || !fields.length;
   byId("undo").disabled = !screen.canUndo;
   byId("save").disabled = byId("download").disabled = !screen.hasWrapper;

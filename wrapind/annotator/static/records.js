@@ -32,14 +32,21 @@ export function likeliestRow(screen, frame, place) {
   return best.row;
 }
 
-// The field whose values are marked up like this place, or -1.
+// The field whose values are marked up most like this place, or -1.
 export function likeliestField(screen, frame, place) {
-  const shapeAt = (at) => {
-    const node = frame.elementAt(at);
-    return [node, node?.parentElement].map((each) => each && `${each.localName}.${each.classList}`).join();
-  };
-  const shape = shapeAt(place);
-  const isAlike = ({ value }) => value.at && shapeAt(value.at) === shape;
-  const fields = new Set(valuesOf(screen).slice(0, 200).filter(isAlike).map(({ field }) => field));
-  return screen.isText || !fields.size ? -1 : Math.min(...fields);
+  const here = frame.elementAt(place);
+  if (screen.isText || !here) return -1;
+  const rank = (node) => [...(node.parentElement?.children ?? [])].indexOf(node);
+  const likeness = (node) =>
+    node?.localName === here.localName &&
+    `${node.classList}` === `${here.classList}` &&
+    node.parentElement?.localName === here.parentElement?.localName
+      ? 1 + 2 * (`${node.parentElement?.classList}` === `${here.parentElement?.classList}`) + (rank(node) === rank(here))
+      : 0;
+  let best = { field: -1, score: 0 };
+  for (const { field, value } of valuesOf(screen).slice(0, 200)) {
+    const score = likeness(frame.elementAt(value.at));
+    if (score > best.score) best = { field, score };
+  }
+  return best.field;
 }

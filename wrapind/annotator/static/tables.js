@@ -14,6 +14,10 @@ export function drawRows(screen, { strike, reveal }) {
   const count = isText ? counted(rows.flat(2).length, "value") : counted(rows.length, "row");
   byId("rows-title").textContent = `This page: ${count}${complete ? ", accepted" : ""}`;
 
+  // One record reads better down the page, where none of its fields is out of sight.
+  byId("rows").classList.toggle("single", rows.length === 1);
+  byId("rows").style.setProperty("--fields", fields.length);
+
   const chip = (value, row, field, position) => {
     const text = button(clipped(value.text, 120), () => value.at && reveal(value.at), { tabIndex: -1 });
     const cross = button("×", () => strike({ row, field: fields[field].name, position }), {
