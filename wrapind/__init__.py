@@ -9,19 +9,26 @@ from wrapind.errors import WrapindError
 
 if TYPE_CHECKING:
     from wrapind.discovery.api import discover, templates
+    from wrapind.evaluation import evaluate
     from wrapind.expansion.api import expand
     from wrapind.learning.api import induce, suggest
+    from wrapind.pages.page import Page
+    from wrapind.running import RunOptions, extract_to
     from wrapind.upkeep.checking import check
     from wrapind.upkeep.remembering import remember
     from wrapind.upkeep.repairing import repair
     from wrapind.wrapper import Wrapper, load
 
 __all__ = [
+    "Page",
+    "RunOptions",
     "WrapindError",
     "Wrapper",
     "check",
     "discover",
+    "evaluate",
     "expand",
+    "extract_to",
     "induce",
     "load",
     "remember",
@@ -36,6 +43,10 @@ _HOMES = {
     "load": "wrapper",
     "induce": "learning.api",
     "suggest": "learning.api",
+    "Page": "pages.page",
+    "RunOptions": "running",
+    "extract_to": "running",
+    "evaluate": "evaluation",
     "check": "upkeep.checking",
     "remember": "upkeep.remembering",
     "repair": "upkeep.repairing",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from importlib import import_module
 from typing import Any
 
@@ -27,6 +28,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(50_000)  # our objects are many and short-lived, and few are in cycles
         try:
             return super().invoke(ctx)
         except WrapindError as error:

@@ -18,6 +18,7 @@ from wrapind.matching.fields import Found
 from wrapind.rules.model import Field, Rule
 
 _RANKED = 48
+_RESPELLED = 10
 _MOST_RULES = 4
 _CLOSE = 1.5
 """A rule that scores within this of the best one is a rival."""
@@ -69,6 +70,14 @@ class Ranking:
         self.candidates = _shortlist(found) if found else []
         for candidate in self.candidates:
             candidate.outputs = [candidate.find(context, task.many) for context in task.unlabelled]
+        for candidate in [c for c in self.candidates if c.is_label and not all(c.outputs)][:_RESPELLED]:
+            other = _respelled(candidate, task)
+            if (
+                other
+                and other.errors <= candidate.errors
+                and sum(map(bool, other.outputs)) > sum(map(bool, candidate.outputs))
+            ):
+                self.candidates[self.candidates.index(candidate)] = other
         self.evidence = Evidence(task, self.candidates) if found else None
         for context in [*(example.context for example in task.examples), *task.unlabelled]:
             forget(context.sample.markup)
@@ -170,18 +179,22 @@ def _variant(candidate: Candidate, rule: Rule, task: Task) -> Candidate:
     return other
 
 
-def _in_either_number(choice: Choice, evidence: Evidence) -> None:
-    """Let "Director" fit "Directors" and "2 points" fit "1 point", unless that changes a value."""
-    first, task = choice.rules[0], choice.task
+def _respelled(candidate: Candidate, task: Task) -> Candidate | None:
+    """The rule with "Director" fitting "Directors" too, if that is likely or shown and changes no value."""
     options = []
-    for rule, is_likely in plurals.respellings(first.rule, task.many):
-        other = _variant(first, rule, task)
-        filled = sum(bool(new and not old) for old, new in zip(first.outputs, other.outputs))
-        agrees = all(old == new for old, new in zip(first.outputs, other.outputs) if old and new)
-        if agrees and (filled or is_likely) and Choice(task, [*choice.rules, other]).errors <= choice.errors:
+    for rule, is_likely in plurals.respellings(candidate.rule, task.many):
+        other = _variant(candidate, rule, task)
+        pairs = list(zip(candidate.outputs, other.outputs))
+        filled = sum(bool(new and not old) for old, new in pairs)
+        if (filled or is_likely) and all(old == new for old, new in pairs if old and new):
             options.append((filled, other))
-    if options:
-        other = max(options, key=lambda option: option[0])[1]
+    return max(options, key=lambda option: option[0])[1] if options else None
+
+
+def _in_either_number(choice: Choice, evidence: Evidence) -> None:
+    first = choice.rules[0]
+    other = _respelled(first, choice.task)
+    if other and Choice(choice.task, [*choice.rules, other]).errors <= choice.errors:
         evidence.weights[other] = evidence.weights[first]
         is_wider = all(new == RIGHT for old, new in zip(first.verdicts, other.verdicts) if old == RIGHT)
         choice.rules = [other, *choice.rules[1:]] if is_wider else [*choice.rules, other]
@@ -218,7 +231,9 @@ def _has_more(candidate: Candidate, context: Context) -> bool:
 
 def _note_doubts(choice: Choice, candidates: list[Candidate], evidence: Evidence) -> None:
     first = choice.rules[0]
-    rivals = [c for c in candidates if c.errors <= choice.errors and c.score >= first.score - _CLOSE]
+    rivals = [
+        c for c in candidates if c.errors <= choice.errors and c.score + c.handicap >= first.score - _CLOSE
+    ]
     # A field that is left out of a labelled record, and not found there, is taken to be optional.
     is_optional = any(not example.wanted for example in choice.task.examples) or any(
         not choice.answering(index) for index in range(choice.task.left_out)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from wrapind.labels.compare import fold
 from wrapind.learning.pages.marks import Marks, joined
+from wrapind.learning.pages.plurals import counted
 from wrapind.matching.fields import EVERY_TAG, LINE_BREAK
 from wrapind.matching.patterns import compiled
 from wrapind.rules.model import Choice
@@ -47,12 +48,16 @@ def _takes(pattern: str, text: str, start: int, end: int) -> bool:
     return compiled(pattern).take(text) == text[start:end]
 
 
-def _literal(words: list[re.Match[str]], marks: Marks) -> _Side | None:
+def _literal(words: list[re.Match[str]], marks: Marks, before: str = "") -> _Side | None:
     """Consecutive words as part of a pattern: numbers become a class, and other data rules them out."""
     text, cost, is_label = "", 0.12 * len(words), False
     for previous, word in zip([None, *words], words):
         text += " " if previous and previous.end() < word.start() else ""
-        text += "{_Number}" if word[0][0].isdigit() else escape(word[0])
+        text += (
+            "{_Number}"
+            if word[0][0].isdigit()
+            else counted(previous[0] if previous else before, escape(word[0]))
+        )
         if word[0].isalpha():
             share = (
                 marks.share(word[0].encode())
@@ -94,18 +99,18 @@ def _lefts(before: str, marks: Marks) -> list[_Side]:
     return list(dict.fromkeys(sides))
 
 
-def _rights(after: str, marks: Marks) -> list[_Side]:
+def _rights(value: str, after: str, marks: Marks) -> list[_Side]:
     words = list(_WORD.finditer(after))
     if not words:
         return [_Side("", 0), _Side("{End}", 0.3)]
     sides = [
         _Side("", 0.3),
-        *filter(None, (_literal(words[:count], marks) for count in (1, 2, 3)[: len(words)])),
+        *filter(None, (_literal(words[:count], marks, value) for count in (1, 2, 3)[: len(words)])),
     ]
     if words[0][0].isalpha() and after[words[0].end() :].lstrip().startswith(":"):
         # The next value's label says nothing of this one, and other pages may lack it.
         sides = [side._replace(cost=side.cost + 0.9 * side.is_label, is_label=False) for side in sides]
-    if len(words) <= 8 and (side := _literal(words, marks)):
+    if len(words) <= 8 and (side := _literal(words, marks, value)):
         sides.append(_Side(f"{side.text} {{End}}", min(side.cost, 0.25), side.is_label))
     first = words[0][0]
     if not first.isalnum() and after.count(first) == 1:
@@ -130,6 +135,7 @@ def cutting(text: str, start: int, end: int, marks: Marks) -> list[Refinement]:
         return AS_IT_IS + _guards(text, marks)
     value = text[start:end]
     classes = [(name, cost) for name, cost in _VALUE_CLASSES.items() if _takes(name, value, 0, len(value))]
+    rights = _rights(value, text[end : end + 200], marks)
     options = [
         Refinement(
             joined(left.text, name, right.text),
@@ -138,7 +144,7 @@ def cutting(text: str, start: int, end: int, marks: Marks) -> list[Refinement]:
             left.is_label or right.is_label,
         )
         for left in _lefts(text[max(start - 200, 0) : start], marks)
-        for right in _rights(text[end : end + 200], marks)
+        for right in rights
         for name, cost in classes
         if name != "{Text}"
         or (

@@ -9,8 +9,20 @@ from msgspec.structs import replace
 
 from wrapind.rules.model import Rule
 
-_LAST_WORD = re.compile(r"(?<![^\s>])([^\W\d_]{3,})(?=\s*:?\s*(?:[<{]|$))(?![^<]*>)")
-_COUNTED_WORD = re.compile(r"(?:(?<=Number\} )|(?<=Integer\} )|(?<=> ))([^\W\d_]{3,})(?![^<]*>)(?![\w(])")
+# A label's last word: it fills its element or comes before a colon.
+_LABEL_WORD = re.compile(r"(?<![^\s>])([^\W\d_]{3,})(?=\s*(?::|</))(?![^<]*>)")
+_UNIT_WORD = re.compile(r"(?<=> )([^\W\d_]{3,})(?![^<]*>)(?![\w(])")
+
+
+def counted(number: str, word: str) -> str:
+    """The word after a number, written so that it fits any count."""
+    if not number[-1:].isdigit() or len(word) < 4 or not word.isalpha():
+        return word
+    return (
+        _spellings(word)[0]
+        if (number == "1" or word.endswith("s")) and not word.endswith(("y", "ies"))
+        else word
+    )
 
 
 def _spellings(word: str) -> list[str]:
@@ -30,13 +42,9 @@ def _respelled(text: object, finder: re.Pattern[str]) -> Iterator[str]:
 
 def respellings(rule: Rule, many: bool) -> list[tuple[Rule, bool]]:
     """Each with whether it is likely enough to take before any page has shown it."""
-    found: list[tuple[Rule, bool]] = []
-    for text in _respelled(rule.pattern, _COUNTED_WORD):
-        found.append((replace(rule, pattern=text), True))
-    for text in _respelled(rule.right, _COUNTED_WORD):
-        found.append((replace(rule, right=text), True))
+    found = [(replace(rule, right=text), True) for text in _respelled(rule.right, _UNIT_WORD)]
     if region := rule.region:
-        for text in _respelled(region.head, _LAST_WORD):
-            found.append((replace(rule, region=replace(region, head=text)), many))
-    found += [(replace(rule, left=text), many) for text in _respelled(rule.left, _LAST_WORD)]
-    return found + [(replace(rule, pattern=text), many) for text in _respelled(rule.pattern, _LAST_WORD)]
+        heads = _respelled(region.head, _LABEL_WORD)
+        found += [(replace(rule, region=replace(region, head=text)), many) for text in heads]
+    found += [(replace(rule, left=text), many) for text in _respelled(rule.left, _LABEL_WORD)]
+    return found + [(replace(rule, pattern=text), many) for text in _respelled(rule.pattern, _LABEL_WORD)]
