@@ -29,7 +29,7 @@ def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "--classifier/--no-classifier",
             default=True,
-            help="Train the boundary classifier, which helps to rank rules and gives `extract --spans` its confidence.",
+            help="Train the boundary classifier: it helps to rank rules and gives --spans a confidence.",
         ),
     ]
     for option in reversed(options):

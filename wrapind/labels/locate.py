@@ -200,7 +200,7 @@ class Locator:
     def nearest(self, value: str) -> str | None:
         """The text on the page that is most like this value."""
         size = len(value.split())
-        candidates = set()
+        candidates: set[str] = set()
         for piece in [*self.texts.pieces, *self.attributes.pieces][:20_000]:
             words = piece.text.split()[:200]
             candidates.update(

@@ -1,4 +1,4 @@
-"""`induce` and `suggest`: read the labels, hand them to the learner for their kind, and finish the wrapper."""
+"""`induce` and `suggest`: read the labels, hand them to the right learner, and finish the wrapper."""
 
 from __future__ import annotations
 

@@ -19,8 +19,9 @@ from wrapind.rules.notation import ANY_TAG, Segment, Tag, Words, parse, split_pl
 
 Match = re.Match[bytes]
 
-COMMON_TAGS = {"a", "b", "div", "font", "i", "img", "input", "li", "link", "meta", "option", "p", "script"} | {
-    "span", "strong", "td", "th", "tr", "dt", "dd", "ul", "path", "svg", "button", "label",
+COMMON_TAGS = {
+    "a", "b", "button", "dd", "div", "dt", "font", "i", "img", "input", "label", "li", "link", "meta",
+    "option", "p", "path", "script", "span", "strong", "svg", "td", "th", "tr", "ul",
 }  # fmt: skip
 # In a stretch this short, the regular expression alone is quicker than a search for the literal first.
 _SHORT = 700

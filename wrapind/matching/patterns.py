@@ -20,7 +20,8 @@ CLASSES = {
     "Number": r"(?<!\d)(?<!\d[.,])\d++(?:[.,]\d++)*+",
     "Word": r"(?<![^\W\d_])[^\W\d_]++",
     "Token": r"(?<!\S)\S++",
-    "Currency": r"(?:(?<![a-z])[a-z]{0,2}\$|[£¥€₹₩₽₺₪₫₴฿¢元円]|(?<![a-z])(?:usd|eur|gbp|chf|zł|kr|rs\.?)(?![a-z]))",
+    "Currency": r"(?:(?<![a-z])[a-z]{0,2}\$|[£¥€₹₩₽₺₪₫₴฿¢元円]"
+    r"|(?<![a-z])(?:usd|eur|gbp|chf|zł|kr|rs\.?)(?![a-z]))",
     "Start": r"\A",
     "End": r"\Z",
 }

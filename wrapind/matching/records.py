@@ -170,11 +170,10 @@ class PageMatcher:
         confidences = [found.confidence for _, _, found in values]
         if self.spec.boundary:
             confidences = self.models.confidences(markup, [(name, found) for _, name, found in values])
+        bounds = [(offsets[place[0]], offsets[place[1]]) if place else (None, None) for place in places]
         return [
-            ValueSpan(
-                row, name, found.value, *([offsets[at] for at in place] if place else [None, None]), sure
-            )  # type: ignore[call-arg, arg-type]
-            for (row, name, found), place, sure in zip(values, places, confidences)
+            ValueSpan(row, name, found.value, start, end, confidence)
+            for (row, name, found), (start, end), confidence in zip(values, bounds, confidences)
         ]
 
 

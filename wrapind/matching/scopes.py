@@ -30,7 +30,8 @@ class RegionFinder:
     def __init__(self, region: Region) -> None:
         self.heads = [left_delimiter(head) for head in choices(region.head)]
         self.tails: dict[Left | None, Right | None] = {}
-        for head in self.heads or [None]:
+        heads: list[Left | None] = [*self.heads]
+        for head in heads or [None]:
             tail = right_delimiter(choices(region.tail), head)
             self.tails[head] = None if tail.ends_with_line else tail
 

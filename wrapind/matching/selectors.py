@@ -1,4 +1,4 @@
-"""Tree rules: CSS and XPath on a browser's parse, with each element traced back to its place in the source."""
+"""Tree rules: CSS and XPath on a browser's parse, with each element traced back to the source."""
 
 from __future__ import annotations
 

@@ -102,7 +102,7 @@ def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: in
 
 
 def _guessed_end(folded: bytearray, opened: tuple[bytes, ...], start: int, limit: int) -> int | None:
-    """Count tags, then check the guess. A template repeats its runs of tags, so most checks are remembered."""
+    """Count tags, then check the guess. Templates repeat their runs of tags, so most checks are cached."""
     window = min(limit, start + _LONGEST_GUESS)
     guess = counted_content(opened[0]).match(folded, start, window)
     if not guess or (guess.end() == window and not window == limit < len(folded)):

@@ -6,8 +6,9 @@ import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from frostwork.encoding import decode, detect_encoding  # what w3lib decodes with
 from msgspec import Struct
-from w3lib.encoding import decode, detect_encoding, html_to_unicode
+from w3lib.encoding import html_to_unicode
 
 from wrapind.errors import PageError
 

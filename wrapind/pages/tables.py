@@ -33,7 +33,7 @@ def header_key(text: str) -> str:
 
 
 class Grid:
-    """`lines` are the rows, or the columns of a turned table. A spanning cell stands in each of its places."""
+    """`lines` are the rows, or the columns of a turned table. A spanning cell is in all its places."""
 
     def __init__(self, markup: Markup, lines: list[list[Cell | None]], spans: list[tuple[int, int]]) -> None:
         self.markup = markup

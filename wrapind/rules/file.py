@@ -22,8 +22,8 @@ class _Loader(yaml.BaseLoader):
     """Reads every scalar as text, so that a field called `no` or a label `2024` stays as written."""
 
     def compose_node(self, parent: Any, index: Any) -> Any:
-        if self.check_event(yaml.AliasEvent):  # type: ignore[no-untyped-call]
-            line = self.get_mark().line + 1  # type: ignore[no-untyped-call]
+        if self.check_event(yaml.AliasEvent):
+            line = self.get_mark().line + 1
             raise WrapindError(f"line {line}: put quotes around a pattern that starts with *")
         return super().compose_node(parent, index)
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypeAlias
+from typing import Final, Literal, TypeAlias
 
 from wrapind.rules.base import Part
 from wrapind.rules.profile import Profile
 from wrapind.rules.text import TextRules
 
-FORMAT = 1
+FORMAT: Final = 1
 PAGE_LEVEL = "page"
 
 Choice: TypeAlias = str | tuple[str, ...]

@@ -28,7 +28,7 @@ class Layout:
         return [(Context(self.sample, self.scopes[place]), record) for place, record in pairs if place >= 0]
 
     def others(self) -> tuple[list[int], list[int]]:
-        """The indexes of the scopes that are known to be no records, and of those that the labels leave open."""
+        """The indexes of the scopes known to be no records, and of those that the labels leave open."""
         taken = {place for place in self.places if place >= 0}
         first, last = min(taken, default=0), max(taken, default=0)
         rest = [index for index in range(len(self.scopes)) if index not in taken]

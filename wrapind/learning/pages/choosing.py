@@ -97,7 +97,7 @@ class Ranking:
 
 
 def _shortlist(found: list[Candidate]) -> list[Candidate]:
-    """The cheapest of the most accurate, without letting one occurrence or one kind of error crowd out the rest."""
+    """The cheapest of the most accurate. No one occurrence or kind of error may crowd out the rest."""
     found.sort(key=lambda candidate: (candidate.errors, candidate.cost))
     if not found[0].errors:
         found = [candidate for candidate in found if not candidate.errors]

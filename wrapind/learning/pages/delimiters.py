@@ -24,9 +24,9 @@ _USUAL_ATTRIBUTES = {"href": 0.3, "src": 0.3, "content": 0.9, "datetime": 0.5}
 
 
 class Cut(NamedTuple):
-    """The value's text starts after the token at `index`, and `words` after that."""
+    """The value's text starts after the token with this index, and `words` after that."""
 
-    index: int
+    token: int
     right: Choice | None
     refinements: list[Refinement]
     cost: float
@@ -127,7 +127,7 @@ def _rights(
     anchors: Anchors, spot: Spot, holder: Element, index: int
 ) -> Iterator[tuple[Choice | None, int, float]]:
     tokens = anchors.tokens
-    own_end = (f"</{holder.name}>",) if holder.name else ()
+    own_end = [f"</{holder.name}>"] if holder.name else []
     if holder.name:
         yield None if index == holder.first else own_end[0], holder.inner_end, 0.1
     following = [
@@ -205,18 +205,18 @@ def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[
 def _cut_rules(anchors: Anchors, cut: Cut, repeats: bool) -> Iterator[Proposal]:
     if cut.words:
         yield Proposal(
-            Rule(left=cut.words, right=cut.right), cut.cost + 0.6, cut.index + 1, cut.refinements, True
+            Rule(left=cut.words, right=cut.right), cut.cost + 0.6, cut.token + 1, cut.refinements, True
         )
-    for anchor in anchors.to(cut.index):
+    for anchor in anchors.to(cut.token):
         cost = cut.cost + (
             min(anchor.cost * 0.2, 0.5) + 0.3 * bool(anchor.region) if cut.words else anchor.cost
         )
         ways = _for_a_list(anchor, cut.refinements) if repeats else cut.refinements
         rule = Rule(region=anchor.region, left=joined(anchor.left, cut.words), right=cut.right)
-        landmark = cut.index + 1 if cut.words else anchor.landmark
+        landmark = cut.token + 1 if cut.words else anchor.landmark
         yield Proposal(rule, cost, landmark, ways, anchor.is_label or bool(cut.words))
     if cut.element:
-        cheapest = sorted(anchors.to(cut.index), key=lambda anchor: anchor.cost)[:6]
+        cheapest = sorted(anchors.to(cut.token), key=lambda anchor: anchor.cost)[:6]
         for right, cost, landmark in anchors.sequels(cut.element):
             for anchor in cheapest:
                 rule = Rule(region=anchor.region, left=anchor.left, right=right)

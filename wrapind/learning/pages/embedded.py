@@ -73,7 +73,8 @@ def _test(node: dict[str, Any], wanted: object) -> str:
     key = next((k for k in _NAMING_KEYS if k != wanted and isinstance(node.get(k), str)), None)
     if key is None or len(node[key]) > 40:
         return ""
-    return f"[{key}={node[key] if PLAIN_KEY.fullmatch(node[key]) else json.dumps(node[key], ensure_ascii=False)}]"
+    expected = node[key] if PLAIN_KEY.fullmatch(node[key]) else json.dumps(node[key], ensure_ascii=False)
+    return f"[{key}={expected}]"
 
 
 def script_starts(anchors: Anchors, token: Token, position: int) -> Iterator[tuple[str, int, float]]:

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
+from math import inf
+from statistics import median
 from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
 
 from wrapind.learning.pages import regions
-from wrapind.learning.pages.alignment import holds
+from wrapind.learning.pages.alignment import Layout, holds
 from wrapind.learning.pages.anchors import Anchors
 from wrapind.learning.pages.examples import Context, Sample
 from wrapind.learning.pages.likeness import Likeness
@@ -22,11 +24,12 @@ from wrapind.pages.tree import START, TEXT
 from wrapind.rules.model import Region, Splitter
 
 Filled: TypeAlias = Callable[[Context], tuple[frozenset[str], float]]
-"""For a scope: the fields that have a value there, and the share of a record's usual fields that look right."""
+"""For a scope: the fields that have a value there, and the share of the usual fields that look right."""
 
 _LABELLED = 3.0
 _ELSEWHERE = -0.3
 """The worth of what looks like a record, but stands where no labelled one does."""
+_NEAR = 800
 _COST_WEIGHT = 0.3
 _UNLABELLED_PAGES = 8
 _MOST_SCOPES = 400
@@ -70,7 +73,7 @@ class FrameSearch:
         self.likeness = Likeness([context for layout in best.layouts for context, _ in layout.records()])
 
     def best(self, cutting: Cutting, filled: Filled | None = None, usual: tuple[str, ...] = ()) -> Frame:
-        """Before the fields are learned there is no `filled`, and only likeness tells records from the rest."""
+        """Before the fields are learned there is no `filled`, and only likeness tells the records."""
         pages = self._rows(cutting, filled)
         needs = [
             (),
@@ -104,10 +107,7 @@ class FrameSearch:
         for sample in self.unlabelled:
             scopes = cutter(cutting.splitter).cut(sample.markup, 0, len(sample.markup.data))
             if len(scopes) <= _MOST_SCOPES or len(pages) < 3:
-                rows = [row(Context(sample, scope), None) for scope in scopes]
-                if all(each.worth <= 0 for each in rows):  # then the list has moved, and these are it
-                    rows = [each._replace(worth=0.7) if each.worth == _ELSEWHERE else each for each in rows]
-                pages[sample] = rows
+                pages[sample] = _with_strays([row(Context(sample, scope), None) for scope in scopes])
             else:
                 self.unlabelled = [other for other in self.unlabelled if other is not sample]
         return pages
@@ -131,35 +131,8 @@ class FrameSearch:
             return proposals
         for layout in cutting.layouts[:2]:
             if wanted := [row.context.scope for row in pages[layout.sample] if row.worth > 0]:
-                tree = layout.sample.tree
-                last = tree.tokens[tree.index_at(wanted[-1][0])].element
-                # Without an end of its own, the last record is as long as the others at most.
-                longest = max((scope[1] - scope[0] for scope in wanted[:-1]), default=0)
-                values = (
-                    layout.records()[-1][1].values()
-                    if layout.records() and layout.records()[-1][0].scope == wanted[-1]
-                    else ()
-                )
-                ends = [
-                    spots[0].end
-                    for v in values
-                    if v and (spots := Context(layout.sample, wanted[-1]).spots(v[-1]))
-                ]
-                end = (
-                    wanted[-1][1]
-                    if wanted[-1][1] - wanted[-1][0] <= longest
-                    else max([last.inner_end, *ends])
-                    if last.name != "pre"
-                    else wanted[-1][1]
-                )
-                start = (
-                    wanted[0][0]
-                    if not cutting.splitter.table
-                    else tree.markup.folded.rfind(b"<table", 0, wanted[0][0])
-                )
-                elements, heads, tails = regions.propose(
-                    Anchors(layout.sample.whole, self.marks), start, max(end, start + 1)
-                )
+                start, end = _extent(layout, wanted, bool(cutting.splitter.table))
+                elements, heads, tails = regions.propose(Anchors(layout.sample.whole, self.marks), start, end)
                 proposals[0] |= elements
                 proposals[1] |= {Region(head, regions.NEVER): cost for head, cost in heads.items()}
                 proposals[2] |= {Region(None, tail): cost for tail, cost in tails.items()}
@@ -185,11 +158,15 @@ class FrameSearch:
             for sample, rows in pages.items()
         }
 
+        labelled = {lay.sample: [context.scope[0] for context, _ in lay.records()] for lay in cutting.layouts}
+
         def score(region: Region | None, cost: float) -> float:
             total = 0.0
             for sample, (starts, sums) in totals.items():
                 start, end = _bounds(region, sample)
                 total += sums[bisect_left(starts, end)] - sums[bisect_left(starts, start)]
+                if (known := labelled.get(sample)) and not start <= min(known) <= max(known) < end:
+                    return -inf  # no guess about other pages makes up for a labelled record
             # A vague open is the safer for a good region, and a good one needs none.
             cost = cost + 0.3 * cutting.cost + 0.3 if region else cutting.cost
             is_unbounded = (
@@ -254,6 +231,35 @@ class FrameSearch:
                 before = tree.tokens[tree.index_at(token.start) - 1]
                 lead = self.marks.plain(tree, before) if before.start >= start else None
                 yield f"{lead or ''} {mark.text}".strip(), mark.cost + 2
+
+
+def _extent(layout: Layout, records: list[Scope], is_table: bool) -> tuple[int, int]:
+    """Where the list starts and ends on a labelled page."""
+    tree, (last_start, end, _) = layout.sample.tree, records[-1]
+    last = tree.tokens[tree.index_at(last_start)].element
+    longest = max((scope[1] - scope[0] for scope in records[:-1]), default=0)
+    if end - last_start > longest and last.name != "pre":  # it has no end of its own, and runs on
+        end = last.inner_end
+        for context, record in layout.records()[-1:]:
+            values = record.values() if context.scope == records[-1] else ()
+            end = max([end, *(spots[0].end for v in values if v and (spots := context.spots(v[-1])))])
+    start = tree.markup.folded.rfind(b"<table", 0, records[0][0]) if is_table else records[0][0]
+    return start, max(end, start + 1)
+
+
+def _with_strays(rows: list[_Row]) -> list[_Row]:
+    """Look-alikes in another place are records if the list has moved, or if they go straight on from it."""
+    has_moved = all(row.worth <= 0 for row in rows)
+    usual = median(b.context.scope[0] - a.context.scope[0] for a, b in pairwise(rows)) if len(rows) > 3 else 0
+    last = None
+    for index, row in enumerate(rows):
+        start = row.context.scope[0]
+        if row.worth == _ELSEWHERE and (
+            has_moved or (last is not None and start - last <= min(4 * usual, _NEAR))
+        ):
+            rows[index] = row._replace(worth=0.7)
+        last = start if rows[index].worth > 0 else last
+    return rows
 
 
 def _is_struck(context: Context) -> bool:

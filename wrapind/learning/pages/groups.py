@@ -88,16 +88,8 @@ def levels(name: str, many: bool, members: Members, marks: Marks, known: list[Sp
             # Headings that repeat within pages are groups, though the few labelled records all share one.
             if splitter:
                 cost = 0.2 * cost + 8 * orphans + (0 if groups > len(members) else 1.2)
-                cost += (
-                    2
-                    * (
-                        1
-                        - len({tuple(e.wanted) + (e.context.sample,) for e in task.examples})
-                        / len(task.examples)
-                    )
-                    if task.examples
-                    else 9
-                )
+                different = {(example.context.sample, *example.wanted) for example in task.examples}
+                cost += 2 * (1 - len(different) / len(task.examples)) if task.examples else 9
             found.append(Level(splitter, cost, task))
     found.sort(key=lambda level: level.cost)
     return found[:_TRIED] + [level for level in found[_TRIED:] if not level.splitter]

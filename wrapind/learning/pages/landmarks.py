@@ -77,7 +77,7 @@ def choose(spec: Spec, labelled: list[Sample], unlabelled: list[Sample], marks: 
     }
     usual = min((fills[sample] for sample in labelled if sample.records), default=0)
     wanted = {s for s in found if s.records or (s.records is None and fills[s] and 2 * fills[s] > usual)}
-    costs = {}
+    costs: dict[str, float] = {}
     for sample in [sample for sample in labelled if sample.records and found[sample]][:2]:
         first = min(value.start for values in found[sample][0][1].values() for value in values)
         costs.update(_template_marks(sample, first, marks))

@@ -174,7 +174,8 @@ def _why_blank(choice: Choice, tagged: fallback.Tagged | None) -> str:
     if not any(example.wanted for example in choice.task.examples):
         return "no value of it is labelled, so it stays blank. Label a page that has one"
     tried = (
-        f", and a CRF has precision {tagged.precision:.2f} on left-out pages, under {fallback.LEAST_PRECISION}"
+        f", and a CRF has precision {tagged.precision:.2f} on left-out pages "
+        f"({fallback.LEAST_PRECISION} is needed)"
         if tagged and tagged.precision < fallback.LEAST_PRECISION
         else ""
     )

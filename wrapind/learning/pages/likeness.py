@@ -7,9 +7,7 @@ import re
 from wrapind.learning.pages.examples import Context, spread
 from wrapind.pages.tree import START
 
-_STRUCTURAL = {"table", "tr", "td", "ul", "ol", "dl", "li", "div", "section", "article", "aside", "nav", "pre"} | {
-    "main", "header", "footer", "form",
-}  # fmt: skip
+_STRUCTURAL = re.compile("table|tr|td|[uod]l|li|div|section|article|aside|nav|pre|main|header|footer|form")
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
@@ -28,7 +26,7 @@ class Likeness:
         tree, start = context.sample.tree, context.scope[0]
         token = tree.tokens[max(tree.index_at(start), 0)]
         holder = token.element.parent if token.kind == START and token.start == start else token.element
-        holders = [each for each in holder.lineage() if each.name in _STRUCTURAL] if holder else []
+        holders = [each for each in holder.lineage() if _STRUCTURAL.fullmatch(each.name)] if holder else []
         words = " ".join(tree.attributes(e).get(key, "") for e in holders[:4] for key in ("class", "id"))
         names = [each.name for each in holders[:8]]
         return tuple(names), frozenset(re.sub(r"\d+", "", words).split())

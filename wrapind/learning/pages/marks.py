@@ -14,11 +14,13 @@ from wrapind.pages.tree import END, START, TEXT, Element, Token, Tree
 from wrapind.rules.notation import escape, write_tag
 
 BARE = 3.0
-_BARE_COSTS = {"h1": 1.0, "title": 1.6, "main": 1.6, "article": 2.0, "time": 1.8, "cite": 1.8, "address": 1.8} | {
-    "h2": 2.2, "h3": 2.2, "h4": 2.4, "caption": 2.0, "blockquote": 2.2, "pre": 2.4, "ol": 2.4, "dl": 2.6,
+_BARE_COSTS = {
+    "h1": 1.0, "title": 1.6, "main": 1.6, "time": 1.8, "cite": 1.8, "address": 1.8, "article": 2.0,
+    "caption": 2.0, "h2": 2.2, "h3": 2.2, "blockquote": 2.2, "h4": 2.4, "pre": 2.4, "ol": 2.4, "dl": 2.6,
 }  # fmt: skip
-_ATTRIBUTE_COSTS = {"itemprop": 0.6, "property": 0.8, "id": 0.9, "name": 1.2, "rel": 1.4, "itemtype": 1.4} | {
-    "for": 1.6, "role": 2.0, "aria-label": 1.6, "title": 2.0, "alt": 2.0, "type": 2.4, "headers": 1.0, "slot": 1.0,
+_ATTRIBUTE_COSTS = {
+    "itemprop": 0.6, "property": 0.8, "id": 0.9, "headers": 1.0, "slot": 1.0, "name": 1.2, "rel": 1.4,
+    "itemtype": 1.4, "for": 1.6, "aria-label": 1.6, "role": 2.0, "title": 2.0, "alt": 2.0, "type": 2.4,
 }  # fmt: skip
 _TEST_HOOK = re.compile(r"data-(?:test|qa|cy|automation|field|label|th|stat|component|attr|col)|ng-bind")
 _ADDRESSES = ("href", "src")

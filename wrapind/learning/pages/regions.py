@@ -20,7 +20,7 @@ def _landmarks(anchors: Anchors, indexes: range) -> Iterator[tuple[str, float]]:
     marks, tree, count = anchors.marks, anchors.tree, 0
     for distance, index in enumerate(indexes):
         token = anchors.tokens[index]
-        found = []
+        found: list[tuple[str, float]] = []
         if token.kind == TEXT:
             source = tree.markup.data[token.start : token.end].split()
             if (mark := marks.of_text(tree, token)) and mark.cost < BARE:

@@ -74,8 +74,8 @@ def replay(spec: Spec, rows: Rows) -> Report:
         if extra:
             first = next(found[0].value for found in extra[0].values() if found)
             report.problems.append(
-                f"{sample.name}: {len(extra)} of the wrapper's rows are not in the labels, such as {first[:60]!r}. "
-                "Add them if they are records"
+                f"{sample.name}: {len(extra)} of the wrapper's rows are not in the labels, "
+                f"such as {first[:60]!r}. Add them if they are records"
             )
     for name, field in spec.fields.items():
         result = FieldReport(name, "not learned" if field.is_blank else one_line(replace(field, many=False)))
@@ -93,7 +93,8 @@ def replay(spec: Spec, rows: Rows) -> Report:
             page, expected, instead = misses[0]
             report.problems.append(
                 f"{name}: no rule fits all the labels; {len(misses)} left out. On {page} the label is "
-                f"{_shown(expected)} and the rule gives {_shown(instead)}. Check that label, or label more pages"
+                f"{_shown(expected)} and the rule gives {_shown(instead)}. "
+                "Check that label, or label more pages"
             )
         if unseen:
             result.fill = sum(bool(record[name]) for record in unseen) / len(unseen)

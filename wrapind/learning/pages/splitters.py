@@ -73,13 +73,14 @@ class SplitterSearch:
         proposals = self._proposals(sample, [record])
         for other, cost in list(proposals.items()):
             if other.open and best.splitter.open and not other.table and not best.splitter.table:
-                opens = (*choices(best.splitter.open), *choices(other.open))
+                opens = tuple(dict.fromkeys([*choices(best.splitter.open), *choices(other.open)]))
                 close = (
                     best.splitter.close
                     and other.close
                     and (other.close if other.close == best.splitter.close else OWN_END)
                 )
-                proposals[Splitter(opens, close)] = best.cost + 0.5 * cost
+                if len(opens) > 1:
+                    proposals[Splitter(opens, close)] = best.cost + 0.5 * cost
         return self._rank(proposals, sample, None)
 
     def _rank(

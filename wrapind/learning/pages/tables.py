@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from statistics import median
+from statistics import median, median_low
 
 from wrapind.labels.locate import Spot
 from wrapind.learning.pages import delimiters
@@ -23,7 +23,7 @@ def is_data_table(grid: Grid) -> bool:
     cells = list(dict.fromkeys(cell for line in grid.lines[:30] for cell in line if cell))
     if len(widths) < 2 or median(widths) < 2:
         return False
-    is_even = widths.count(median(widths)) >= 0.6 * len(widths)
+    is_even = widths.count(median_low(widths)) >= 0.6 * len(widths)
     if any(cell.is_heading for cell in cells):
         return is_even or len(widths) > 4
     holds_tables = sum(b"<table" in grid.markup.folded[c.inner_start : c.inner_end] for c in cells)

@@ -94,7 +94,8 @@ def _label_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, flo
         down = [each for each in element.lineage() if each.depth > shared.depth][::-1]
         if not down or not all(_NAME.fullmatch(each.name) for each in [*down, token.element]):
             return
-        path = f'.//{token.element.name}[text()[normalize-space(translate(., "{_NO_BREAK_SPACE}", " "))="{text}"]]'
+        words = f'normalize-space(translate(., "{_NO_BREAK_SPACE}", " "))'
+        path = f'.//{token.element.name}[text()[{words}="{text}"]]'
         path += "/.." * max(token.element.depth - shared.depth - 1, 0)
         axis = "/" if token.element is shared else "/following-sibling::"
         rest = "".join(f"/{each.name}" for each in down[1:]).replace("/tr", "//tr")
