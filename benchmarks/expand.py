@@ -4,7 +4,8 @@
 
 CORPUS has `detail/SITE` and `list/SITE`, each with its pages and a `truth.jsonl`. Every set is looked for in
 the same collection: the first pages of all sites. A set's members come from a list below, from the sites'
-labels, or from a menu's links; those that no page has as a whole text or a label are left out.
+labels, or from a menu's links; listed ones that no page has as a text of its own, or between commas, are left
+out.
 """
 
 import argparse
@@ -53,7 +54,7 @@ SETS = {
         ["Comedy", "Drama", "Thriller"],
         GENRES,
         r".*(imdb|anime|simkl|trakt).*/genres?",
-        r"/genre/\w",
+        None,
     ),
     "programming languages": (
         ["Python", "Java", "Rust"],
@@ -93,7 +94,8 @@ def members_of(pages, labelled):
     members = {name: set() for name in SETS}
     texts = set()
     for source in (page.source() for page in pages):
-        texts.update(map(key, re.findall(r">\s*([^<>\s][^<>]{1,200})<", source)))
+        found = re.findall(r">\s*([^<>\s][^<>]{1,200})<", source)
+        texts.update(key(piece) for text in found for piece in text.split(","))
         for name, (_, _, _, link) in SETS.items():
             if link:
                 found = re.findall(rf'href="[^"]*{link}[^>]*>(?:\s*<span[^>]*>)?\s*([^<]+)<', source)

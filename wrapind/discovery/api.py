@@ -93,7 +93,8 @@ def discover(
         raise WrapindError(_why_nothing(len(chosen), many))
     report.fields = [
         FieldReport(name, one_line(spec.fields[name]), fill=field.filled, samples=list(field.examples[:3]))
-        for name, field in profile.fields.items()
+        for name in spec.fields
+        for field in [profile.fields[name]]
     ]
     low, high = profile.records
     if many is None and len(chosen) > 1:

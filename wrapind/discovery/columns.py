@@ -62,14 +62,17 @@ class Column:
     @cached_property
     def label(self) -> str | None:
         """The label of the nearest slot above, if that holds little else."""
-        slot = next((slot for slot in self.slot.lineage() if slot.label), None)
-        if not slot:
-            return None
         own = Counter[int]()
         for record, node in self.slot.members:
             own[record] += len(node.texts)
-        extra = [len(node.texts) - 2 * own[record] for record, node in slot.members[:20] if record in own]
-        return slot.label if extra and median(extra) <= 2 else None
+        labels = []
+        for slot in islice((slot for slot in self.slot.lineage() if slot.label), 2):
+            extra = [len(node.texts) - 2 * own[record] for record, node in slot.members[:20] if record in own]
+            if extra and median(extra) <= 2:
+                labels.append(slot.label or "")
+        text = (self.whole or self).first.value
+        is_unit = len(labels) == 2 and text[0].isdigit() and label_key(labels[0]) in label_key(text)
+        return labels[is_unit] if labels else None
 
 
 def columns_of(units: list[Unit], wording: Wording) -> list[Column]:

@@ -33,6 +33,7 @@ _SEPARATORS = (
 _LIST_SEPARATORS = (", ", " | ", " / ", "; ", " • ", " · ")
 _NUMBER = re.compile(r"(?<![A-Za-z\d.,:/-])\d+(?:[.,]\d+)*(?![.,:-]?\d|/\d+/)")
 _NEXT_WORD = re.compile(r"\s?([^\W\d_]+)")
+_LAST_WORD = re.compile(r"(?<!\w)([^\W\d_]{3,20}) $")
 _MONTH = (
     r"(?:jan|f[eé][bv]|m[aä][ryi]|a[pvb]r|ju[nli]|a[ugo][goû]|se[pt]|o[cku]t|nov|d[eéi][cz])[^\W\d_]{0,7}\.?"
 )
@@ -93,7 +94,10 @@ def _trimmed(column: Column, values: list[str]) -> Column | None:
     rows = [_TOKEN.findall(value) for value in values]
     head, tail = _shared(rows), _shared([row[::-1] for row in rows])[::-1]
     if ":" in head:
-        head = head[: len(head) - head[::-1].index(":")]
+        head = head[: head.index(":") + 1]
+        tail = [] if len(tail) < 4 else tail
+    if head[-1:] == ["("] and ")" not in tail and not any(map(str.isalpha, head)):
+        head = []
     if tail[:1] == [")"] and "(" not in head:
         tail = []
     if not head and (not tail or tail == ["."]):
@@ -181,6 +185,9 @@ def _numbers(column: Column, values: list[str]) -> Iterator[Column]:
             word = _NEXT_WORD.match(found.value, number.end())
             keys = [word[1].lower().removesuffix("s")] if word else []
             spellings.update(dict.fromkeys(keys, word[1] if word else ""))
+            if not word and (lead := _LAST_WORD.search(found.value, 0, number.start())):
+                spellings.setdefault(f" {lead[1]}", lead[1])
+                keys = [f" {lead[1]}"]
             for key in keys + [""] * (len(numbers) == 1 and len(found.value) < 30):
                 by_word[key].setdefault(record, [part_of(found, *number.span())])
     for key, cells in sorted(by_word.items(), reverse=True):

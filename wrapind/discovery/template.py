@@ -139,8 +139,26 @@ def _by_kind(slot: Slot, wording: Wording) -> list[list[_Child]]:
         steady = [mark for mark in marks if support[node.name, mark] >= 0.85 * holders[node.name]]
         fallback = [mark for mark in marks if support[node.name, mark] > 1][:1]
         kinds[node.name, label_key(child.label), *(sorted(steady) or fallback)].append(child)
-    kinds = {(*kind, stem): part for kind, same in kinds.items() for stem, part in _by_link(same).items()}
-    return [part for same in kinds.values() for part in _by_label(same, wording)]
+    linked = (part for same in _without_variants(list(kinds.values())) for part in _by_link(same).values())
+    return [part for same in linked for part in _by_label(same, wording)]
+
+
+def _without_variants(kinds: list[list[_Child]]) -> list[list[_Child]]:
+    """Nodes that hold the same things and never stand together differ only in a class, such as a stripe's."""
+    kept: list[tuple[list[_Child], set[int], Traits]] = []
+    for children in kinds:
+        first, holders = children[0], {child.holder for child in children}
+        traits = typical([traits_of(child.member.node) for child in children[:5]])
+        for same, theirs, usual in kept[-_MOST_ALIGNED:] if len(traits) > 2 else ():
+            is_kin = (same[0].member.node.name, same[0].label) == (first.member.node.name, first.label)
+            if is_kin and holders.isdisjoint(theirs) and overlap(traits, usual) >= 0.6:
+                same += children
+                same.sort(key=lambda child: child.holder)
+                theirs |= holders
+                break
+        else:
+            kept.append((children, holders, traits))
+    return [children for children, _, _ in kept]
 
 
 def _by_link(children: list[_Child]) -> dict[str, list[_Child]]:

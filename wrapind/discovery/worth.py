@@ -27,7 +27,7 @@ _FACT = re.compile(
     r"|synops|plot|isbn|sku|brand|location|publish|type|status|code",
     re.IGNORECASE,
 )
-# Each sign's weight on pages of one record, and in lists.
+# Each sign's weight on pages of one record, and in lists: log odds, fitted to the labelled fields of real sites.
 WEIGHTS = {
     "base": (-3.5, -0.8),
     "missing": (-4.6, -3.7),
@@ -154,19 +154,19 @@ class Appraisal:
         nodes = [node for _, node in slot.members[:20]]
         repeated = [each for each in slot.lineage() if each.repeats or each.by_place][-1:]
         is_of_records = any(median(len(n.texts) for _, n in each.members[:30]) > 2 for each in repeated)
+        is_told_apart = bool(label) and not column.many  # then its place among its like does not matter
+        is_loose_text = not slot.node.name and not any(each.repeats for each in list(slot.lineage())[1:2])
         holds_label = bool(label) and label_key(label) in label_key(column.first.value)
         return {
             "label": bool(label),
             "colon": bool(label and label.endswith((":", "："))),
             "holds its label": holds_label and not column.first.value[:1].isdigit(),
             "several texts": not column.attribute and 2 * sum(len(n.texts) > 1 for n in nodes) > len(nodes),
-            "fragments": (slot.repeats or slot.by_place) and not slot.node.name and not slot.parent.repeats
-            if slot.parent
-            else 0,
+            "fragments": (slot.repeats or slot.by_place) and is_loose_text,
             "many": column.many,
             "very many": max(log2(median(map(len, column.cells.values()))) - 2, 0) / 2,
-            "by place": slot.by_place,
-            "in records": is_of_records,
+            "by place": slot.by_place and not (is_told_apart and is_of_records),
+            "in records": is_of_records and not is_told_apart,
             "attribute": bool(column.attribute),
             "unlabelled": column.cut == "unlabelled",
             "part": column.cut in ("trimmed", "number", "date"),
@@ -185,7 +185,7 @@ class Appraisal:
             "heading": bool({"h1", "h2"} & set(names[:3]) if column.level else "h1" in names[:3]),
             "named": bool(_FACT.search(f"{marks_above(column, 3)} {column.label or ''}")),
             "aside": bool(_ASIDE.search(marks_above(column, 12)) or {"nav", "footer", "button"} & set(names)),
-            "far": log2(1 + (away if away >= 0 else -2.5 * away) / 10) / 3,
+            "far": min(log2(1 + (away if away >= 0 else -2.5 * away) / 10) / 3, 1.1 if column.label else 9),
             "for machines": _is_for_machines(column),
             "in code": column.is_embedded and "ld" not in names,
             "of the page": column.level == PAGE_LEVEL,

@@ -20,7 +20,8 @@ _LABELLED = re.compile(r"([^\W\d_][^:]{1,30}):\s+(.+)")
 _SEPARATOR = re.compile(r"\s*[,;|•·、]\s*|\s+/\s+")
 _LAST_ITEM = re.compile(r"^(?:and|or|&) |\s+(?:and|or)\s+")
 _TRAPPINGS = re.compile(r"^[\s,;|•·>»›–-]+|(?:[\s,;|•·>»›–-]|\(\d[\d,.]*\))+$")
-_LINK_STEM = re.compile(r"(?:\w+://[^/]+)?[./]*+((?:[A-Za-z_.-]+[/?](?=.)){1,2}(?:[A-Za-z_]+=)?)")
+_HOST = re.compile(r"(?:\w+:)?//[^/]*")
+_LINK_STEM = re.compile(r"(?:^|/)([A-Za-z]+)(?:\.[a-z]{2,4})?[/?].")
 _QUERY_KEY = re.compile(r"[?&]([A-Za-z_]+=)[^&]*$")
 _PASSING = re.compile(r"odd|even|first|last|active|selected|current|^alt$|\d", re.IGNORECASE)
 _CELLS = ("td", "th")
@@ -67,8 +68,10 @@ class _Reader:
         self.links[element] = self.links.get(element.parent, "")
         self.columns[element] = self.columns.get(element.parent, 0)
         if element.name == "a" and (address := attributes.get("href")):
-            stem, key = _LINK_STEM.match(address), _QUERY_KEY.search(address)
-            self.links[element] = f"{stem[1].partition('/')[0] if stem else ''} {key[1] if key else ''}"
+            stem, key = _LINK_STEM.search(_HOST.sub("", address, count=1)), _QUERY_KEY.search(address)
+            shown = self.tree.markup.folded[element.inner_start : element.inner_start + 200]
+            is_general = stem and stem[1].lower().encode() not in shown
+            self.links[element] = f"{stem[1] if stem and is_general else ''} {key[1] if key else ''}"
         elif element.name in _CELLS:
             self._cells[element.parent] += 1
             self.columns[element] = self._cells[element.parent]
@@ -88,6 +91,7 @@ class _Reader:
 def mentions_of(tree: Tree) -> Iterator[tuple[Context, str]]:
     reader = _Reader(tree)
     label, label_end = "", 0
+    lead, lead_end = "", 0
     for token in tree.tokens:
         element = token.element
         if token.kind == START:
@@ -104,6 +108,9 @@ def mentions_of(tree: Tree) -> Iterator[tuple[Context, str]]:
             label, label_end = text, row.inner_end
             continue
         own = label if token.start < label_end else ""
+        if lead and element.start == lead_end and len(text) <= LONGEST_MENTION:
+            yield Context(*reader.place(element, lead), "in prose"), text
+        lead, lead_end = " ".join(text.split()[-2:]) if text[-1:].islower() else "", token.end
         if labelled := _LABELLED.fullmatch(text):
             own, text = labelled.groups()
         place = reader.place(element, own)

@@ -20,15 +20,18 @@ _RESTART = 0.3
 _LISTS_A_CONTEXT = 5
 _STEPS = 30
 _PAGE_WEIGHT = 0.02
-_VOUCHERS = 0.3
+_VOUCHERS = 0.15
 """A mention vouches for other wrappers if it scores this share of what the best one does."""
-_LEAST_VOUCHED = 0.4
+_LEAST_VOUCHED = 0.25
+_ROUNDS = 2
 
 
 def _joined(collection: Collection) -> dict[Context, Bracketed]:
     """Where few texts have a comma, it is part of a name. Where many do, they are lists, some of one item."""
     contexts = dict(collection.contexts)
     for context, uncut in collection.contexts.items():
+        if context.cut == UNCUT and _is_of_pairs(context, len(uncut), contexts):
+            contexts.pop(context._replace(cut=ITEM), None)
         if context.cut != UNCUT or not (alone := contexts.pop(context._replace(cut=""), None)):
             continue
         items = contexts.pop(context._replace(cut=ITEM), {})
@@ -37,6 +40,13 @@ def _joined(collection: Collection) -> dict[Context, Bracketed]:
         both = {key: alone.get(key, []) + others.get(key, []) for key in [*alone, *others]}
         contexts[context._replace(cut="")] = both
     return contexts
+
+
+def _is_of_pairs(context: Context, count: int, contexts: dict[Context, Bracketed]) -> bool:
+    """ "Akron, Ohio" is no list: there are always two pieces, and none is ever in the other's place."""
+    first, second = (contexts.get(context._replace(cut=f"piece {n} of 2"), {}).keys() for n in (1, 2))
+    items = contexts.get(context._replace(cut=ITEM), {})
+    return count > 3 and first.isdisjoint(second) and len(first) + len(second) >= 0.8 * len(items)
 
 
 def _on_single_pages(bracketed: Bracketed, seeds: list[str]) -> Iterator[Bracketed]:
@@ -72,14 +82,16 @@ def wrappers_of(collection: Collection) -> list[tuple[Bracketed, float]]:
     if not needed:
         return []
     wrappers = [(b, (n / len(seeds)) ** 3) for n, b in zip(counts, contexts) if n >= needed and len(b) > n]
-    scores = walk(seeds, wrappers)
-    best = max(score for key, score in scores.items() if key not in seeds)
-    vouchers = {key for key, score in scores.items() if score >= _VOUCHERS * best}
-    for count, bracketed in zip(counts, contexts):
-        if count < needed and len(bracketed) > 2:
-            vouched = len(vouchers.intersection(bracketed))
-            if vouched >= max(3, _LEAST_VOUCHED * len(bracketed)):
-                wrappers.append((bracketed, 0.15 * (vouched / len(bracketed)) ** 2))
+    others = [
+        bracketed for count, bracketed in zip(counts, contexts) if count < needed and len(bracketed) > 2
+    ]
+    for _ in range(_ROUNDS):
+        scores = walk(seeds, wrappers)
+        best = max(score for key, score in scores.items() if key not in seeds)
+        vouchers = {key for key, score in scores.items() if score >= _VOUCHERS * best}
+        shares = [n / len(each) if (n := len(vouchers & each.keys())) > 2 else 0 for each in others]
+        wrappers += [(each, 0.3 * share**2) for each, share in zip(others, shares) if share >= _LEAST_VOUCHED]
+        others = [each for each, share in zip(others, shares) if share < _LEAST_VOUCHED]
     return wrappers
 
 
@@ -113,7 +125,10 @@ def mutual_information(collection: Collection, wrappers: list[tuple[Bracketed, f
         for key in found.keys() & bracketed.keys():
             found[key].add(number)
     seeds = [found[seed] for seed in collection.seeds if seed in found]
-    return {
-        key: sum(log(1 + len(own & seed) * len(contexts) / (len(own) * len(seed))) for seed in seeds)
-        for key, own in found.items()
-    }
+
+    def information(own: set[int], seed: set[int]) -> float:
+        both = len(own & seed)
+        discount = both / (both + 1)  # or whatever was seen once would win
+        return discount * log(1 + both * len(contexts) / (len(own) * len(seed)))
+
+    return {key: sum(information(own, seed) for seed in seeds) for key, own in found.items()}

@@ -8,7 +8,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from wrapind.matching.health_places import words_of
-from wrapind.matching.health_shapes import as_example, has_usual_length, resemblance, shape_of
+from wrapind.matching.health_shapes import as_example, family_of, has_usual_length, resemblance, shape_of
 from wrapind.matching.health_sights import Sight, evenly
 from wrapind.matching.outcome import Outcome
 from wrapind.matching.records import PageMatcher
@@ -20,7 +20,8 @@ _VALUES_A_PAGE = 8
 _PLACES_A_PAGE = 2
 _LONGEST_SAMPLE = 500
 _LONGEST_STRIDE = 512
-_NO_FAULT_OF_THE_WRAPPER = ("it is empty", "it looks like")
+FOREIGN_CAUSES = ("it is empty", "it looks like")
+"""How the cause starts where a page without rows is an error, a login form or the like."""
 
 
 class Test(Struct, array_like=True):
@@ -101,7 +102,7 @@ class Monitor:
         rows = outcome.rows
         if not rows:
             cause = outcome.misfit or "nothing was found in it"
-            kind = "foreign" if cause.startswith(_NO_FAULT_OF_THE_WRAPPER) else "no rows"
+            kind = "foreign" if cause.startswith(FOREIGN_CAUSES) else "no rows"
             health.test("", kind).add(page.name, 1, [cause])
             return False
         health.pages += 1
@@ -149,8 +150,10 @@ class Monitor:
     def _test_values(self, page: str, name: str, values: list[str], health: Health) -> None:
         profile = self._profiles[name]
         shapes = {value: shape_of(value) for value in values}
+        families = set(map(family_of, profile.shapes))
         faults = {
             "shape": [value for value in values if profile.shapes and shapes[value] not in profile.shapes],
+            "family": [value for value in values if families and family_of(shapes[value]) not in families],
             "length": [value for value in values if not has_usual_length(value, profile)],
         }
         fits = {value: resemblance(value, shapes[value], profile) for value in values}

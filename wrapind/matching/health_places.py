@@ -80,6 +80,9 @@ def unit_after(markup: Markup, found: Found, limit: int) -> str | None:
 def header_above(markup: Markup, position: int) -> str | None:
     """The header of the table column that this position lies in."""
     grid = grid_around(markup, position)
+    if grid and _header_line(grid) < 0 and len(grid.lines) < 3:  # a small table that lays out one cell
+        position = markup.folded.rfind(b"<table", 0, grid.spans[0][0])
+        grid = grid_around(markup, position)
     if not grid:
         return None
     line = bisect_right(grid.spans, (position, len(markup.data))) - 1
@@ -96,11 +99,11 @@ def _header_line(grid: Grid) -> int:
     if key not in grid.markup.cache:
         lines = [(i, cells) for i, line in enumerate(grid.lines[:4]) if len(cells := set(line) - {None}) > 1]
         headed = [i for i, cells in lines if 2 * sum(bool(c and c.is_heading) for c in cells) > len(cells)]
-        if not headed and len(lines) > 1:
+        if not headed and len(lines) > 1 and len(grid.lines) > 2:
             texts = [grid.text(cell) for cell in lines[0][1] if cell]
             first = grid.markup.folded[slice(*grid.spans[lines[0][0]])]
             is_plain = all(len(text) < 25 and not any(map(str.isdigit, text)) for text in texts)
-            if is_plain and re.search(rb"<(?:b|strong)\b|head|bold|sort|bgcolor|title", first):
+            if is_plain and re.search(rb"<(?:b|strong)\b|head|bold|sort|bgcolor", first):
                 headed = [lines[0][0]]
         grid.markup.cache[key] = headed[-1] if headed else -1
     line: int = grid.markup.cache[key]

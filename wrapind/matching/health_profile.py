@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from wrapind.errors import PageError
-from wrapind.matching.health_places import words_near
+from wrapind.matching.health_places import words_near, words_of
 from wrapind.matching.health_shapes import as_example, shape_of
 from wrapind.matching.health_sights import Sight, evenly
 from wrapind.matching.outcome import Outcome
@@ -35,7 +35,7 @@ def page_profile(matcher: PageMatcher, pages: Sequence[Page]) -> Profile | None:
     if not sights:
         return None
     counts = [len(sight.records) for sight in sights]
-    fields = {name: _field_profile(name, sights) for name in matcher.fields}
+    fields = {name: _field_profile(name, sights) for name in _in_page_order(sights)}
     always = [name for name in matcher.own if fields[name].filled == 1 and not fields[name].several]
     counters = (
         name
@@ -67,6 +67,13 @@ def text_profile(names: Iterable[str], outcomes: Sequence[Outcome | PageError]) 
     )
 
 
+def _in_page_order(sights: list[Sight]) -> list[str]:
+    records = [record for sight in evenly(sights, 10) for _, record in evenly(sight.records, 5)]
+    fullest = max(records, key=lambda record: sum(map(bool, record.values())))
+    places = {name: (found[0].start, found[0].offset) for name, found in fullest.items() if found}
+    return [*sorted(places, key=places.__getitem__), *(name for name in fullest if name not in places)]
+
+
 def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
     having = {sight: sight.having(name) for sight in sights}
     lists = [record[name] for records in having.values() for _, record in records]
@@ -86,6 +93,7 @@ def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
     near = Counter(
         w for s, scope, f in spots for w in words_near(s.markup, f, min(s.floor(name, scope), f.start))
     )
+    labels = [place.label and as_example(place.label) for place in places]
     matches = {place.matches for place in places}
     is_counted = sights[0].matcher.spec.fields[name].nth is not None
     lengths = sorted(map(len, values))
@@ -96,7 +104,7 @@ def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
         distinct=round(len(set(values)) / len(values), 1),
         shapes={shape: round(n / len(values), 2) for shape, n in shapes if n >= 0.02 * len(values)},
         length=(lengths[len(lengths) // 20], lengths[-1 - len(lengths) // 20]),
-        label=_usual([place.label and as_example(place.label) for place in places]),
+        label=_usual(labels) if len({tuple(words_of(label)) for label in labels if label}) == 1 else None,
         unit=_usual([place.unit for place in places]),
         matches=matches.pop() if len(matches) == 1 and (is_counted or matches == {1}) else None,
         near=" ".join([word for word, n in near.items() if n >= 0.75 * len(spots)][:_NEAR_WORDS]),

@@ -35,6 +35,11 @@ def shape_of(value: str) -> str:
     return TEXT if is_prose or len(shape) > _LONGEST_SHAPE else shape
 
 
+def family_of(shape: str) -> str:
+    """Addresses, figures or words: all that one or two examples can tell."""
+    return URL if shape in (URL, IMAGE) else TEXT if any(map(str.isalpha, shape)) else "figures"
+
+
 def as_example(value: str) -> str:
     """A value as the profile keeps it: short, and on one line."""
     if len(value) > LONGEST_EXAMPLE:

@@ -197,8 +197,11 @@ class _FieldVerdict:
         is_like_other = self._share(closest) >= 0.6
         hint = f"; they look like those of {other}" if is_like_other else ""
         was = ", ".join(map(repr, own.examples[:2]))
-        if self._is_off("shape", max(1 - sum(own.shapes.values()), 0), 0.4):
-            return self._finding("shape", f"its values have another shape than {was}{hint}")
+        # Names and codes take many shapes, so a few of them prove little about the rest.
+        is_loose = any(map(str.isalpha, "".join(own.shapes))) and min(self.pages, self.health.pages) < 2
+        kind = "family" if is_loose or self.sampled < 2 else "shape"
+        if self._is_off(kind, max(1 - sum(own.shapes.values()), 0), 0.4):
+            return self._finding(kind, f"its values have another shape than {was}{hint}")
         is_swapped = is_like_other and self._share(f"like {self.name}", other) >= 0.6 and self.sampled >= 3
         if looked.tried >= 3 and (is_swapped or self._share(f"of {other}") >= 0.6):
             return self._finding(closest, f"its values look like those of {other}, and not like {was}")

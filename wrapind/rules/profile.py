@@ -43,3 +43,4 @@ class Profile(Part, frozen=True):
     counter: str | None = None
     """A field whose rule, run on the whole page, matches once for each record."""
     fields: dict[str, FieldProfile] = {}
+    """In the order in which they stand on the page."""

@@ -109,6 +109,8 @@ def shape_fit(memory: Memory, candidate: Candidate) -> float:
             return 0.4 * ("a" in shape and not candidate.dates)
         if _NUMERIC.fullmatch(usual):
             return 0.5 if _NUMERIC.fullmatch(shape) else 0.4 * bool(re.fullmatch(r"9(?:[.,]9)?a", shape))
+        if _NUMERIC.sub("9", shape) == _NUMERIC.sub("9", usual):
+            return 0.8
         return 0.45 * ("9" in shape and "9" in usual and ("a" in shape) == ("a" in usual))
 
     return sum(fit(shape) * count for shape, count in candidate.shapes.items()) / total
@@ -128,7 +130,7 @@ def of_values(memory: Memory, candidate: Candidate) -> dict[str, float]:
     """Each kind of evidence, in points: 1 is a hint and 3 is close to proof."""
     column, profile, size = candidate.column, memory.profile, len(candidate.reading.units)
     points = {"shape": 4 * shape_fit(memory, candidate) - 2}
-    if memory.is_date or memory.is_price:
+    if memory.is_date or memory.is_price or IMAGE in memory.shapes:
         points["shape"] += 0.8 * (points["shape"] > 1)  # few columns have such a shape by chance
     gap = abs(len(column.cells) / size - profile.filled)
     points["fill"] = (
@@ -137,6 +139,9 @@ def of_values(memory: Memory, candidate: Candidate) -> dict[str, float]:
     points["fill"] -= 1.5 * min(gap, 0.2) * (profile.filled > 0.95)
     several = sum(len(found) > 1 for found in column.cells.values()) / len(column.cells)
     points["count"] = -1.5 * abs(several - profile.several) if memory.field.many else -4.0 * column.many
+    if not column.whole and not column.attribute and (not profile.length or profile.length[1] < 120):
+        nodes = [node for _, node in column.slot.members[:10]]
+        points["composite"] = -1.0 * (2 * sum(len(node.texts) > 2 for node in nodes) > len(nodes))
     if not memory.has_profile:
         points["variety"] = -2.0 * (column.variety == 1 < size)
         return points
@@ -148,6 +153,7 @@ def of_values(memory: Memory, candidate: Candidate) -> dict[str, float]:
         length, (low, high) = median(map(len, candidate.values)), profile.length
         points["length"] = -2 * max(log2((low + 1) / (length + 1)), log2((length + 1) / (high + 1)), 0)
         points["length"] -= 0.7 * abs(log2((length + 1) / sqrt((low + 1) * (high + 1))))
+        points["length"] *= 0.4 if {URL, IMAGE} & memory.shapes.keys() else 1
     if memory.examples:
         telling = [text for text in memory.examples if len(text) > 3 or not text.replace(".", "").isdigit()]
         met = sum(text.casefold() in candidate.known for text in telling)
@@ -192,6 +198,8 @@ def of_place(memory: Memory, candidate: Candidate, others: list[Memory]) -> dict
         points["source"] = -0.8
     elif column.attribute != field.attribute:
         points["source"] = -0.3 if field.attribute else -0.9
+    elif "title" in tags and "<title>" not in (field.left or ""):
+        points["source"] = -1.5
     if bool(column.level) != bool(field.level):
         points["level"] = -1.5
     return points
@@ -206,10 +214,12 @@ def _label_points(memory: Memory, candidate: Candidate, others: list[Memory]) ->
     words, old = set(words_of(label)), set(words_of(memory.label or ""))
     if memory.label and is_same_label(label, memory.label.rstrip(":")):
         return 3.5
-    if words and words == memory.name_words:
+    if words and (words == memory.name_words or "".join(words_of(label)) in memory.name_words):
         return 3.0
     if any(other.label and is_same_label(label, other.label.rstrip(":")) for other in others):
-        return -2.0
+        return -3.2
+    if any(len(known) > 1 and known <= words for known in (old, memory.name_words)):
+        return 2.6
     if words & (old | memory.name_words):
         return 1.8 if len(words) < 4 else 0.8
     if words & (with_synonyms(old | memory.name_words) | memory.words):
@@ -217,4 +227,4 @@ def _label_points(memory: Memory, candidate: Candidate, others: list[Memory]) ->
     # The page calls it something else, which counts the more if it once had a name for the field.
     if candidate.column.attribute or not candidate.has_firm_label:
         return -0.7 * bool(memory.label and not candidate.column.attribute)
-    return -2.0 if memory.label else -0.7
+    return -3.2 if memory.label else -0.7

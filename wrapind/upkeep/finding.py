@@ -25,6 +25,8 @@ SURE = 2.6
 """The points that a column needs before it is taken for a field."""
 MARGIN = 0.7
 """How far it must lead every column that has other values."""
+_ORDER = 0.9
+"""The points for standing among the other fields as before."""
 _LEAST_FIT = 0.38
 _SHORTLIST = 60
 _CLASSIFIED = 6
@@ -83,6 +85,7 @@ class Finder:
         known = spec.profile.fields if spec.profile else {}
         self.matcher = matcher
         self.wrong = wrong
+        self.order = [name for name in known if name in spec.fields] if not wrong else []
         self.memories = [Memory(name, field, known.get(name)) for name, field in spec.fields.items()]
 
     def best(self, survey: Survey, has_frame: bool) -> Matching | None:
@@ -116,15 +119,18 @@ class Finder:
         appraisal = Appraisal(reading)
         ranked = {memory.name: self._ranked(memory, candidates, appraisal) for memory in self.memories}
         matching = Matching(reading)
+        claims: dict[str, Match] = {}
         while ranked:
             name = max(ranked, key=lambda name: _lead(ranked[name]))
             matches = ranked.pop(name)
-            rivals = [
-                m for m in matches[1:] if m.score > matches[0].score - MARGIN and _differ(m, matches[0])
-            ]
+            _yield_to(matches, list(claims.values()))
+            if matches:
+                claims[name] = matches[0]
+            rivals = [match for match in matches[1:] if _is_rival(match, matches[0])]
             if not matches or matches[0].score < SURE or rivals:
                 matching.doubts[name] = [m for m in matches[:1] if m.score > SURE - 1.5] + rivals[:1]
                 continue
+            del claims[name]
             matching.found[name] = best = self._as_before(name, matches)
             for other, theirs in ranked.items():
                 self._account_for(best, name, other, theirs)
@@ -157,6 +163,12 @@ class Finder:
             elif match.column.slot in near or taken.column.slot in list(match.column.slot.lineage())[:3]:
                 is_its_link = "href" in (match.column.attribute, taken.column.attribute)
                 match.points["neighbour"] = max(1.2 * shared, 0.4 * is_its_link)
+        if {name, other} <= set(self.order) and not (mine.script or rule.script):
+            was_after = self.order.index(other) > self.order.index(name)
+            for match in theirs:
+                if (is_after := _is_after(match.column, taken.column)) is not None:
+                    step = (1 if is_after == was_after else -1) * _ORDER / max(len(self.order) - 1, 2)
+                    match.points["order"] = match.points.get("order", 0) + step
         theirs.sort(key=lambda match: -match.score)
 
     def _ranked(self, memory: Memory, candidates: list[Candidate], appraisal: Appraisal) -> list[Match]:
@@ -195,6 +207,28 @@ class Finder:
         return values
 
 
+def _is_after(column: Column, other: Column) -> bool | None:
+    """None where they are in one place, or in none that can be compared."""
+    record = next((record for record in column.cells if record in other.cells), None)
+    if record is None or column.is_embedded or other.is_embedded:
+        return None
+    mine, theirs = ((each.cells[record][0].start, each.cells[record][0].offset) for each in (column, other))
+    return mine > theirs if mine != theirs else None
+
+
+def _yield_to(matches: list[Match], claims: list[Match]) -> None:
+    """What another field is in doubt about, and suits better, is no safe choice for this one."""
+    for match in matches:
+        if any(claim.score > match.score and claim.column.values == match.column.values for claim in claims):
+            match.points["taken"] = -2.0
+    matches.sort(key=lambda match: -match.score)
+
+
+def _is_rival(match: Match, best: Match) -> bool:
+    is_close = match.score > best.score - MARGIN and len(match.column.cells) > 0.6 * len(best.column.cells)
+    return is_close and _differ(match, best)
+
+
 def _corroborate(matches: list[Match]) -> None:
     """Embedded data that calls the same values by the field's name speaks for them where they are shown."""
     named = [m for m in matches if m.points["markup"] >= 1.5 and (m.column.is_embedded or m.column.attribute)]
@@ -220,7 +254,7 @@ def _prominence(appraisal: Appraisal, column: Column) -> float:
         "attribute",
         "of the page",
     )
-    return 0.5 * appraisal.worth(column, ignored)
+    return (0.5 if appraisal.reading.listing else 0.65) * appraisal.worth(column, ignored)
 
 
 def _lead(matches: list[Match]) -> float:
@@ -241,12 +275,15 @@ def _differ(one: Match, other: Match) -> bool:
         if one.candidate.dates > 0.5 and other.candidate.dates > 0.5:
             numbers = [{int(number) % 100 for number in re.findall(r"\d+", text)[:3]} for text in (a, b)]
             return len(numbers[0] & numbers[1]) >= 2
-        return a == b or (
-            bool(re.search(rf"(?<!\w){re.escape(a)}(?!\w)", b)) and (len(a) > 3 or is_one_place)
+        is_cut_short = len(a) > 40 and b.startswith(a[:35])
+        return (
+            a == b
+            or is_cut_short
+            or (bool(re.search(rf"(?<!\w){re.escape(a)}(?!\w)", b)) and (len(a) > 3 or is_one_place))
         )
 
     is_one_place = one.column.slot is other.column.slot
-    return bool(shared) and sum(is_alike(mine[record], theirs[record]) for record in shared) < 0.8 * len(
+    return bool(shared) and sum(is_alike(mine[record], theirs[record]) for record in shared) < 0.6 * len(
         shared
     )
 

@@ -115,6 +115,8 @@ class Memory:
 
 def is_a_date(value: str) -> bool:
     """Perhaps with a weekday before it and a time after it, but nothing else."""
+    if re.fullmatch(r"(?:\d+|an?) \w+ ago|yesterday|today", value, re.IGNORECASE):
+        return True
     match = DATE.search(value)
     if not match or match.start() > 12 or re.search(r"[\d:]", value[: match.start()]):
         return False

@@ -14,11 +14,13 @@ from wrapind.errors import WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.learning.api import induce
 from wrapind.learning.pages.examples import Sample
+from wrapind.matching.health import FOREIGN_CAUSES
 from wrapind.matching.health_shapes import as_example
 from wrapind.matching.health_sights import evenly
 from wrapind.matching.misfits import likely_cause
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import PageLike
+from wrapind.pages.text import visible_text
 from wrapind.rules.file import one_line
 from wrapind.rules.model import Field
 from wrapind.upkeep.checking import check
@@ -30,6 +32,7 @@ from wrapind.upkeep.remembering import remember
 from wrapind.wrapper import Wrapper
 
 _ALIGNED_PAGES = 12
+_BRIEF = 1500
 _MOST_LAYOUTS = 3
 _LEAST_AGREEMENT = 0.7
 
@@ -116,9 +119,10 @@ class _Repairer:
         return {sample: len(wrapper.extract(page)) for sample, page in self.pages.items()}
 
     def _is_content(self, sample: Sample) -> bool:
-        return bool(self.records[sample]) or not likely_cause(sample.markup, False, False).startswith(
-            ("it is empty", "it looks like an error", "it looks like a check")
-        )
+        """An article may well have "error" in its title, but then it has more to say than an error page."""
+        is_foreign = likely_cause(sample.markup, False, False).startswith(FOREIGN_CAUSES)
+        is_brief = is_foreign and len(visible_text(sample.markup.data)) < _BRIEF
+        return bool(self.records[sample]) or not is_brief
 
     def _is_healthy(self, sample: Sample) -> bool:
         """A site may change a part at a time, and then the new wrapper has to read both layouts."""
@@ -142,7 +146,13 @@ class _Repairer:
         return matchings
 
     def _mended(self) -> Wrapper:
-        content = [sample for sample in self.pages if self._is_content(sample)] or list(self.pages)
+        content = [sample for sample in self.pages if self._is_content(sample)]
+        if not content:
+            first = next(iter(self.pages))
+            cause = likely_cause(first.markup, False, False)
+            raise WrapindError(
+                f"no page has data to repair from. {first.name}: {cause}. Fetch the pages again"
+            )
         changed = [sample for sample in content if not self._is_healthy(sample)] or content
         matchings = self._matchings(changed)
         kept = [name for name in self.spec.fields if name not in self.broken]
@@ -173,7 +183,7 @@ class _Repairer:
         repaired = [name for name, match in matches.items() if self._is_learned(name, match, learned)]
         if not repaired and not kept:
             raise WrapindError(
-                f"found the fields, but no rule reads them; label {changed[0].name} and run `induce`"
+                f"no rule reads the fields that were found; label {changed[0].name} and run `induce`"
             )
         self._settle(learned, repaired)
         return merged(self.old, learned, kept, repaired, list(self.pages))
@@ -215,7 +225,7 @@ class _Repairer:
         is_learned = sum(agreeing) >= _LEAST_AGREEMENT * len(agreeing)
         example = as_example(match.column.first.value)
         self.reasons[name] = (
-            f"by its {match.reasons}" if is_learned else f"it may be {example!r}, but no rule reads it"
+            f"evidence: {match.reasons}" if is_learned else f"it may be {example!r}, but no rule reads it"
         )
         self.ask[name] = units[next(iter(match.column.cells))].sample.name
         return is_learned
@@ -224,10 +234,8 @@ class _Repairer:
         """A redesign may change how dates and numbers are written; where the values do not show it, say so."""
         assert learned.report
         for problem in learned.report.problems:
-            if "--date-order" in problem or "--decimal-mark" in problem:
-                old = self.spec.date_order if "--date-order" in problem else self.spec.decimal_mark
-                if not old:
-                    self.problems.append(problem)
+            if problem.partition(":")[0] in repaired and "cannot be given the type" in problem:
+                self.problems.append(problem)
 
     def _with_profile(self, new: Wrapper) -> Wrapper:
         """A blank field keeps its old profile: it is still reported as missing, and may be found later."""
