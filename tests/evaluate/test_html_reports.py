@@ -1,10 +1,12 @@
 import json
+import re
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 from lxml import html
 
+import wrapind
 from wrapind.cli import main
 from wrapind.labels.model import Value
 from wrapind.pages.page import Page
@@ -34,6 +36,22 @@ def test_extraction_shows_doubts_then_fill_rates_then_values_in_context(wrapper)
     assert "price is usually filled, but blank in 1 row" in document.text_content()
     assert rows(document, "Rows")[0][1].startswith("Try Sencha for £4.50")
     assert {"Sencha", "£4.50", "mild"} <= set(document.xpath("//mark/text()"))
+
+
+def test_drift_needs_a_look_though_every_value_is_there(wrapper):
+    shop = Path(__file__).parents[2] / "fixtures/shop"
+    wrapind.induce(shop / "labels.jsonl", shop / "pages").save("shop.yaml")
+    assert (
+        "Nothing needs a look" in report("extract", "shop.yaml", str(shop / "pages"), "-o")[1].text_content()
+    )
+    Path("new").mkdir()
+    for page in (shop / "pages").glob("*.html"):
+        Path("new", page.name).write_text(
+            re.sub(r"£[\d.]+", "Add to basket", page.read_text("utf-8")), "utf-8"
+        )
+    status, document = report("extract", "shop.yaml", "new", "-o")
+    assert status == 3
+    assert "price may have changed" in document.text_content()
 
 
 def test_a_long_run_is_counted_in_full_and_shown_in_part(wrapper, monkeypatch):

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from wrapind.errors import PageError
 from wrapind.labels.model import Value
 from wrapind.labels.pairing import extracted_cells
+from wrapind.matching.health_verdict import Finding
 from wrapind.matching.outcome import Outcome
 from wrapind.pages.page import Page
 from wrapind.report.context import Context
@@ -24,14 +25,23 @@ USUAL_FILL = 0.75
 """A blank is worth a look in a field that at least this share of rows has."""
 
 
-def write_extraction_report(wrapper: Wrapper, pages: Iterable[Page | Skipped], path: str | Path) -> bool:
-    """Write the report, and say whether something needs a look: a page with no rows or a note on one."""
+def write_extraction_report(
+    wrapper: Wrapper,
+    pages: Iterable[Page | Skipped],
+    path: str | Path,
+    drift: Callable[[], list[Finding]] = list,
+) -> bool:
+    """Write the report, and say whether something needs a look.
+
+    `drift` is asked, once the pages are read, how they differ from those that the wrapper was learned on.
+    """
     tally = _Tally(wrapper)
     for page in pages:
         tally.add(page)
     summary = f"{counted(tally.rows, 'row')} from {counted(tally.pages, 'page')}"
-    write_document(Path(path), "Extracted rows", summary, tally.sections())
-    return bool(tally.trouble_count)
+    findings = drift()
+    write_document(Path(path), "Extracted rows", summary, tally.sections(findings))
+    return bool(tally.trouble_count or findings)
 
 
 class _Tally:
@@ -99,8 +109,8 @@ class _Tally:
             parts.append(tag("div", f"→ {row[name]}"[:300], class_="typed"))
         return tag("div", *parts)
 
-    def sections(self) -> Iterator[Html]:
-        yield from self._doubts()
+    def sections(self, findings: list[Finding]) -> Iterator[Html]:
+        yield from self._doubts(findings)
         yield tag("h2", "Fields")
         yield table(
             ["field", "type", "filled", "rows", "samples"],
@@ -124,13 +134,22 @@ class _Tally:
     def _fill(self, name: str) -> float | None:
         return self.filled[name] / self.rows if self.rows else None
 
-    def _doubts(self) -> Iterator[Html]:
+    def _doubts(self, findings: list[Finding]) -> Iterator[Html]:
         never = [name for name in self.fields if self._fill(name) == 0]
         seldom_blank = [name for name in self.fields if USUAL_FILL <= (self._fill(name) or 0) < 1]
-        if not (self.troubles or never or seldom_blank):
+        if not (findings or self.troubles or never or seldom_blank):
             yield tag("p", "Nothing needs a look.", class_="good")
             return
         yield tag("h2", "Needs a look")
+        for finding in findings:
+            yield tag(
+                "p",
+                tag("b", finding.field or "The pages"),
+                f" may have changed: {finding.message}",
+                class_="bad",
+            )
+            if finding.examples:
+                yield table(["page", "found"], finding.examples)
         for name in never:
             yield tag("p", tag("b", name), " is blank in every row.", class_="bad")
         if self.troubles:

@@ -144,7 +144,9 @@ class _Run:
             self._require_pages()
 
         # What it finds to need a look has been counted on the way.
-        write_extraction_report(self._wrapper, pages(), path)
+        write_extraction_report(
+            self._wrapper, pages(), path, lambda: judge(self._wrapper.spec, self.summary.health)
+        )
 
     def _results(self, sink: Sink, start: Position) -> Iterator[tuple[Result, Position]]:
         job = Job(self._wrapper, self._options.view, sink, self._options.time_limit)
