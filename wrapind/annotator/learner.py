@@ -12,6 +12,7 @@ import multiprocessing
 import os
 import signal
 import threading
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import accumulate
@@ -32,6 +33,7 @@ QUICK_BYTES = 400_000
 QUICK_LIST_BYTES = 60_000
 """A list's other rows are evidence enough for a preview, and its pages are slow to learn from."""
 QUICK_PAGES = 8
+_DRAWING_SECONDS = 0.4
 
 
 class Lesson(NamedTuple):
@@ -112,6 +114,7 @@ class _Superseded(BaseException):
 def _work(pipe: Connection) -> None:
     lessons: SimpleQueue[Lesson] = SimpleQueue()
     pages: list[Page] = []
+    has_news = threading.Event()
     is_learning = False
 
     def listen() -> None:
@@ -121,6 +124,7 @@ def _work(pipe: Connection) -> None:
                     pages.append(received)
                 else:
                     lessons.put(received)
+                    has_news.set()
                     _thread.interrupt_main()
         os._exit(0)  # the server is gone
 
@@ -138,7 +142,11 @@ def _work(pipe: Connection) -> None:
     gc.set_threshold(50_000)  # a page's tree is many small objects, none of them garbage yet
     while True:
         lesson = lessons.get()
+        has_news.clear()
+        began = time.monotonic()
         for is_final in (False, True):
+            if is_final and lessons.empty():  # leave the cores to the preview while it is drawn
+                has_news.wait(min(time.monotonic() - began, _DRAWING_SECONDS))
             with suppress(_Superseded):
                 is_learning = True
                 model = _learn(lesson, pages, is_final) if lessons.empty() else None
