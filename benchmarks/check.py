@@ -2,10 +2,10 @@
 
     python benchmarks/check.py CORPUS [--only TEXT] [--keep FOLDER]
 
-CORPUS has `detail/SITE` and `list/SITE`, each with its pages and a `truth.jsonl` of complete labels. A wrapper
-is learned from the first 3 pages (2 of a list site) with up to 12 more unlabelled, and checked on all but the
-labelled ones. It is right at a value F1 of 0.95 or more. Then each pair of neighbouring fields is made to read
-the other's values, which `check` should catch.
+CORPUS has `detail/SITE` and `list/SITE`, each with its pages and a `truth.jsonl` of complete labels. A
+wrapper is learned from the first 3 pages (2 of a list site) with up to 12 more unlabelled, and checked on all
+but the labelled ones. It is right at a value F1 of 0.95 or more. Then each pair of neighbouring fields is
+made to read the other's values, which `check` should catch.
 """
 
 import argparse
@@ -76,9 +76,8 @@ def main():
         score = mean(f1(rest, rows, name, name) for name in wrapper.spec.fields)
         findings = wrapind.check(wrapper, pages).findings
         if findings or score < 0.95:
-            print(
-                f"{site.parent.name}/{site.name:30} F1 {score:.2f}  {[each[:2] for each in findings] or 'quiet'}"
-            )
+            said = [each[:2] for each in findings] or "quiet"
+            print(f"{site.parent.name}/{site.name:30} F1 {score:.2f}  {said}", flush=True)
         if score >= 0.95:
             quiet.append(not findings)
             singles += [wrapind.check(wrapper, [page]).fits for page in pages[-5:]]

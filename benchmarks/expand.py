@@ -4,8 +4,8 @@
 
 CORPUS has `detail/SITE` and `list/SITE`, each with its pages and a `truth.jsonl`. Every set is looked for in
 the same collection: the first pages of all sites. A set's members come from a list below, from the sites'
-labels, or from a menu's links; listed ones that no page has as a text of its own, or between commas, are left
-out.
+labels, or from a menu's links; listed ones that no page has as a text of its own, or between commas,
+are left out.
 """
 
 import argparse

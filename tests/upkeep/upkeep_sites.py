@@ -72,7 +72,8 @@ def old_detail(t):
     return document(
         t["name"],
         f'<div id="tea"><h2 class="name">{t["name"]}</h2><p>Price: <b class="p">{t["price"]}</b></p>'
-        f'<p>Postage: <b class="q">{t["postage"]}</b></p><p>Origin: <i>{t["origin"]}</i></p><ul>{tastes}</ul></div>',
+        f'<p>Postage: <b class="q">{t["postage"]}</b></p><p>Origin: <i>{t["origin"]}</i></p>'
+        f"<ul>{tastes}</ul></div>",
     )
 
 

@@ -33,6 +33,7 @@ MOST_PAGES = 40
 _ALIGNED_PAGES = 12
 _SPARE_COLUMNS = 1.5
 _NAMES_SHOWN = 3
+_RESULTS = re.compile(rb">\s*sort by|\bof \d+ (?:results|items|products)")
 _PAGING = re.compile(rb"""rel=["']?next|class=["'][^"']{0,60}pag(?:ination|ing|er\b)|>\s*sort by""")
 
 
@@ -153,7 +154,10 @@ def _is_the_content(survey: Survey, listing: Listing) -> bool:
     has_prose = any(median(len(values[0]) for values in column.values.values()) > 200 for column in seen)
     is_paged = 2 * sum(bool(_PAGING.search(sample.markup.folded)) for sample in survey.samples[:6]) > pages
     needed = 0.42 + 0.02 * max(facts - 4, 0) - 0.1 * (facts < 4) + 0.15 * has_prose
-    return listing.merit >= (needed - 0.2 if is_paged and not has_prose else needed)
+    if is_paged and not has_prose:
+        is_searched = any(_RESULTS.search(sample.markup.folded) for sample in survey.samples[:2])
+        needed = min(needed - 0.2, 0.35 if is_searched else 1)
+    return listing.merit >= needed
 
 
 def _learn(reading: Reading, samples: list[Sample], most: int) -> Spec | None:
@@ -167,13 +171,15 @@ def _learn(reading: Reading, samples: list[Sample], most: int) -> Spec | None:
             teacher.teach(column, name)
     if teacher.draft.choices.keys() <= teacher.draft.levels.keys():
         return None
-    columns.sort(key=lambda column: (column.is_embedded, position_of(column, reading)))
-    return teacher.spec([names[column] for column in columns])
+    kept = [column for column in columns if names[column] in teacher.draft.choices]
+    final = names_of(kept, reading)
+    kept.sort(key=lambda column: (column.is_embedded, position_of(column, reading)))
+    return teacher.spec({names[column]: final[column] for column in kept})
 
 
 def _why_nothing(pages: int, many: bool | None) -> str:
     if pages == 1 and not many:
-        return "one page shows only what repeats in it, and this has no list; give two or more pages of a template"
+        return "found no list on the one page; give two or more pages of a template"
     if many:
         return (
             "found no list of records on the pages; leave out --many, or label a few with `wrapind annotate`"

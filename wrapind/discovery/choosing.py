@@ -8,9 +8,12 @@ from wrapind.discovery.columns import Column
 from wrapind.discovery.survey import Reading
 from wrapind.discovery.wording import label_key
 from wrapind.discovery.worth import Appraisal
+from wrapind.rules.model import PAGE_LEVEL
 
 _LEAST_WORTH = (-5.5, -4.5)
 """On pages of one record, and in lists."""
+_OF_THE_PAGE = 3
+"""In a list, so many columns may come from outside its records."""
 _SHORTLIST = 8
 _OVERLAP_COST = 0.5
 """For each chosen column that is read from the same text."""
@@ -27,6 +30,8 @@ def best_columns(reading: Reading, most: int) -> list[Column]:
         if worths[column] < _LEAST_WORTH[bool(reading.listing)] and chosen:
             break
         waiting.remove(column)
+        if column.level == PAGE_LEVEL and sum(other.level == PAGE_LEVEL for other in chosen) >= _OF_THE_PAGE:
+            continue
         twin = next((other for other in chosen if _agree(column, other)), None)
         if not twin:
             chosen.append(column)

@@ -1,7 +1,7 @@
 """Which pages share a template.
 
-All pages of a site share its menus, so shared markup says little. We ask where a page keeps the text that is its
-own, and whether another page has those places too.
+All pages of a site share its menus, so shared markup says little. We ask where a page keeps the text that
+is its own, and whether another page has those places too.
 """
 
 from __future__ import annotations

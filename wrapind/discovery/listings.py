@@ -128,7 +128,7 @@ class Lists:
         depth = 0
         while level:
             depth += 1
-            below = []
+            below: list[list[Unit]] = []
             for units in level:
                 by_sign: dict[str, list[Unit]] = defaultdict(list)
                 by_name: dict[str, list[Unit]] = defaultdict(list)
@@ -263,7 +263,7 @@ class _Runs:
         return first.parent.children[self.places[first] + 1 : self.places[second]] if first.parent else []
 
     def _lead(self, row: list[Node], pattern: tuple[str, ...]) -> int:
-        """How many siblings before a member are its record's: those that the first has, and the last lacks."""
+        """How many siblings before a member are its own: those that the first has and the last lacks."""
         siblings = row[0].parent.children if row[0].parent else []
         gap = self._between(row[0], row[1])
         before = _agreeing(siblings[: self.places[row[0]]][::-1], gap[::-1])

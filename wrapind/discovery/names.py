@@ -50,6 +50,9 @@ def header_of(column: Column, reading: Reading) -> str | None:
 
 
 def _by_values(column: Column) -> str:
+    if column.attribute in ("href", "src", "data-src", "data-original"):
+        return URL if column.attribute == "href" else IMAGE
+
     def kind(value: str) -> str:
         shape = shape_of(value)
         if shape in (URL, IMAGE):

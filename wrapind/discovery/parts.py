@@ -38,9 +38,10 @@ _MONTH = (
     r"(?:jan|f[eé][bv]|m[aä][ryi]|a[pvb]r|ju[nli]|a[ugo][goû]|se[pt]|o[cku]t|nov|d[eéi][cz])[^\W\d_]{0,7}\.?"
 )
 DATE = re.compile(
-    rf"(?<!\w)(?:{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|\d\d?(?:st|nd|rd|th|\.| de)? {_MONTH},?(?: de)? \d{{4}}"
-    rf"|\d{{4}}-\d\d-\d\d|\d\d?([/.-])\d\d?\1(?:\d{{4}}|\d\d)|\d{{4}}([/.年])\d\d?[/.月]\d\d?日?|{_MONTH} \d{{4}}"
-    rf"|{_MONTH} \d\d?(?![\w:]))(?!\d)",
+    rf"(?<!\w)(?:{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|\d\d?(?:st|nd|rd|th|\.| de)? {_MONTH},?(?: de)? \d{{4}}"
+    rf"|\d{{4}}-\d\d-\d\d|\d\d?([/.-])\d\d?\1(?:\d{{4}}|\d\d)|\d{{4}}([/.年])\d\d?[/.月]\d\d?日?"
+    rf"|{_MONTH} \d{{4}}|{_MONTH} \d\d?(?![\w:]))(?!\d)",
     re.IGNORECASE,
 )
 
@@ -65,9 +66,8 @@ def parts_of(column: Column) -> list[Column]:
     if sum(map(len, values)) > _LONGEST * len(values) or column.attribute == "class":
         return parts
     for piece in _pieces(trimmed or column):
-        parts += filter(
-            None, [piece, piece.cut == "piece" and piece.cells and _trimmed(piece, _values(piece))]
-        )
+        core = _trimmed(piece, _values(piece)) if piece.cut == "piece" and piece.cells else None
+        parts += [piece, core] if core else [piece]
     if not column.many:
         parts += [*_numbers(column, values), *_dates(column, values)]
     return [part for part in parts if not part.values.items() <= column.values.items()]

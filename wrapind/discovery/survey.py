@@ -92,7 +92,7 @@ class Survey:
         holders = [Unit(sample, run_of([node])) for sample, node in distinct]
         for column in columns_of(holders, Wording([unit.node for unit in holders], _USUAL_IN_LISTS)):
             cells = {i: column.cells[numbers[h]] for i, h in headings.items() if numbers[h] in column.cells}
-            if not column.attribute and not column.many:
+            if not column.attribute and not column.many and column.variety > 1:
                 yield Column(column.slot, cells, False, level=GROUP_LEVEL)
 
 

@@ -1,4 +1,4 @@
-"""From columns to rules: a few of each column's values are handed to the learner, as a person's labels are."""
+"""From columns to rules: a few of each column's values go to the learner as labels."""
 
 from __future__ import annotations
 
@@ -43,13 +43,18 @@ class Teacher:
         self._outputs: list[list[tuple[str, ...]]] = []
         self._labelled = samples[:3]
         if reading.listing:
+            counts = Counter(unit.sample for unit in reading.units)
+            telling = sorted(counts, key=lambda sample: (counts[sample] < 3, counts[sample] > 120))
+            self._labelled = telling[:_FRAME_PAGES]
             self._learn_frame(columns)
+            missed = counts - Counter(context.sample for context in self.contexts.values())
+            worst = max(telling[_FRAME_PAGES:], key=missed.__getitem__, default=None)
+            if worst and missed[worst] > 0.2 * counts[worst]:  # it shows what the first pages did not
+                self._labelled.append(worst)
+                self._learn_frame(columns)
 
     def _learn_frame(self, columns: dict[Column, str]) -> None:
         units = self.reading.units
-        counts = Counter(unit.sample for unit in units)
-        telling = sorted(counts, key=lambda sample: (counts[sample] < 3, counts[sample] > 120))
-        self._labelled = telling[:_FRAME_PAGES]
         core = {column: columns[column] for column in self._core(list(columns))}
         for sample in self._labelled:
             indexes = [index for index, unit in enumerate(units) if unit.sample is sample]
@@ -69,7 +74,7 @@ class Teacher:
             self.draft = Draft(
                 required, draft.frame, {n: g for n, g in draft.levels.items() if n in self._framed}
             )
-            for sample in counts:
+            for sample in dict.fromkeys(unit.sample for unit in units):
                 self._place_records(sample)
 
     def _core(self, columns: list[Column]) -> list[Column]:
@@ -140,10 +145,13 @@ class Teacher:
         ).choose()
         return choice if 4 * choice.errors <= len(examples) and len(choice.rules) < 4 else None
 
-    def spec(self, order: list[str]) -> Spec:
+    def spec(self, names: dict[str, str]) -> Spec:
+        """With the fields in the order of `names`, and renamed by it."""
         draft = self.draft
-        draft.choices = {name: draft.choices[name] for name in order if name in draft.choices}
-        draft.levels = {name: level for name, level in draft.levels.items() if name in draft.choices}
+        draft.choices = {new: draft.choices[old] for old, new in names.items()}
+        draft.levels = {names[old]: level for old, level in draft.levels.items() if old in names}
+        if draft.frame:
+            draft.frame = draft.frame._replace(required=tuple(names[old] for old in draft.frame.required))
         spec = draft.spec()
         for sample in self._labelled:
             sample.records = sample.records or [{}]

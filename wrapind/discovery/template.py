@@ -1,8 +1,8 @@
 """Merging records into one template (RoadRunner: Crescenzi, Mecca and Merialdo 2001).
 
 RoadRunner walks two pages as strings: where their texts differ is a field, and where their tags differ an
-optional or repeated part. We merge all the trees at once, level by level, and let labels and classes say which
-siblings correspond, so that nothing has to be undone.
+optional or repeated part. We merge all the trees at once, level by level, and let labels and classes say
+which siblings correspond, so that nothing has to be undone.
 """
 
 from __future__ import annotations
@@ -169,8 +169,8 @@ def _by_link(children: list[_Child]) -> dict[str, list[_Child]]:
     parts: dict[str, list[_Child]] = defaultdict(list)
     for child in children:
         link = child.member.node.attributes.get("href")
-        stem = _LINK_STEM.match(link.value) if link else None
-        parts[stem[1] if stem else ""].append(child)
+        match = _LINK_STEM.match(link.value) if link else None
+        parts[match[1] if match else ""].append(child)
     for stem in [s for s, part in parts.items() if s and 2 * len({c.holder for c in part}) <= holders]:
         parts[""] = sorted(
             parts[""] + parts.pop(stem), key=lambda child: (child.holder, child.member.node.start)

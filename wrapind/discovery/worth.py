@@ -27,7 +27,7 @@ _FACT = re.compile(
     r"|synops|plot|isbn|sku|brand|location|publish|type|status|code",
     re.IGNORECASE,
 )
-# Each sign's weight on pages of one record, and in lists: log odds, fitted to the labelled fields of real sites.
+# Each sign's weight on pages of one record, and in lists: log odds, fitted on labelled sites.
 WEIGHTS = {
     "base": (-3.5, -0.8),
     "missing": (-4.6, -3.7),

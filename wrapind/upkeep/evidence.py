@@ -18,6 +18,8 @@ from wrapind.matching.health_shapes import CODE, IMAGE, TEXT, URL, as_example, s
 from wrapind.matching.health_sights import evenly
 from wrapind.upkeep.memory import Memory, is_a_date, is_price_shape, style_of, trigrams, with_synonyms
 
+CONTRADICTED = -2.5
+"""The points for a label that names something else."""
 _VALUES = 60
 _PLACES = 4
 _NUMERIC = re.compile(r"9(?:[.,]9)?")
@@ -158,9 +160,9 @@ def of_values(memory: Memory, candidate: Candidate) -> dict[str, float]:
         telling = [text for text in memory.examples if len(text) > 3 or not text.replace(".", "").isdigit()]
         met = sum(text.casefold() in candidate.known for text in telling)
         points["known values"] = 3.5 * sqrt(met / len(telling)) if met and not memory.is_date else 0
-        points["spelling"] = (
-            2.0 * _cosine(trigrams(memory.examples), candidate.trigrams) * (not memory.is_date)
-        )
+        # The spelling of figures says little that their shape has not.
+        weight = 0 if memory.is_date else 2.0 if any(map(str.isalpha, "".join(memory.shapes))) else 1.0
+        points["spelling"] = weight * _cosine(trigrams(memory.examples), candidate.trigrams)
         if URL in memory.shapes:
             old, new = (Counter(map(_outline, each)) for each in (memory.examples, candidate.values[:20]))
             points["spelling"] += 0.8 * _cosine(old, new)
@@ -217,7 +219,7 @@ def _label_points(memory: Memory, candidate: Candidate, others: list[Memory]) ->
     if words and (words == memory.name_words or "".join(words_of(label)) in memory.name_words):
         return 3.0
     if any(other.label and is_same_label(label, other.label.rstrip(":")) for other in others):
-        return -3.2
+        return CONTRADICTED
     if any(len(known) > 1 and known <= words for known in (old, memory.name_words)):
         return 2.6
     if words & (old | memory.name_words):
@@ -227,4 +229,4 @@ def _label_points(memory: Memory, candidate: Candidate, others: list[Memory]) ->
     # The page calls it something else, which counts the more if it once had a name for the field.
     if candidate.column.attribute or not candidate.has_firm_label:
         return -0.7 * bool(memory.label and not candidate.column.attribute)
-    return -3.2 if memory.label else -0.7
+    return CONTRADICTED if memory.label else -0.7

@@ -18,7 +18,7 @@ from wrapind.matching.fields import Found, part_of
 from wrapind.matching.health_sights import evenly
 from wrapind.matching.patterns import Pattern
 from wrapind.matching.records import PageMatcher
-from wrapind.upkeep.evidence import Candidate, of_place, of_values, shape_fit
+from wrapind.upkeep.evidence import CONTRADICTED, Candidate, of_place, of_values, shape_fit
 from wrapind.upkeep.memory import Memory
 
 SURE = 2.6
@@ -44,6 +44,12 @@ class Match:
     @property
     def score(self) -> float:
         return sum(self.points.values())
+
+    @property
+    def is_sure(self) -> bool:
+        """Where the page gives the values another name, looking right is not enough."""
+        proof = max(self.points.get(name, 0) for name in ("known values", "old rule", "markup", "unit"))
+        return self.score >= SURE and (self.points["label"] > CONTRADICTED or proof >= 2)
 
     @property
     def column(self) -> Column:
@@ -127,7 +133,7 @@ class Finder:
             if matches:
                 claims[name] = matches[0]
             rivals = [match for match in matches[1:] if _is_rival(match, matches[0])]
-            if not matches or matches[0].score < SURE or rivals:
+            if not matches or not matches[0].is_sure or rivals:
                 matching.doubts[name] = [m for m in matches[:1] if m.score > SURE - 1.5] + rivals[:1]
                 continue
             del claims[name]

@@ -231,7 +231,7 @@ class _Repairer:
         return is_learned
 
     def _settle(self, learned: Wrapper, repaired: list[str]) -> None:
-        """A redesign may change how dates and numbers are written; where the values do not show it, say so."""
+        """A redesign may write dates or numbers so that they no longer convert."""
         assert learned.report
         for problem in learned.report.problems:
             if problem.partition(":")[0] in repaired and "cannot be given the type" in problem:
