@@ -61,7 +61,7 @@ class Listing:
             * (0.5 if self.richness < 2 else 0.85 if self.richness < 3 else 1)
             * (0.5 if is_layout else 0.75 if max(counts) < 5 else 1)
             * (0.4 if self.is_of_facts else 1)
-            * min(self.evenness + 0.3, 1)
+            * min(self.evenness + 0.15, 1)
             * (1 - 0.001 * self.depth)
         )
 

@@ -23,7 +23,7 @@ _EXAMPLE_PAGES = 5
 _EXAMPLE_RECORDS = 16
 _OTHER_RECORDS = 30
 _FRAME_PAGES = 2
-_LEAST_AGREEMENT = 0.6
+_LEAST_AGREEMENT = 0.7
 
 
 def _wanted(values: list[Found]) -> list[Wanted]:
@@ -84,7 +84,8 @@ class Teacher:
         fullest = max((len(column.cells) for column in own), default=0)
         steady = [column for column in own if len(column.cells) >= 0.9 * fullest]
         steady = [column for column in steady if column.variety > 1] or steady
-        by_place = sorted(steady, key=lambda column: position_of(column, self.reading))
+        usual = [c for c in own if c in steady or (len(c.cells) >= 0.5 * fullest and c.variety > 1)]
+        by_place = sorted(usual, key=lambda column: position_of(column, self.reading))
         groups = [column for column in columns if column.level == GROUP_LEVEL][:2]
         return list(dict.fromkeys([*steady[:2], *by_place[:1], *by_place[-1:], *groups]))
 

@@ -117,13 +117,15 @@ def _by_kind(slot: Slot, wording: Wording) -> list[list[_Child]]:
     if not any(member.node.children for member in slot.members):
         return []
     siblings = [member.node.children for member in slot.members]
+    if slot.node.name == "tr" and (cells := _by_cell(slot)):
+        return cells
     if slot.node.name != RUN or not slot.parent:
         siblings = _in_lines(siblings)
     children = [
         _Child(holder, Member(member.record, node), label)
         for holder, (member, nodes) in enumerate(zip(slot.members, siblings))
         for node, label in _labelled(nodes, wording)
-        if node.texts or node.attributes or node.children
+        if node.texts or node.attributes or node.children or node.name == "td"
     ]
     support = Counter(
         (name, mark)
@@ -141,6 +143,15 @@ def _by_kind(slot: Slot, wording: Wording) -> list[list[_Child]]:
         kinds[node.name, label_key(child.label), *(sorted(steady) or fallback)].append(child)
     linked = (part for same in _without_variants(list(kinds.values())) for part in _by_link(same).values())
     return [part for same in linked for part in _by_label(same, wording)]
+
+
+def _by_cell(slot: Slot) -> list[list[_Child]]:
+    """In rows of one width, a cell's place says more than its class, which may only colour it."""
+    widths = {len(member.node.children) for member in slot.members}
+    if len(widths) > 1 or (width := widths.pop()) < 4 or len(slot.members) < 3:
+        return []
+    rows = list(enumerate(slot.members))
+    return [[_Child(i, Member(r, node.children[n]), None) for i, (r, node) in rows] for n in range(width)]
 
 
 def _without_variants(kinds: list[list[_Child]]) -> list[list[_Child]]:
@@ -198,7 +209,11 @@ def _by_label(children: list[_Child], wording: Wording) -> list[list[_Child]]:
     parts: dict[str, list[_Child]] = defaultdict(list)
     for child, label in zip(children, labels):
         parts[label_key(label)].append(child._replace(label=label))
-    return list(parts.values())
+    # Bullet points are one field too, though some of them start with a label.
+    are_bullets = all(
+        child.member.node.name == "li" and len(child.member.node.texts) < 2 for child in children
+    )
+    return [*parts.values(), *[children] * (are_bullets and len(parts) > 1)]
 
 
 def _slots(parent: Slot, children: list[_Child], wording: Wording) -> list[Slot]:
