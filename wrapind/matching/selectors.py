@@ -31,6 +31,7 @@ class Document:
         # The parser's offsets count CRLF as one character.
         self.source = markup.data.decode(errors="surrogateescape").replace("\r\n", " \n")
         self.root = turbohtml.parse(self.source, source_locations=True)
+        self._has_templates = b"<template" in markup.folded
         self.selections: dict[str, list[int]] = {}
 
     @cached_property
@@ -51,7 +52,9 @@ class Document:
         return self._block_offsets[offset // _BLOCK] + self._size(offset - offset % _BLOCK, offset)
 
     def starts_of(self, nodes: list[Any]) -> list[int]:
-        return sorted({start for start in map(self.start_of, nodes) if start is not None})
+        starts = sorted({start for start in map(self.start_of, nodes) if start is not None})
+        # This parser's queries go into templates, unlike a browser's.
+        return list(filter(self.markup.is_outside, starts)) if self._has_templates else starts
 
     def element_at(self, start: int) -> Selected:
         markup = self.markup

@@ -95,15 +95,15 @@ def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: in
     key = (opened, start, limit)
     end: int | None = markup.cache.get(key)
     if end is None:
-        end = markup.cache[key] = _guessed_end(folded, opened, start, limit) or _scanned_end(
+        end = markup.cache[key] = _guessed_end(markup, opened, start, limit) or _scanned_end(
             markup, opened, start, limit
         )
     return end
 
 
-def _guessed_end(folded: bytearray, opened: tuple[bytes, ...], start: int, limit: int) -> int | None:
+def _guessed_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: int) -> int | None:
     """Count tags, then check the guess. Templates repeat their runs of tags, so most checks are cached."""
-    window = min(limit, start + _LONGEST_GUESS)
+    folded, window = markup.folded, min(limit, start + _LONGEST_GUESS)
     guess = counted_content(opened[0]).match(folded, start, window)
     if not guess or (guess.end() == window and not window == limit < len(folded)):
         return None
@@ -111,6 +111,8 @@ def _guessed_end(folded: bytearray, opened: tuple[bytes, ...], start: int, limit
         return (
             limit if _tags_left(opened, b" ".join(_TAG_NAMES.findall(folded, start, limit))) is None else None
         )
+    if markup.may_be_quoted(start, guess.end()):
+        return None
     tags = _TAG_NAMES.findall(folded, start, guess.end() + len(opened[0]) + 2)
     return (
         guess.end() if tags[-1:] == [b"/" + opened[0]] and _tags_left(opened, b" ".join(tags)) == 0 else None

@@ -7,31 +7,14 @@ from collections.abc import Callable, Iterator
 from html import unescape
 from html.entities import html5
 
-from wrapind.pages.syntax import (
-    BLOCKS,
-    COMMENT,
-    DECLARATION,
-    LITERAL,
-    NAME,
-    NAME_END,
-    REST_OF_TAG,
-    TAG,
-    UNSEEN,
-    any_of,
-)
+from wrapind.pages.markup import Markup
+from wrapind.pages.syntax import BLOCKS, COMMENT, DECLARATION, LITERAL, NAME, RAW, REST_OF_TAG, any_of
 
-_RAW_ELEMENT = rb"<(?P<raw>%b)%b[^>]*+(?<!/)>(?P<held>.*?)(?:</(?P=raw)%b[^>]*+>|\Z)" % (
-    any_of(UNSEEN | LITERAL),
-    NAME_END,
-    NAME_END,
-)
-_MARKUP = re.compile(b"|".join([_RAW_ELEMENT, TAG.pattern, COMMENT, DECLARATION]), re.IGNORECASE | re.DOTALL)
-_RAW_START = re.compile(b"<" + any_of(UNSEEN | LITERAL), re.IGNORECASE)
+_RAW_START = re.compile(b"<" + any_of(RAW), re.IGNORECASE)
 _TAG_OR_COMMENT = re.compile(
     b"<(?:/?(%b)%b|%b|%b)" % (NAME.replace(b"a-z", b"a-zA-Z"), REST_OF_TAG, COMMENT[1:], DECLARATION[1:])
 )
 _JOINT = b" \x01 "
-_TAG_NAME = 4
 _LINES = (b"br", b"li", b"tr", b"dt", b"dd")
 _CELLS = (b"td", b"th")
 _REFERENCE = re.compile(r"&(?:#\w*+|[A-Za-z][A-Za-z0-9]*+(?!=));?")
@@ -41,17 +24,19 @@ _UNIT = re.compile(rb"&(?:#[0-9]++|#[xX][0-9a-fA-F]++|[A-Za-z][A-Za-z0-9]*+);?|[
 
 def _pieces(source: bytes) -> Iterator[tuple[int, int, bytes]]:
     """(start, end, b"") for each run of text, and (start, start, name) for each block's tag."""
-    position = 0
-    for match in _MARKUP.finditer(source):
+    position, markup = 0, None
+    while match := _TAG_OR_COMMENT.search(source, position):
         if match.start() > position:
             yield position, match.start(), b""
-        position = match.end()
-        name = (match["raw"] or match[_TAG_NAME] or b"").lower()
+        position, name = match.end(), (match[1] or b"").lower()
         if name in BLOCKS:
             yield match.start(), match.start(), name
-        if match["raw"] and name in LITERAL:
-            yield *match.span("held"), b""
-            yield position, position, b"div"
+        if name in RAW and source[match.start() + 1] != 47:
+            markup = markup or Markup(source)
+            start, position = position, markup.raw_end(name, position)
+            if name in LITERAL:
+                yield start, position, b""
+                yield position, position, b"div"
     yield position, len(source), b""
 
 

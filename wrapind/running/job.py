@@ -50,7 +50,7 @@ def columns_of(wrapper: Wrapper, view: View) -> list[Column]:
 
     if view == "spans":
         spec = wrapper.spec
-        has_model = spec.text is not None or any(rule.tagger or rule.boundary for rule in rules_of(spec))
+        has_model = spec.text is not None or spec.boundary is not None or bool(spec.taggers)
         return [
             Column("field"),
             *placed("value", ""),

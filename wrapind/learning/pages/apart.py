@@ -6,6 +6,7 @@ from itertools import combinations
 
 from wrapind.learning.pages.candidates import Candidate
 from wrapind.learning.pages.choosing import Choice
+from wrapind.matching.places import byte_span
 
 _IN_ORDER = 1.5
 """People tend to list fields in the order of the page."""
@@ -13,10 +14,13 @@ _HANDICAP = 100.0
 _EXAMPLES = 6
 
 
-def _places(candidate: Candidate, choice: Choice) -> list[tuple[int, int, str]]:
-    examples = [example for example in choice.task.examples if example.wanted][:_EXAMPLES]
-    found = (candidate.find(example.context, choice.task.many) for example in examples)
-    return [(values[0].start, values[0].offset, values[0].value) for values in found if values]
+def _places(candidate: Candidate, choice: Choice) -> list[tuple[int, int]]:
+    contexts = [example.context for example in choice.task.examples if example.wanted][:_EXAMPLES]
+    return [
+        byte_span(context.sample.markup, found) or (found.start, found.end)
+        for context in contexts
+        for found in candidate.find(context, choice.task.many)[:1]
+    ]
 
 
 def _reads_another(candidate: Candidate, taken: Candidate, choice: Choice) -> bool:

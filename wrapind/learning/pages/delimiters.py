@@ -60,10 +60,12 @@ def in_source(
     options = refinements(anchors, spot, text, offset, values)
     if not extra and not values:
         return options
-    if values and len(values) == 1 and anchors.tokens[spot.first].element.name == "a":
-        # Links are listed one by one, so a separator can only stand outside this one.
-        is_inside = start >= anchors.tokens[spot.first].element.inner_start
-        options = [option for option in options if not (option.split and is_inside)]
+    own = anchors.tokens[spot.first].element
+    if values and len(values) == 1 and own.name in ("a", "li", "div"):
+        # These are listed one by one, so a separator that no label shows is unlikely.
+        if own.name == "a" and start >= own.inner_start:
+            options = [option for option in options if not option.split]
+        options = [o._replace(cost=o.cost + 0.7) if o.split else o for o in options]
     # What stands on other lines, or far from the value, is likelier to differ on other pages.
     lines = paragraph_text(data[start:end]).count("\n") if not values else 0
     vagueness = min(0.2 * lines, 0.8) + max(extra - 40, 0) / 150
@@ -143,7 +145,9 @@ def _rights(
     if following and spot.first == spot.last:
         yield "<*>", tokens[spot.last].end, 0.8
     if index != holder.first:
-        yield None, line_end.start if line_end else holder.inner_end, 0.35
+        # Where other facts share the element, each has its line, though this one comes last here.
+        has_lines = any(token.name == "br" for token in tokens[max(holder.first, index - 40) : index])
+        yield None, line_end.start if line_end else holder.inner_end, 0.0 if has_lines else 0.35
 
 
 def _column_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:

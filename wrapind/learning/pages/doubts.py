@@ -17,7 +17,7 @@ _TEMPLATE_PART = re.compile(
     rb"""(?:class|itemprop)=["']?([^"'<>\d]{3,60})["'>]|>\s*([^<>\d\s][^<>\d]{1,30}):\s*<|<(?:th|dt)\b[^<>]*>\s*([^<>\d]{2,30})<"""
 )
 _NEAR = 1500
-_FEW_LABELS = 2
+_FEW_LABELS = 3
 
 
 def _count(number: int, noun: str) -> str:

@@ -120,6 +120,14 @@ def _rights(value: str, after: str, marks: Marks) -> list[_Side]:
     return list(dict.fromkeys(sides))
 
 
+def _sides_cost(left: _Side, right: _Side) -> float:
+    """A number needs a word on one side only. Each further word is one more that other pages may lack."""
+    for named, other in ((right, left), (left, right)):
+        if named.is_label:
+            return named.cost + (other.cost + 0.2 if other.text else 0.05)
+    return left.cost + right.cost
+
+
 def _guards(text: str, marks: Marks) -> list[Refinement]:
     """A value such as "2 bathrooms" holds its own label. A pattern that takes nothing only tests the text."""
     words = list(_WORD.finditer(text))
@@ -140,7 +148,7 @@ def cutting(text: str, start: int, end: int, marks: Marks) -> list[Refinement]:
         Refinement(
             joined(left.text, name, right.text),
             None,
-            0.7 + left.cost + cost + right.cost,
+            0.7 + cost + (left.cost + right.cost if name == "{Text}" else _sides_cost(left, right)),
             left.is_label or right.is_label,
         )
         for left in _lefts(text[max(start - 200, 0) : start], marks)

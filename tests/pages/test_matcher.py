@@ -1,0 +1,110 @@
+"""Hand-written rules, key by key."""
+
+import pytest
+
+from wrapind.errors import PageError
+from wrapind.pages.page import MAX_PAGE_BYTES
+
+TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>1</td><td>2</td></tr></table>"
+
+
+@pytest.mark.parametrize(
+    ("rule", "html", "value"),
+    [
+        ("left: '<b class=\"x\">'", "<B id=1 CLASS='y  x'>a</B>", "a"),
+        ("left: '<b class=\"x\">'", '<b class="xx">no</b><b data-class=x>no</b><b class=x>a</b>', "a"),
+        ("left: '<a href=\"/p/*\">'", '<a href="/q/1">no</a><a href="/p/2">a</a>', "a"),
+        ("left: 'Price: * <b>'", "<b>no</b>Price: <i>now</i> <b>a</b>", "a"),
+        ("left: '<b> Price: </b>'", "<b><!-- <i> -->Price:&nbsp;</b> a<br>no", "a"),
+        ("left: <div> <h5>", "<div><!-- <img> --> <h5>a</h5></div>", "a"),
+        ("left: 'Café:'", "Caf&eacute;: a", "a"),
+        ("left: 'Maker(s):', many: true", "<p>Maker: a</p><p>Makers: b</p><p>Makerspace: c</p>", ["a", "b"]),
+        ("left: <div>", "<div>a<div>b</div>c</div>no", "a b c"),
+        ("left: <li>, many: true", "<ul><li>a<li>b</ul>no", ["a", "b"]),
+        ("left: <td>, right: </td>", "<table><tr><td>a<table><tr><td>b</table><td>no</table>", "a b"),
+        ("left: <p>", "<p>a<div>no</div></p>", "a"),
+        ("left: <p>", "<p>a<script>no</script><style>no</style><!-- no -->b</p>", "ab"),
+        ("left: <p>, right: [<br>, </p>]", "<p>a<br>no</p>", "a"),
+        ("left: <b>, right: </b> cups", "<b>no</b> pots <b>a</b> cups", "a"),
+        ("left: <b>, nth: 2", "<b>no</b><b>a</b>", "a"),
+        ("left: <b>, nth: -1", "<b>no</b><b>a</b>", "a"),
+        ("left: <a>, attribute: href", '<a data-href=no HREF="?a=1&copy=2&amp;b">', "?a=1&copy=2&b"),
+        ("left: <p>, without: <i>", "<p>a <i>no</i> b</p>", "a b"),
+        ("left: <p>, split: ',', many: true", "<p>a, b,</p>", ["a", "b"]),
+        ("left: <p>, split: <br>, many: true", "<p>a <b>b</b><br>c</p>", ["a b", "c"]),
+        ("left: <p>, split: <*>, many: true", "<p><b>a</b>, <i>b</i></p>", ["a", "b"]),
+        ("left: <p>, paragraphs: true", "<p>a<br>b</p>", "a\nb"),
+        ("left: <h1>, pattern: '* ({Number})'", "<h1>Vertigo (1958)</h1>", "1958"),
+        ("left: <h1>, pattern: '{Text} {Last} ('", "<h1>Up (or Down) (1958)</h1>", "Up (or Down)"),
+        ("left: <li>, pattern: '{_Number} bath(s)'", "<li>2 beds<li>1 bath", "1 bath"),
+        ("region: {head: <ul>}, left: <b>", "<b>no</b><ul></ul><b>no</b><ul><b>a</b></ul>", "a"),
+        ("left: <i>, otherwise: [{left: <b>}]", "<i></i><b>a</b>", "a"),
+        ("row: Tea, column: Gross", TABLE, "2"),
+        ("css: table > tbody > tr:last-child td", TABLE, "1"),
+        ("css: b", "<p>é\r\n😀\r\n</p>" * 999 + "<b>ä</b>", "ä"),
+        ("xpath: 'count(//td)'", TABLE, "2"),
+        (
+            "script: 'var a =', json: 'b[1].c'",
+            '<p>var a = 1</p><script>var a={"b":[0,{"c":4.50}]}</script>',
+            "4.50",
+        ),
+        ("left: <p>, attribute: data-j, json: k", '<p data-j="{&quot;k&quot;:&quot;\\u00e9&quot;}">', "é"),
+    ],
+)
+def test_a_rule(written, rule, html, value):
+    assert written(f"fields:\n  v: {{{rule}}}").extract(html) == [{"v": value}]
+
+
+def test_a_skip_never_leaves_its_record(written):
+    wrapper = written("record: {open: <li>}\nfields: {name: {left: <i>}, price: {left: 'Price * <b>'}}")
+    assert wrapper.extract("<li><i>a</i> Price on request<li><i>b</i> Price <b>2</b>") == [
+        {"name": "a", "price": None},
+        {"name": "b", "price": "2"},
+    ]
+
+
+def test_spans_count_characters_of_the_source(written):
+    html = "<p>é😀</p><h1> Thé &amp; co (1958)</h1>"
+    wrapper = written(
+        "fields: {name: {left: <h1>, pattern: '{Text} ('}, year: {left: <h1>, pattern: '{Number}'}}"
+    )
+    spans = wrapper.examine(html.encode(), spans=True).spans
+    assert [html[span.start : span.end] for span in spans] == ["Thé &amp; co", "1958"]
+
+
+def test_parsed_trees_are_pages_too(written):
+    import bs4
+    import lxml.html
+
+    wrapper, html = written("fields: {v: {left: <b>}}"), "<p><b>a</b></p>"
+    pages = [bs4.BeautifulSoup(html, "html.parser"), lxml.html.fromstring(html), html.encode("utf-16")]
+    assert list(wrapper.extract_many(pages)) == [[{"v": "a"}]] * 3
+
+
+def test_a_page_past_the_limit_is_refused(written):
+    with pytest.raises(PageError, match="larger than the limit"):
+        written("fields: {v: {left: <b>}}").extract(bytes(MAX_PAGE_BYTES + 1))
+
+
+# At this size, anything quadratic would run for hours.
+MANY = 100_000
+
+
+@pytest.mark.parametrize(
+    ("filler", "count"),
+    [
+        ("<li><b>x", MANY + 1),
+        ("<li><b>x</b></li>", MANY + 1),
+        ("<div>", 1),
+        ("<p class='a'>b ", 1),
+        ("<!-- <li><b>x</b> -->", 1),
+        ("<script>'<li>'</script>", 1),
+        ('<a title="<li>">', 1),
+        ("b li ", 1),
+        ("</span></table>", 1),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_hostile_pages_take_linear_time(written, filler, count):
+    wrapper = written("record: {open: <li>, close: </li>}\nfields: {v: {left: <b>}, w: {left: 'b * <u>'}}")
+    assert len(wrapper.extract("<li><b>first</b></li>" + filler * MANY)) == count
