@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from wrapind import WrapindError
+from wrapind import WrapindError, load
 from wrapind.annotator import actions
 from wrapind.annotator.rows import Marks, Table
 from wrapind.annotator.siblings import siblings
@@ -94,6 +94,15 @@ def test_rename_delete_and_undo_reach_every_page(site, serve):
     assert do(actions.Delete, field="tree") == [["shape"]]
     assert do(actions.Undo) == [["tree", "shape"], ["tree"]]
     assert do(actions.Empty, 1) == [["tree", "shape"]]
+
+
+def test_on_resuming_the_rows_wait_for_the_labels_to_be_learned(site, serve):
+    site({"1.html": "<h1>Oak</h1><p>tall</p>"})
+    Path("labels.jsonl").write_text('{"page": "pages/1.html", "records": [{"name": "Oak"}]}')
+    Path("start.yaml").write_text("format: 1\nfields: {shape: {left: <p>}}")
+    project = serve(start=load("start.yaml")).project
+    with project.changed:
+        assert project.rows_as_csv().decode("utf-8-sig").split() == ["_page,name", "pages/1.html,Oak"]
 
 
 @pytest.mark.parametrize(

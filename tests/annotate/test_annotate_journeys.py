@@ -128,7 +128,7 @@ def test_a_struck_row_is_learned_from(site, serve, visit):
     site(
         {
             "1.html": page("Red oak", "Wych elm", "Grey ash", "Try gold", "Yew"),
-            "2.html": page("Try gold", "Fir"),
+            "2.html": page("Try silver", "Fir"),
         }
     )
     me = visit(serve().url)

@@ -47,7 +47,7 @@ class Project:
         self.fields: list[str] = list(start.spec.fields) if start and not book.lines else []
         self.history: list[_Past] = []
         self._typed = dict(start.spec.fields) if start else {}
-        self._models = {0: Model(self.revision, start)}
+        self._models = {0: Model(0)}
         self._outcomes: dict[tuple[int, int], Outcome] = {}
         self._saved: bytes | None = None
         self._learner = Learner(book.pages, self._deliver)
