@@ -29,6 +29,7 @@ from wrapind.tagging.spans import Spans
 EPOCHS = 30
 _TUNING_EPOCHS = 2
 _PATIENCE = 4
+_CHANCE = 0.02
 _RATE, _TUNING_RATE = 6e-3, 3e-5
 _BATCH_TOKENS = 512
 _LEAST_STEPS = 12
@@ -115,7 +116,9 @@ class _Training:
         learner, self.network = self.network.train(), deepcopy(self.network).eval()
         optimizer = torch.optim.AdamW(learner.parameters(), _RATE, fused=True)
         epochs = epochs if len(self._held) else min(epochs, _UNCHECKED_EPOCHS)
-        best, best_epoch, kept, batches = None, 0, {}, enumerate(self._batches(), 1)
+        # From scratch a network gains slowly for long, by less than chance moves the held-back F1.
+        patience, slack = (2 * _PATIENCE, _CHANCE) if self._vectors is None else (_PATIENCE, 0.0)
+        best, best_epoch, batches = 0.0, 0, enumerate(self._batches(), 1)
         with progress("Training", epochs * self._steps) as advance:
             for epoch in range(1, epochs + 1):
                 for step, pieces in islice(batches, self._steps):
@@ -125,12 +128,14 @@ class _Training:
                             mean.lerp_(weight, max(4 / (step + 3), 1 / (2 * self._steps)))
                     advance(1)
                 merit = self._merit(None)
+                if not best or (merit or 0) > best - slack:
+                    kept, result = deepcopy(self.network.state_dict()), (epoch, merit)
                 if not best or (merit or 0) > best:
-                    best, best_epoch, kept = merit, epoch, deepcopy(self.network.state_dict())
-                elif epoch - best_epoch >= _PATIENCE:
+                    best, best_epoch = merit or 0, epoch
+                elif epoch - best_epoch >= patience:
                     break
         self.network.load_state_dict(kept)
-        return best_epoch, best
+        return result
 
     def tune(self, encoder: Encoder, epochs: int, best: float | None) -> tuple[bool, float | None]:
         """Train the encoder too. Gives whether any of that is kept, and the F1 that then holds.
