@@ -149,14 +149,14 @@ def records_in_a_script(n):
 
 def a_list_of_any_length(n):
     towns = [TOWNS[k] for k in some(n, 1 + n % 4)]
-    html = f"<ul><li>Home</li></ul><h1>{NAMES[n]}</h1><ul class=towns>{''.join(f'<li>{t}</li>' for t in towns)}</ul>"
+    html = f"<ul><li>Home</ul><h1>{NAMES[n]}</h1><ul class=towns><li>{'<li>'.join(towns)}</ul>"
     return html, [{"name": NAMES[n], "towns": towns}]
 
 
 def a_list_with_one_value_in_every_label(n):
     towns = [TOWNS[k] for k in some(n, 1 if n < 6 else 3)]
     links = " | ".join(f"<a>{town}</a>" for town in towns)
-    html = f"<div><h5>Garden{'s' * (n > 5)}:</h5><div>{links}</div></div><div><h5>Sold by:</h5><div><a>Us</a></div></div>"
+    html = f"<p><b>Garden{'s' * (n > 5)}:</b><i>{links}</i></p><p><b>Sold by:</b><i><a>Us</a></i></p>"
     return html, [{"gardens": towns}]
 
 

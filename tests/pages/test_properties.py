@@ -111,9 +111,10 @@ fields:
   path: {xpath: .//b}
 """
 PIECES = [
-    *["<li>", "<li>", "<li>", "</li>", "<b>", "<b>", "</b>", "</b>", "<p>", "</p>", "<br>", "<a>", "</a>", "<table>", "<tr>", "<td>", "</table>", "<svg/>", "<title>"],
-    *["<!--", "-->", "<script>", "</script>", "<", ">", '"', "'", "=", "&", "&amp;", "&#1;", "x", "12", "é", 'x={"a":1}'],
-    " ", "\x00", "\x01", "<a href=1>", '<a href="">', "<a href='&",
+    "<li>", "<li>", "<li>", "</li>", "<b>", "<b>", "</b>", "</b>", "<p>", "</p>", "<br>", "<a>", "</a>",
+    "<table>", "<tr>", "<td>", "</table>", "<svg/>", "<title>", "<!--", "-->", "<script>", "</script>",
+    "<", ">", '"', "'", "=", "&", "&amp;", "&#1;", "x", "12", "é", 'x={"a":1}', " ", "\x00", "\x01",
+    "<a href=1>", '<a href="">', "<a href='&",
 ]  # fmt: skip
 soup = st.lists(st.sampled_from(PIECES), max_size=60).map(lambda pieces: "".join(pieces).encode())
 

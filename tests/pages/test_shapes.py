@@ -103,7 +103,7 @@ def test_only_nesting_gives_each_record_its_heading(learn):
 
 def test_the_boundary_classifier_extracts_alone(learn):
     def page(n):
-        return f"<h1>Shop</h1><p>Item: <b>Tea{'abcdefgh'[n]}</b></p><p>Stock: <i>{n + 11}</i></p><p>Call <i>555</i></p>"
+        return f"<p>Item: <b>Tea{'abcdefgh'[n]}</b></p><p>Stock: <i>{n + 11}</i></p><p>Call <i>555</i></p>"
 
     labelled = [(page(n), [{"item": f"Tea{'abcdefgh'[n]}", "stock": str(n + 11)}]) for n in range(4)]
     wrapper = learn(labelled, method="boundary")

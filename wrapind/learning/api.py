@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any, get_args
 
 from msgspec.structs import replace
@@ -11,11 +10,12 @@ from msgspec.structs import replace
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.labels.reading import read_labels
+from wrapind.learning.given import named_pages, sampled
 from wrapind.learning.induction import METHODS, PAGE_METHODS, TEXT_METHODS, Doubt, Induction, Options
 from wrapind.matching.health_profile import MOST_PAGES, page_profile, text_profile
 from wrapind.matching.health_sights import evenly
 from wrapind.matching.records import PageMatcher
-from wrapind.pages.page import Page, PageLike, as_page
+from wrapind.pages.page import Page, PageLike
 from wrapind.rules.model import ValueType
 from wrapind.rules.profile import Profile
 from wrapind.rules.validate import check_encoding, check_field_names, validate
@@ -42,9 +42,9 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
             raise WrapindError(f"the labels have no field {name!r}; they have {', '.join(names)}")
     problems: list[str] = []
     is_text = _is_text(labelled, settings.method)
-    pages, total = _sampled(
-        _others(unlabelled, labelled, problems), 50 * MOST_UNLABELLED if is_text else MOST_UNLABELLED
-    )
+    known = {each.page.content for each in labelled}
+    others = (page for page in named_pages(unlabelled, problems, optional=True) if page.content not in known)
+    pages, total = sampled(others, 50 * MOST_UNLABELLED if is_text else MOST_UNLABELLED)
     if is_text:
         from wrapind.learning.text import induce_text
 
@@ -97,41 +97,6 @@ def _is_text(labelled: list[LabelledPage], method: str) -> bool:
             f"`{method}` is for HTML pages, and these labels are of plain texts; leave out the method"
         )
     return bool(texts) or method in TEXT_METHODS
-
-
-def _others(
-    unlabelled: Iterable[PageLike], labelled: list[LabelledPage], problems: list[str]
-) -> Iterator[Page]:
-    """The pages that are not among the labelled ones, each with a name."""
-    if isinstance(unlabelled, (str, bytes)):
-        raise WrapindError(
-            "`unlabelled` is a list of pages, or the Path of a folder; a str is one page's content"
-        )
-    known = {each.page.content for each in labelled}
-    for number, given in enumerate([unlabelled] if isinstance(unlabelled, os.PathLike) else unlabelled, 1):
-        if isinstance(given, os.PathLike):
-            from wrapind.sources import read_pages
-
-            found = read_pages([given])
-        else:
-            found = iter([as_page(given)])
-        for page in found:
-            if not isinstance(page, Page):
-                problems.append(f"{page.name}: skipped: {page.reason}")
-            elif page.content not in known:
-                yield page if page.name else replace(page, name=f"unlabelled page {number}")
-
-
-def _sampled(pages: Iterable[Page], most: int) -> tuple[list[Page], int]:
-    """Every n-th page of a stream of unknown length, and how many there were."""
-    kept: list[Page] = []
-    step, total = 1, 0
-    for total, page in enumerate(pages, 1):
-        if (total - 1) % step == 0:
-            kept.append(page)
-        if len(kept) > most:
-            kept, step = kept[::2], step * 2
-    return kept, total
 
 
 def _finished(

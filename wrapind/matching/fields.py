@@ -74,6 +74,18 @@ class RuleMatcher:
             self.scripts = Scripts(rule.script) if rule.script is not None else None
             self.path = JsonPath(rule.json) if rule.json is not None else None
         self.is_refined = bool(self.pattern or self.separator or self.path or tagger)
+        others = [self.region, self.attribute, self.omitted, self.selector, self.scripts, self.path, rule.nth]
+        self.is_plain = bool(self.left) and not any([*others, self.is_cell, self.separator, tagger])
+
+    def first_text(self, markup: Markup, start: int, end: int) -> str | None:
+        """The short way to a plain rule's value: None if it has none, and "" if only `find` can tell."""
+        match = self.left.search(markup, start, end) if self.left else None
+        if not match:
+            return None
+        start = match.end()
+        end = self.right.find(markup, start, end)
+        text = self.text_of(markup.data[start:end]) if end >= 0 else ""
+        return (self.pattern.take(text) or "") if self.pattern and text else text
 
     def find(self, markup: Markup, scope: Scope, many: bool) -> list[Found]:
         """The rule's values in the first region that has any."""

@@ -33,6 +33,7 @@ class FieldMatcher:
     def __init__(self, field: Field, rules: list[RuleMatcher]) -> None:
         self.field = field
         self.rules = rules
+        self.plain = rules[0] if rules and rules[0].is_plain and not field.many else None
         self.runs_in_bulk = bool(rules) and can_run_in_bulk(rules[0], field.many)
 
     def find(self, markup: Markup, scope: Scope) -> list[Found]:
@@ -45,6 +46,10 @@ class FieldMatcher:
         return [self.find(markup, scope) for scope in scopes]
 
     def value(self, markup: Markup, scope: Scope) -> str | list[str] | None:
+        if self.plain:
+            text = self.plain.first_text(markup, scope[0], scope[1])
+            if text or (text is None and len(self.rules) == 1):
+                return text
         found = self.find(markup, scope)
         return None if not found else [each.value for each in found] if self.field.many else found[0].value
 
@@ -69,6 +74,7 @@ class PageMatcher:
         self.cutter = cutter(spec.record) if spec.record else None
         self.fields = {name: self._compile(name, field) for name, field in spec.fields.items()}
         self.own = [name for name, field in spec.fields.items() if not field.level] or list(spec.fields)
+        self.witnesses = [name for name, field in spec.fields.items() if _needs_a_landmark(field, spec)]
         self.required = [name for name, field in spec.fields.items() if field.required]
 
     @cached_property
@@ -95,9 +101,9 @@ class PageMatcher:
 
     def match(self, page: Page, spans: bool) -> Outcome:
         markup = Markup(page.utf8(self.spec.encoding))
-        belongs = self.belongs(markup)
-        rows = self._rows(markup) if belongs else []
-        if not rows:
+        rows = self._rows(markup)
+        belongs = bool(rows and any(map(rows[0].get, self.witnesses))) or self.belongs(markup)
+        if not rows or not belongs:
             from wrapind.matching.misfits import likely_cause
 
             return Outcome(misfit=likely_cause(markup, belongs and bool(self.landmarks), bool(self.cutter)))
@@ -175,6 +181,14 @@ class PageMatcher:
             ValueSpan(row, name, found.value, start, end, confidence)
             for (row, name, found), (start, end), confidence in zip(values, bounds, confidences)
         ]
+
+
+def _needs_a_landmark(field: Field, spec: Spec) -> bool:
+    """Then a value of it spares the search for one."""
+    return all(
+        rule.left in spec.landmarks or (rule.region and rule.region.head in spec.landmarks)
+        for rule in (field, *field.otherwise)
+    )
 
 
 def _clipped(scopes: list[Scope], edges: list[int]) -> list[Scope]:

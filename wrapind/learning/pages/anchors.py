@@ -107,7 +107,7 @@ class Anchors:
                 leads = [(words, label.cost)]
                 if token.kind == START:
                     best = self.marks.of_element(self.tree, token.element)[0]
-                    leads.append((best.text, label.cost + 0.3))
+                    leads.append((best.text, min(label.cost + 0.3, best.cost + 0.2)))
             elif token.kind == START:
                 leads = [(m.text, m.cost + 0.2) for m in self.marks.of_element(self.tree, token.element)[:3]]
                 leads.append((words, BARE - 0.2))
@@ -145,6 +145,8 @@ class Anchors:
         holders = self.holders(token.element.parent if token.kind != TEXT else token.element)
         marked = 0
         for height, holder in enumerate(holders):
+            if holder.start == self.start and holder.inner_end >= self.end:
+                break  # the record itself narrows nothing down
             heads = [a for a in self.adjacent(holder.first) if a.landmark == holder.first or height < 4]
             own = [
                 a
@@ -158,7 +160,7 @@ class Anchors:
                 key=lambda anchor: anchor.cost,
             )
             for head in [*own[:3], *labelled[:2], *led[:1]]:
-                cost = head.cost + 0.08 * height + self._size_cost(holder.first)
+                cost = head.cost + 0.1 + 0.08 * height + self._size_cost(holder.first)
                 yield head._replace(cost=cost, region=Region(head.left)), holder.first
             marked += bool(own)
             if marked == 8:

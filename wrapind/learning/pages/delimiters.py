@@ -19,7 +19,7 @@ from wrapind.rules.model import Choice, Rule
 from wrapind.rules.notation import escape
 
 _LONGEST_EXTRA = 300
-_NAMING_TAGS = ("h1", "h2", "h3", "h4", "cite", "time")
+_NAMED = 2.3
 _USUAL_ATTRIBUTES = {"href": 0.3, "src": 0.3, "content": 0.9, "datetime": 0.5}
 
 
@@ -80,7 +80,7 @@ def in_source(
 def element_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Cut]:
     """The elements whose text is the value, or holds it."""
     holders = anchors.holders(anchors.tree.around(spot.start, spot.end))
-    previous, inner, growths, cost = None, "", 0, 0.0
+    previous, is_named, growths, cost = None, False, 0, 0.0
     for holder in holders[:6]:
         options = in_source(anchors, spot, holder.inner_start, holder.inner_end, values)
         cuts = [option[:2] for option in options]
@@ -91,9 +91,10 @@ def element_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iter
         cost += 0.5 if is_larger else 0.0
         if previous is not None and not is_larger:
             # An outer element that holds only the value here may hold more on other pages.
-            cost += 0.4 if values else 0.45 * (inner in _NAMING_TAGS)
+            cost += 0.4 if values else 0.45 * is_named
         yield Cut(holder.first, None, options, cost, element=holder)
-        previous, inner = cuts, holder.name
+        previous = cuts
+        is_named = holder.name != "a" and anchors.marks.of_element(anchors.tree, holder)[0].cost < _NAMED
 
 
 def _run_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Cut]:

@@ -1,0 +1,121 @@
+"""`Wrapper.extract(bytes)` on one core, beside parsers that merely parse and beside hand-written selectors.
+
+    python benchmarks/speed.py CORPUS [--only TEXT] [--chart FILE.svg]
+
+Each figure is how many times as fast wrapind is, by CPU time, the best of five passes over up to 20 pages
+that were not labelled. Every program's rows are checked against the truth.
+"""
+
+import time
+from pathlib import Path
+from statistics import geometric_mean
+
+import corpus
+from peers import PEERS, SELECTORS, extractor
+
+PAGES, PASSES = 20, 5
+
+
+def seconds(programs, pages):
+    """The programs take turns, so that a busy moment slows them all."""
+    best = dict.fromkeys(programs, float("inf"))
+    for _ in range(PASSES):
+        for name, program in programs.items():
+            started = time.process_time()
+            for page in pages:
+                program(page)
+            best[name] = min(best[name], time.process_time() - started)
+    return best
+
+
+def beside_parsing(given, kind):
+    ratios = {}
+    for site in corpus.sites(given.corpus, kind, given.only):
+        wrapper, rest = corpus.learn(kind, corpus.truth(site))
+        pages = [line["page"].read_bytes() for line in rest[:PAGES]]
+        parsers = {name: PEERS[name].parse for name in ("selectolax", "turbohtml", "lxml")}
+        took = seconds({"wrapind": wrapper.extract, **parsers}, pages)
+        quickest, lxml = (
+            t / took["wrapind"] for t in (min(took["selectolax"], took["turbohtml"]), took["lxml"])
+        )
+        ratios[site.name] = quickest, lxml
+        print(f"  {site.name:32} {quickest:6.2f} the quickest parse {lxml:6.2f} lxml's", flush=True)
+    if ratios:
+        quickest, lxml = map(geometric_mean, zip(*ratios.values()))
+        slow = [ratio for _, ratio in ratios.values() if ratio < 0.5]
+        print(
+            f"{kind}: {quickest:.2f} the quickest parse, {lxml:.2f} lxml's; {len(slow)} of {len(ratios)} sites "
+            f"under 0.5 of lxml's, the lowest at {min(ratio for _, ratio in ratios.values()):.2f}"
+        )
+
+
+def share_right(extract, lines, fields):
+    cells = []
+    for line in lines:
+        rows = extract(line["page"].read_bytes())
+        rows += [{}] * (len(line["records"]) - len(rows))
+        cells += [
+            row.get(f) == (record.get(f) or None)
+            for row, record in zip(rows, line["records"])
+            for f in fields
+        ]
+    return sum(cells) / len(cells)
+
+
+def beside_selectors(given, kind):
+    ratios = {name: [] for name in PEERS}
+    for (its_kind, name), (records, fields) in SELECTORS.items():
+        if its_kind != kind or given.only not in name:
+            continue
+        wrapper, rest = corpus.learn(kind, corpus.truth(corpus.site(given.corpus, kind, name)), list(fields))
+        programs = {"wrapind": wrapper.extract} | {
+            n: extractor(peer, records, fields) for n, peer in PEERS.items()
+        }
+        took = seconds(programs, [line["page"].read_bytes() for line in rest[:PAGES]])
+        for program, extract in programs.items():
+            ratio = took[program] / took["wrapind"]
+            ratios.get(program, []).append(ratio)
+            print(
+                f"  {name:22} {program:14} {ratio:7.2f} {share_right(extract, rest[:PAGES], fields):7.1%} right"
+            )
+    means = {name: geometric_mean(found) for name, found in ratios.items() if found}
+    print(f"{kind}, hand-written: " + ", ".join(f"{name} {ratio:.2f}" for name, ratio in means.items()))
+    return means
+
+
+def chart(by_kind):
+    """Bars of pages a second, each beside the quickest program of its kind."""
+    shapes, top = [], 10
+    for kind, means in by_kind.items():
+        speeds = {"wrapind": 1.0} | {name: 1 / ratio for name, ratio in means.items()}
+        shapes.append(
+            f'<text x="10" y="{top + 14}" font-weight="bold">{kind} pages: speed, with wrapind as 1</text>'
+        )
+        for name, speed in speeds.items():
+            top, width = top + 22, max(400 * speed / max(speeds.values()), 1)
+            colour = "#2457c5" if name == "wrapind" else "#9aa3b0"
+            shapes += [
+                f'<text x="115" y="{top + 14}" text-anchor="end">{name}</text>',
+                f'<rect x="122" y="{top + 2}" width="{width:.0f}" height="16" fill="{colour}"/>',
+                f'<text x="{128 + width:.0f}" y="{top + 14}">{speed:.2g}</text>',
+            ]
+        top += 34
+    frame = f'<svg xmlns="http://www.w3.org/2000/svg" width="580" height="{top}" font-family="sans-serif" font-size="13">'
+    return "\n".join([frame, '<rect width="100%" height="100%" fill="white"/>', *shapes, "</svg>\n"])
+
+
+def main():
+    parser = corpus.arguments(__doc__)
+    parser.add_argument("--only", default="", help="sites whose name holds this")
+    parser.add_argument("--chart", type=Path, help="draw the hand-written comparison in this SVG file")
+    parser.add_argument("--selectors-only", action="store_true", help="leave out the comparison with parsing")
+    given = parser.parse_args()
+    by_kind = {kind: beside_selectors(given, kind) for kind in ("detail", "list")}
+    if given.chart:
+        given.chart.write_text(chart(by_kind))
+    for kind in () if given.selectors_only else by_kind:
+        beside_parsing(given, kind)
+
+
+if __name__ == "__main__":
+    main()

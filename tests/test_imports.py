@@ -1,0 +1,71 @@
+"""Imports point one way, and the commands load only what they need."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+PACKAGE = Path(__file__).parents[1] / "wrapind"
+# A part may import from those on earlier lines, and from no other.
+LAYERS = [
+    ["errors"],
+    ["atomic"],
+    ["pages", "rules"],
+    ["sources", "tagging"],
+    ["matching"],
+    ["labels"],
+    ["wrapper", "sinks"],
+    ["evaluation", "learning"],
+    ["report", "discovery", "expansion"],
+    ["upkeep"],
+    ["running", "annotator"],
+    ["cli"],
+    ["__init__", "__main__"],
+]
+LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+
+
+def imported_parts(path):
+    """Also those imported inside functions, but not those named only for type checking."""
+    tree = ast.parse(path.read_text("utf-8"))
+    body = [
+        node
+        for node in tree.body
+        if not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING")
+    ]
+    for node in (inner for outer in body for inner in ast.walk(outer)):
+        if isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            names = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        yield from (name.split(".")[1] for name in names if name.startswith("wrapind."))
+
+
+def test_imports_point_one_way():
+    wrong = {
+        f"{path.relative_to(PACKAGE)} imports {other}"
+        for path in PACKAGE.rglob("*.py")
+        for part in [path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+        for other in imported_parts(path)
+        if other != part and LEVELS[other] >= LEVELS[part]
+    }
+    assert not wrong
+
+
+def test_help_and_extract_load_no_learner_or_heavy_library():
+    root = PACKAGE.parent
+    code = f"""
+import sys
+from wrapind.cli import main
+main(["--help"], standalone_mode=False)
+main(["extract", {str(root / "rules/oclr.yaml")!r}, {str(root / "fixtures/shop/pages")!r}], standalone_mode=False)
+print(*sys.modules, file=sys.stderr)
+"""
+    loaded = set(
+        subprocess.run(
+            [sys.executable, "-c", code], capture_output=True, text=True, check=True
+        ).stderr.split()
+    )
+    assert "wrapind.matching.records" in loaded
+    assert not loaded & {"numpy", "scipy", "torch", "lxml", "turbohtml", "httpx", "wrapind.learning.pages"}
