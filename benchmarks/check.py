@@ -1,39 +1,25 @@
 """How often `check` is quiet where a wrapper is right, what it catches, and what it costs `extract`.
 
-    python benchmarks/check.py CORPUS [--only TEXT] [--keep FOLDER]
+    python benchmarks/check.py CORPUS [--only TEXT]
 
-CORPUS has `detail/SITE` and `list/SITE`, each with its pages and a `truth.jsonl` of complete labels. A
-wrapper is learned from the first 3 pages (2 of a list site) with up to 12 more unlabelled, and checked on all
-but the labelled ones. It is right at a value F1 of 0.95 or more. Then each pair of neighbouring fields is
-made to read the other's values, which `check` should catch.
+A wrapper is learned for each detail and list site, and checked on all but the labelled pages. It is right at
+a value F1 of 0.95 or more. Then each pair of neighbouring fields is made to read the other's values, which
+`check` should catch.
 """
 
-import argparse
 import time
 from itertools import cycle, islice, pairwise
-from pathlib import Path
 from statistics import mean, median
 
-from discover import f1, read_truth
+import corpus
+from discover import f1
 from msgspec.structs import replace
 
 import wrapind
 from wrapind.matching.health import Health, Monitor
 from wrapind.pages.page import read_file
 
-UNLABELLED = 12
 TIMED_PAGES = 10_000
-
-
-def learned(site, labelled, others, keep):
-    path = keep and keep / f"{site.parent.name}_{site.name}.yaml"
-    if path and path.exists():
-        return wrapind.remember(wrapind.load(path), [row["page"] for row in labelled + others])
-    labels = [{"page": str(row["page"]), "records": row["records"], "complete": True} for row in labelled]
-    wrapper = wrapind.induce(labels, [row["page"] for row in others], classifier=False)
-    if path:
-        wrapper.save(path)
-    return wrapper
 
 
 def swaps_caught(wrapper, pages):
@@ -58,26 +44,19 @@ def overhead(wrapper, pages):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser = corpus.arguments(__doc__)
     parser.add_argument("--only", default="", help="sites whose name holds this")
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep the wrappers between runs")
     args = parser.parse_args()
     quiet, singles, caught, costs = [], [], [], []
-    for site in sorted([*args.corpus.glob("detail/*/"), *args.corpus.glob("list/*/")]):
-        if args.only not in site.name:
-            continue
-        truth = read_truth(site)
-        count = 3 if site.parent.name == "detail" else 2 if len(truth) > 3 else 1
-        labelled, rest = truth[:count], truth[count:]
-        wrapper = learned(site, labelled, rest[: min(len(rest) // 2, UNLABELLED)], args.keep)
+    for kind, site in ((k, s) for k in ("detail", "list") for s in corpus.sites(args.corpus, k, args.only)):
+        wrapper, rest = corpus.learn(kind, corpus.truth(site), classifier=False)
         pages = [read_file(row["page"]) for row in rest]
         rows = [wrapper.extract(page) for page in pages]
         score = mean(f1(rest, rows, name, name) for name in wrapper.spec.fields)
         findings = wrapind.check(wrapper, pages).findings
         if findings or score < 0.95:
             said = [each[:2] for each in findings] or "quiet"
-            print(f"{site.parent.name}/{site.name:30} F1 {score:.2f}  {said}", flush=True)
+            print(f"{kind}/{site.name:30} F1 {score:.2f}  {said}", flush=True)
         if score >= 0.95:
             quiet.append(not findings)
             singles += [wrapind.check(wrapper, [page]).fits for page in pages[-5:]]

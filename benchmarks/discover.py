@@ -7,13 +7,12 @@ the first pages of each site, and is scored on up to 40, the unseen ones too. A 
 matches it at a value F1 of 0.9 or more.
 """
 
-import argparse
-import json
 import time
 import unicodedata
 from collections import Counter
-from pathlib import Path
 from statistics import median
+
+import corpus
 
 import wrapind
 
@@ -23,11 +22,6 @@ SCORED_PAGES = 40
 def texts(value):
     items = value if isinstance(value, list) else [value]
     return tuple(unicodedata.normalize("NFC", " ".join(str(item).split())) for item in items if item)
-
-
-def read_truth(site):
-    with (site / "truth.jsonl").open(encoding="utf-8") as lines:
-        return [{**row, "page": site / row["page"]} for row in map(json.loads, filter(str.strip, lines))]
 
 
 def f1(truth, rows, field, column):
@@ -44,7 +38,7 @@ def f1(truth, rows, field, column):
 
 def measure(site, shown):
     """Each labelled field's best F1, the number of columns, and the seconds of CPU."""
-    truth = read_truth(site)[:SCORED_PAGES]
+    truth = corpus.truth(site)[:SCORED_PAGES]
     fields = list(dict.fromkeys(name for page in truth for record in page["records"] for name in record))
     started = time.process_time()
     try:
@@ -58,15 +52,14 @@ def measure(site, shown):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser = corpus.arguments(__doc__)
     parser.add_argument("--only", action="append", help="sites whose path holds this")
     parser.add_argument("--pages", type=int, default=10, help="how many pages of a site it sees")
     args = parser.parse_args()
     results = {"detail": [], "list": []}
     for kind, measured in results.items():
-        for site in sorted((args.corpus / kind).iterdir()):
-            if site.is_dir() and any(text in f"{kind}/{site.name}" for text in args.only or [""]):
+        for site in corpus.sites(args.corpus, kind):
+            if any(text in f"{kind}/{site.name}" for text in args.only or [""]):
                 scores, columns, seconds = measure(site, args.pages)
                 measured.append((sum(s >= 0.9 for s in scores.values()), len(scores), columns, seconds))
                 missed = " ".join(f"{name}={score:.2f}" for name, score in scores.items() if score < 0.9)

@@ -8,14 +8,13 @@ labels, or from a menu's links; listed ones that no page has as a text of its ow
 are left out.
 """
 
-import argparse
-import json
 import random
 import re
 import time
 from html import unescape
-from pathlib import Path
 from statistics import mean
+
+import corpus
 
 import wrapind
 from wrapind.pages.page import read_file
@@ -48,7 +47,7 @@ Game-Show, History, Horror, Music, Musical, Mystery, News, Reality-TV, Romance, 
 Short, Sport, Talk-Show, Thriller, War, Western
 """
 
-# Seeds; listed members; the labelled fields (SITE/FIELD) that hold members; the links whose texts are members.
+# Seeds; listed members; the labelled SITE/FIELD that hold members; the links whose texts are members.
 SETS = {
     "genres": (
         ["Comedy", "Drama", "Thriller"],
@@ -76,17 +75,15 @@ def key(text):
     return " ".join(unescape(text).split()).casefold()
 
 
-def read_collection(corpus, count):
+def read_collection(folder, count):
     """The pages, and the labelled values of each SITE/FIELD on them."""
     pages, labelled = [], {}
-    for truth in sorted([*corpus.glob("detail/*/truth.jsonl"), *corpus.glob("list/*/truth.jsonl")]):
-        for row in map(json.loads, truth.read_text("utf-8").splitlines()[:count]):
-            pages.append(read_file(truth.parent / row["page"]))
+    for site in [*corpus.sites(folder, "detail"), *corpus.sites(folder, "list")]:
+        for row in corpus.truth(site)[:count]:
+            pages.append(read_file(row["page"]))
             for field, value in (pair for record in row["records"] for pair in record.items()):
                 values = value if isinstance(value, list) else [value]
-                labelled.setdefault(f"{truth.parent.name}/{field}", set()).update(
-                    map(key, filter(None, values))
-                )
+                labelled.setdefault(f"{site.name}/{field}", set()).update(map(key, filter(None, values)))
     return pages, labelled
 
 
@@ -112,8 +109,7 @@ def average_precision(ranked, wanted):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser = corpus.arguments(__doc__)
     parser.add_argument("--pages", type=int, default=10, help="of each site")
     parser.add_argument("--draws", type=int, default=0, help="use so many random draws of seeds instead")
     parser.add_argument("--ranking", default="walk")

@@ -165,6 +165,14 @@ def test_a_rule_that_now_reads_the_template(tmp_path):
     assert found(wrapper, pages) == {("name", "constant")}
 
 
+def test_a_number_that_has_outgrown_its_pattern(tmp_path):
+    wrapper = written(tmp_path, "fields: {tins: {left: <b>, pattern: ': {Text} ,'}}")
+    assert not found(wrapper, ["<b>Stock: 58, all fresh</b>"])
+    assert found(wrapper, ["<b>Stock: 58, all fresh</b>", "<b>Stock: 2,058, all fresh</b>"]) == {
+        ("tins", "cut")
+    }
+
+
 def test_without_a_profile(tmp_path):
     fields = "fields: {name: {left: <h2>}, size: {left: <u>}, origin: {left: <i>, type: integer}}"
     assert found(written(tmp_path, fields), details(old_detail)) == {("size", "blank"), ("origin", "type")}

@@ -16,6 +16,7 @@ from wrapind.discovery.nodes import page_nodes
 from wrapind.discovery.survey import Reading, Survey
 from wrapind.discovery.teaching import Teacher, position_of
 from wrapind.errors import PageError, WrapindError
+from wrapind.learning.given import distinct_sample, named_pages
 from wrapind.learning.induction import FieldReport, Report
 from wrapind.learning.pages.examples import Sample
 from wrapind.matching.health_profile import page_profile
@@ -25,7 +26,6 @@ from wrapind.pages.page import Page, PageLike
 from wrapind.rules.file import one_line
 from wrapind.rules.model import Spec
 from wrapind.rules.validate import check_encoding, validate
-from wrapind.upkeep.given import named_pages, sampled
 from wrapind.wrapper import Wrapper
 
 MOST_PAGES = 40
@@ -79,7 +79,7 @@ def discover(
         check_encoding(encoding)
     report = Report("discover")
     given = _of_template(pages, template, report) if template else named_pages(pages, report.problems)
-    samples = samples_of(sampled(given, MOST_PAGES), encoding, report.problems)
+    samples = samples_of(distinct_sample(given, MOST_PAGES), encoding, report.problems)
     chosen = list(samples) if template else _commonest(list(samples), report)
     survey = Survey(evenly(chosen, _ALIGNED_PAGES))
     for reading in _readings(survey, many):

@@ -11,8 +11,8 @@ from wrapind.errors import WrapindError
 from wrapind.expansion.collection import Collection
 from wrapind.expansion.mentions import LONGEST_MENTION, key_of
 from wrapind.expansion.ranking import likeness, mutual_information, walk, wrappers_of
+from wrapind.learning.given import named_pages
 from wrapind.pages.page import PageLike
-from wrapind.upkeep.given import named_pages
 
 RANKINGS = ("walk", "pmi")
 

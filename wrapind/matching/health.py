@@ -7,7 +7,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from wrapind.matching.health_places import words_of
+from wrapind.matching.health_places import cut_number, words_of
 from wrapind.matching.health_shapes import as_example, family_of, has_usual_length, resemblance, shape_of
 from wrapind.matching.health_sights import Sight, evenly
 from wrapind.matching.outcome import Outcome
@@ -17,6 +17,7 @@ from wrapind.rules.model import Spec
 
 EXAMPLES_KEPT = 3
 _VALUES_A_PAGE = 8
+_NUMBERS_A_PAGE = 50
 _PLACES_A_PAGE = 2
 _LONGEST_SAMPLE = 500
 _LONGEST_STRIDE = 512
@@ -138,6 +139,10 @@ class Monitor:
             lists = [record[name] for _, record in evenly(having, _VALUES_A_PAGE)]
             values = list(dict.fromkeys(found.value for each in lists for found in each[:3]))
             health.sample(name, [value[:_LONGEST_SAMPLE] for value in values[:EXAMPLES_KEPT]])
+            if self.spec.fields[name].pattern and not self.spec.fields[name].many:
+                firsts = [record[name][0] for _, record in evenly(having, _NUMBERS_A_PAGE)]
+                cuts = [f"{f.value} of {whole}" for f in firsts if (whole := cut_number(sight.markup, f))]
+                health.test(name, "cut").add(page, len(firsts), cuts)
             if not values or name not in self._profiles:
                 continue
             self._test_values(page, name, values, health)

@@ -16,6 +16,7 @@ _LONGEST_LABEL = 40
 _TEXT_RUN = re.compile(rb">([^<>]*[^<>\s][^<>]*)(?=<|\Z)")
 _HEADING_END = re.compile(rb"</(?:th|dt|label)\b")
 _ROW_BREAK = re.compile(rb"<(?:tr|li)\b")
+_GROUPED = re.compile(r"(?<![\d,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,]*\d)")
 _UNIT = re.compile(r"\s*([^\W\d_]{2,20})")
 _NAMING = re.compile(
     rb"""\b(?:class|id|itemprop|property|name|rel|aria-label|data-[\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
@@ -75,6 +76,24 @@ def unit_after(markup: Markup, found: Found, limit: int) -> str | None:
         text = visible_text(re.split(rb"(?i)</?(?:t[dhr]|li|div|p|br|h\d|d[dt])\b", source)[0])
     word = _UNIT.match(text)
     return word[1].lower() if word and not text[word.end() :].startswith(":") else None
+
+
+def whole_number(text: str, start: int, end: int) -> tuple[int, int]:
+    """The span, widened where it cuts a number such as 2,058 at a thousands mark."""
+    for number in _GROUPED.finditer(text):
+        if number.start() <= start < end <= number.end():
+            return number.span()
+    return start, end
+
+
+def cut_number(markup: Markup, found: Found) -> str | None:
+    """The number that the value is only a part of, if it is."""
+    if not found.value.isdigit() or found.kind != IN_TEXT:
+        return None
+    before, after = _own_text(markup, found)
+    text = before + " " * (found.offset > len(before)) + found.value + after
+    start, end = whole_number(text, found.offset, found.offset + len(found.value))
+    return text[start:end] if end - start > len(found.value) else None
 
 
 def header_above(markup: Markup, position: int) -> str | None:

@@ -60,6 +60,8 @@ def judge(spec: Spec, health: Health) -> list[Finding]:
     known = spec.profile.fields if spec.profile else {}
     chances = {}
     for name, field in spec.fields.items():
+        if (cut := health.tests.get(name, {}).get("cut")) and 0 < cut.off < cut.tried:
+            findings.append(Finding(name, "cut", "its pattern takes a part of a number", tuple(cut.examples)))
         if spec.profile and name in known:
             verdict = _FieldVerdict(name, known[name], spec.profile, health, field.level is not None)
             findings += verdict.findings()

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from wrapind.errors import PageError, WrapindError
+from wrapind.learning.given import named_pages
 from wrapind.matching.health import Health, Monitor
 from wrapind.matching.health_verdict import Finding, judge
 from wrapind.pages.page import PageLike
-from wrapind.upkeep.given import named_pages
 from wrapind.wrapper import Wrapper
 
 _NOTES_KEPT = 3

@@ -15,6 +15,7 @@ from wrapind.discovery.survey import LIST_PAGES, Reading, Survey
 from wrapind.discovery.worth import Appraisal
 from wrapind.learning.pages.examples import Sample
 from wrapind.matching.fields import Found, part_of
+from wrapind.matching.health_places import whole_number
 from wrapind.matching.health_sights import evenly
 from wrapind.matching.patterns import Pattern
 from wrapind.matching.records import PageMatcher
@@ -318,7 +319,7 @@ def _cut_for(memory: Memory, candidates: list[Candidate]) -> Iterator[Column]:
             def cutter(found: Found, regex: re.Pattern[str] = regex) -> list[Found]:
                 match = regex.search(found.value) if regex in searches else regex.match(found.value)
                 span = match and match.span(0 if regex in searches else min(regex.groups, 1))
-                return [part_of(found, *span)] if span else []
+                return [part_of(found, *whole_number(found.value, *span))] if span else []
 
             if any(cutter(found[0]) for found in evenly(list(column.cells.values()), 3)):
                 part = cut(column, "unlabelled" if regex in patterns else "trimmed", cutter)

@@ -11,11 +11,11 @@ from msgspec.structs import replace
 
 from wrapind.atomic import write_atomically
 from wrapind.errors import WrapindError
+from wrapind.learning.given import distinct_sample, named_pages
 from wrapind.matching.health_profile import MOST_PAGES, page_profile, text_profile
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import PageLike
 from wrapind.rules.file import format_spec, parse_spec
-from wrapind.upkeep.given import named_pages, sampled
 from wrapind.wrapper import Wrapper
 
 _PROFILE_BLOCK = re.compile(r"^profile:.*\n?(?:[ \t].*\n?|\r?\n(?=[ \t]))*", re.MULTILINE)
@@ -23,7 +23,7 @@ _PROFILE_BLOCK = re.compile(r"^profile:.*\n?(?:[ \t].*\n?|\r?\n(?=[ \t]))*", re.
 
 def remember(wrapper: Wrapper, pages: Iterable[PageLike]) -> Wrapper:
     """The same wrapper, with its output on these pages as its profile of healthy output."""
-    spec, sample = wrapper.spec, sampled(named_pages(pages, []), 2 * MOST_PAGES)
+    spec, sample = wrapper.spec, distinct_sample(named_pages(pages, []), 2 * MOST_PAGES)
     if spec.text is None:
         profile = page_profile(PageMatcher(spec, wrapper.weights), sample)
     else:

@@ -13,6 +13,7 @@ from wrapind.discovery.survey import Survey
 from wrapind.errors import WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.learning.api import induce
+from wrapind.learning.given import distinct_sample, named_pages
 from wrapind.learning.pages.examples import Sample
 from wrapind.matching.health import FOREIGN_CAUSES
 from wrapind.matching.health_shapes import as_example
@@ -25,7 +26,6 @@ from wrapind.rules.file import one_line
 from wrapind.rules.model import Field
 from wrapind.upkeep.checking import check
 from wrapind.upkeep.finding import Finder, Match, Matching
-from wrapind.upkeep.given import named_pages, sampled
 from wrapind.upkeep.merging import merged, outputs
 from wrapind.upkeep.relabelling import from_columns, labelled_page
 from wrapind.upkeep.remembering import remember
@@ -70,7 +70,7 @@ class _Repairer:
     def __init__(self, old: Wrapper, pages: Iterable[PageLike]) -> None:
         self.old, self.spec = old, old.spec
         self.problems: list[str] = []
-        given = sampled(named_pages(pages, self.problems), MOST_PAGES)
+        given = distinct_sample(named_pages(pages, self.problems), MOST_PAGES)
         self.pages = samples_of(given, self.spec.encoding, self.problems)
         self.matcher = matcher = PageMatcher(self.spec, old.weights)
         self.records = {
