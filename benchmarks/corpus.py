@@ -52,7 +52,7 @@ def labels(lines, fields=None):
 
 
 def learn(kind, lines, fields=None, **options):
-    """A wrapper from three detail pages or two list pages, with half of the rest unlabelled; and that rest."""
+    """A wrapper from three detail or two list pages, with half of the rest unlabelled; and that rest."""
     count = 3 if kind == "detail" else 2 if len(lines) > 3 else 1
     rest = lines[count:]
     unlabelled = [line["page"] for line in rest[: min(MOST_UNLABELLED, len(rest) // 2)]]

@@ -1,4 +1,4 @@
-"""Hand-written extraction on four parsers. A field is a CSS selector; `@name` takes an attribute, `[]` a list."""
+"""Hand-written extraction on four parsers. In a selector, `@name` takes an attribute and `[]` a list."""
 
 import lxml.html
 import soupsieve

@@ -44,8 +44,8 @@ def beside_parsing(given, kind):
         quickest, lxml = map(geometric_mean, zip(*ratios.values()))
         slow = [ratio for _, ratio in ratios.values() if ratio < 0.5]
         print(
-            f"{kind}: {quickest:.2f} the quickest parse, {lxml:.2f} lxml's; {len(slow)} of {len(ratios)} sites "
-            f"under 0.5 of lxml's, the lowest at {min(ratio for _, ratio in ratios.values()):.2f}"
+            f"{kind}: {quickest:.2f} the quickest parse, {lxml:.2f} lxml's; {len(slow)} of {len(ratios)} "
+            f"sites under 0.5 of lxml's, the lowest at {min(ratio for _, ratio in ratios.values()):.2f}"
         )
 
 
@@ -75,9 +75,8 @@ def beside_selectors(given, kind):
         for program, extract in programs.items():
             ratio = took[program] / took["wrapind"]
             ratios.get(program, []).append(ratio)
-            print(
-                f"  {name:22} {program:14} {ratio:7.2f} {share_right(extract, rest[:PAGES], fields):7.1%} right"
-            )
+            right = share_right(extract, rest[:PAGES], fields)
+            print(f"  {name:22} {program:14} {ratio:7.2f} {right:7.1%} right")
     means = {name: geometric_mean(found) for name, found in ratios.items() if found}
     print(f"{kind}, hand-written: " + ", ".join(f"{name} {ratio:.2f}" for name, ratio in means.items()))
     return means
@@ -100,7 +99,9 @@ def chart(by_kind):
                 f'<text x="{128 + width:.0f}" y="{top + 14}">{speed:.2g}</text>',
             ]
         top += 34
-    frame = f'<svg xmlns="http://www.w3.org/2000/svg" width="580" height="{top}" font-family="sans-serif" font-size="13">'
+    frame = (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="580" height="{top}" style="font: 13px sans-serif">'
+    )
     return "\n".join([frame, '<rect width="100%" height="100%" fill="white"/>', *shapes, "</svg>\n"])
 
 

@@ -1,4 +1,4 @@
-"""The manual's examples run and print what it says, its links lead somewhere, and its reference is current."""
+"""The manual's examples run and print what it says, its links work, and its reference is current."""
 
 import re
 import runpy

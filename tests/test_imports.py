@@ -54,12 +54,12 @@ def test_imports_point_one_way():
 
 
 def test_help_and_extract_load_no_learner_or_heavy_library():
-    root = PACKAGE.parent
+    words = ["extract", str(PACKAGE.parent / "rules/oclr.yaml"), str(PACKAGE.parent / "fixtures/shop/pages")]
     code = f"""
 import sys
 from wrapind.cli import main
 main(["--help"], standalone_mode=False)
-main(["extract", {str(root / "rules/oclr.yaml")!r}, {str(root / "fixtures/shop/pages")!r}], standalone_mode=False)
+main({words!r}, standalone_mode=False)
 print(*sys.modules, file=sys.stderr)
 """
     loaded = set(

@@ -88,6 +88,7 @@ class Search:
         self._tried: set[Rule] = set()
         self._failed: dict[object, set[Refinement]] = {}
         self._previewed = spread(task.unlabelled, _PREVIEWED)
+        self._always_there = all(example.wanted for example in task.examples) and not task.left_out
         self._least = inf
         """The cost of the cheapest rule that fits every label."""
         self._order = list(range(len(task.examples)))
@@ -266,7 +267,10 @@ class Search:
             return
         others = {found.value for found in matches} - {each.text for each in wanted}
         if own[0] == 0 or (self.task.many and not any(found.value for found in matches[: own[0]])):
-            yield rule, 0.6 * bool(others) + 0.2 * (len(matches) > len(wanted))
+            is_only = len(matches) == len(wanted)
+            # A record's only link, say, needs no name, and a name could only fail on other pages.
+            is_enough = is_only and self._always_there and scope != whole(sample.markup) and _is_bare(rule)
+            yield rule, 0.6 * bool(others) + 0.2 * (not is_only) - 1.4 * is_enough
         elif own[0] < _FURTHEST:
             # In a table's row, a cell's number is as good a name as most.
             is_cell = rule.left in ("<td>", "<td> <a>") and not rule.region and scope != whole(sample.markup)
@@ -299,6 +303,10 @@ class Search:
                 if any(reject.is_met_by(each) for reject in struck for each in found):
                     return None
         return verdicts
+
+
+def _is_bare(rule: Rule) -> bool:
+    return rule.left in ("<a>", "<img>") and not rule.region and not rule.column
 
 
 def _cost(proposal: Proposal, refinement: Refinement) -> float:

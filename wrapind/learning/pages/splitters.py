@@ -183,6 +183,9 @@ class SplitterSearch:
             opens.update((a.left, min(a.cost, BARE) + 0.3) for a in sorted(leads, key=lambda a: a.cost)[:2])
         parent = element.parent.name if element.parent else ""
         for text, cost in opens.items():
+            cost += 0.8 * (
+                "href=" in text
+            )  # where a link leads is data, and other records may lead elsewhere
             is_ambiguous = text.count(f"<{element.name}") > 1
             if holds_spot and element.name.encode() not in VOID and not is_ambiguous:
                 yield Splitter(text, f"</{element.name}>"), cost
