@@ -91,6 +91,14 @@ def test_a_wrapper_written_by_hand_keeps_its_types(tmp_path):
     assert (str(row["price"]), row["origin"]) == (tea(40)["price"][1:], tea(40)["origin"])
 
 
+def test_an_optional_field_is_mended_along_with_the_others(detail_wrapper):
+    pages = [page.content for page in details(old_detail)]
+    some_without = [page.replace("Origin: <i>", "<u>") for page in pages[:4]] + pages[4:]
+    wrapper = wrapind.remember(detail_wrapper, some_without)
+    changed = [page.replace("Origin: <i>", "Origin: <em>").replace("h2", "h1") for page in pages[:2]]
+    assert wrapind.repair(wrapper, changed).wrapper.extract(changed[0]) == only([tea(20)], *FACTS)
+
+
 def test_a_healthy_wrapper_is_left_alone(list_wrapper):
     assert wrapind.repair(list_wrapper, lists(table)).wrapper.spec == list_wrapper.spec
 

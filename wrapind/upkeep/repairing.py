@@ -82,21 +82,22 @@ class _Repairer:
         findings = check(old, self.pages.values()).findings
         self.has_frame = all(finding.field for finding in findings)
         self.wrong = {finding.field for finding in findings if finding.field and finding.kind != "blank"}
-        self.broken = {finding.field for finding in findings if finding.field} | self._suspects()
+        # Too few pages may hide a break from `check`, but whoever asks for a repair has seen one.
+        self.broken = {finding.field for finding in findings if finding.field} | self._usual(self._vanished())
         if not self.has_frame:
             self.broken = set(self.spec.fields)
         self.reasons: dict[str, str] = {}
         self.ask: dict[str, str] = {}
 
-    def _suspects(self) -> set[str]:
-        """Too few pages may hide a break from `check`, but whoever asks for a repair has seen one."""
-        known = self.spec.profile.fields if self.spec.profile else {}
+    def _vanished(self) -> set[str]:
+        """The fields that no row has. An optional one counts as broken only if it is found elsewhere."""
         rows = [record for records in self.records.values() for record in records]
-        return {
-            name
-            for name in self.spec.fields
-            if not any(record[name] for record in rows) and (name not in known or known[name].filled > 0.9)
-        }
+        return {name for name in self.spec.fields if not any(record[name] for record in rows)}
+
+    def _usual(self, names: set[str]) -> set[str]:
+        """Those that nearly every record had."""
+        known = self.spec.profile.fields if self.spec.profile else {}
+        return {name for name in names if name not in known or known[name].filled > 0.9}
 
     def run(self) -> Repair:
         new = self._mended() if self.broken else self.old
@@ -126,8 +127,7 @@ class _Repairer:
 
     def _is_healthy(self, sample: Sample) -> bool:
         """A site may change a part at a time, and then the new wrapper has to read both layouts."""
-        known = self.spec.profile.fields if self.spec.profile else {}
-        usual = [name for name in self.broken if name not in known or known[name].filled > 0.9]
+        usual = self._usual(self.broken)
         records = self.records[sample]
         is_filled = all(2 * sum(bool(record[name]) for record in records) > len(records) for name in usual)
         return bool(records and usual) and is_filled and not self.wrong
@@ -155,6 +155,7 @@ class _Repairer:
             )
         changed = [sample for sample in content if not self._is_healthy(sample)] or content
         matchings = self._matchings(changed)
+        self.broken |= self._vanished() & (matchings[0].found.keys() if matchings else set())
         kept = [name for name in self.spec.fields if name not in self.broken]
         matches = {
             n: match for n, match in (matchings[0].found if matchings else {}).items() if n in self.broken
