@@ -109,6 +109,16 @@ def test_error_pages_give_no_wrapper(detail_wrapper):
         wrapind.repair(detail_wrapper, pages)
 
 
+def test_pages_with_a_heading_but_no_records_give_no_wrapper(tmp_path):
+    fields = "record: {open: <article>}\nfields: {title: {left: <title>, level: page}, price: {left: <b>}}"
+    wrapper = wrapind.remember(
+        written(tmp_path, fields), [f"<title>Tea {n}</title><article><b>£4.50" for n in "AB"]
+    )
+    pages = [f"<title>Tea {n}</title><ul><li>{n} one<li>{n} two<li>{n} three</ul>" for n in "ABC"]
+    with pytest.raises(wrapind.WrapindError, match="none of the fields"):
+        wrapind.repair(wrapper, pages)
+
+
 def test_the_command(detail_wrapper, tmp_path):
     detail_wrapper.save(old := tmp_path / "old.yaml")
     folder, before = saved(tmp_path / "pages", details(new_detail)), old.read_bytes()

@@ -121,7 +121,11 @@ class Appraisal:
             and values[0][-1] not in ":："
             and len(values[0]) > 2 - values[0].isupper()
         )
-        is_stated = bool(is_said or is_plain) and not column.attribute and not column.is_embedded
+        holder = column.slot.node if column.slot.node.name else column.slot.node.parent
+        stands_alone = bool(column.whole) or not holder or len(holder.texts) == 1
+        is_stated = (
+            bool(is_said or (is_plain and stands_alone)) and not column.attribute and not column.is_embedded
+        )
         return not is_constant or (is_stated and 2 * len(column.cells) > self.size)
 
     def worth(self, column: Column, ignored: Container[str] = ()) -> float:

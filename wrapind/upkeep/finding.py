@@ -141,6 +141,9 @@ class Finder:
             matching.found[name] = best = self._as_before(name, matches)
             for other, theirs in ranked.items():
                 self._account_for(best, name, other, theirs)
+        if all(match.column.level for match in matching.found.values()):  # no record, so no place for them
+            matching.doubts |= {name: [match] for name, match in matching.found.items()}
+            matching.found = {}
         return matching
 
     def _as_before(self, name: str, matches: list[Match]) -> Match:
