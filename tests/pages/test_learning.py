@@ -160,6 +160,12 @@ def a_list_with_one_value_in_every_label(n):
     return html, [{"gardens": towns}]
 
 
+def a_list_in_several_columns(n):
+    towns = [TOWNS[k] for k in some(n, 3 + n % 3)]
+    columns = (f"<div class=gardens><p>{'<p>'.join(part)}</div><p>More" for part in (towns[:2], towns[2:]))
+    return "<p>Tea</p>" + "".join(columns), [{"towns": towns}]
+
+
 def a_list_with_commas(n):
     towns = [TOWNS[k] for k in some(n, 2 + n % 3)]
     return f"<p><b>Gardens:</b> {', '.join(towns)}</p><p>Free delivery</p>", [{"towns": towns}]

@@ -23,7 +23,9 @@ def can_run_in_bulk(matcher: RuleMatcher, many: bool) -> bool:
     rule = matcher.rule
     if matcher.selector or matcher.scripts or matcher.path or matcher.tagger or matcher.separator:
         return False
-    if matcher.omitted or (rule.nth or 1) < 0 or (matcher.region and len(matcher.region.heads) != 1):
+    if matcher.omitted or (rule.nth or 1) < 0:
+        return False
+    if matcher.region and (matcher.region.every or len(matcher.region.heads) != 1):
         return False
     if rule.attribute and not (matcher.left and matcher.left.steps[-1].regex.groups):
         return False

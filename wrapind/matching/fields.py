@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 from wrapind.matching.delimiters import left_delimiter, right_delimiter
@@ -107,7 +108,8 @@ class RuleMatcher:
         """What the rule reaches, before any pattern, split or model cuts values from it."""
         if not self.region:
             return (self._reach(markup, *scope),)
-        return (self._reach(markup, *region) for region in self.region.find(markup, scope[0], scope[1]))
+        texts = (self._reach(markup, *region) for region in self.region.find(markup, scope[0], scope[1]))
+        return (chain.from_iterable(texts),) if self.region.every else texts
 
     def _choose(self, values: Iterable[Found], many: bool) -> list[Found]:
         nth = self.rule.nth

@@ -28,6 +28,7 @@ def whole(markup: Markup) -> Scope:
 
 class RegionFinder:
     def __init__(self, region: Region) -> None:
+        self.every = region.every
         self.heads = [left_delimiter(head) for head in choices(region.head)]
         self.tails: dict[Left | None, Right | None] = {}
         heads: list[Left | None] = [*self.heads]

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from frostwork.encoding import decode, detect_encoding  # what w3lib decodes with
+from frostwork.encoding import declared_encoding, decode, detect_encoding  # what w3lib decodes with
 from msgspec import Struct
 from w3lib.encoding import html_to_unicode
 
@@ -37,6 +37,13 @@ class Page(Struct):
             return self.content
         label = encoding or self.encoding
         return html_to_unicode(label and f"text/html; charset={label}", self.content)[1]
+
+    def guessed_encoding(self) -> str | None:
+        """The legacy encoding that has to be guessed for a page that names none."""
+        if isinstance(self.content, str) or self.encoding or declared_encoding(self.content):
+            return None
+        name = detect_encoding(self.content)
+        return None if name.startswith("UTF") else name
 
     def utf8(self, encoding: str | None = None) -> bytes:
         """The source as UTF-8, without a copy where it already is that."""

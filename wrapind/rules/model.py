@@ -27,6 +27,8 @@ class Region(Part, frozen=True):
 
     head: Choice | None = None
     tail: Choice | None = None
+    every: bool = False
+    """A field looks in all such regions together, not only in the first that has a value."""
 
 
 class Splitter(Part, frozen=True):

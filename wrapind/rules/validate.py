@@ -25,6 +25,8 @@ def validate(spec: Spec) -> None:
     check_field_names(list(spec.fields))
     if spec.encoding:
         check_encoding(spec.encoding)
+    if spec.region and spec.region.every:
+        raise WrapindError("`every` is for a field's region; for records in several places, use `groups`")
     if spec.groups and not spec.record:
         raise WrapindError("`groups` hold records: add a `record`")
     for name, splitter in [("record", spec.record), *spec.groups.items()]:

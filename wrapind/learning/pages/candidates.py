@@ -265,6 +265,10 @@ class Search:
         own = [i for i in hits if matches[i].start <= spot.start <= matches[i].end]
         if not own:
             return
+        if rule.region and not rule.region.every and not own[0] and len(matches) < len(wanted):
+            everywhere = replace(rule, region=replace(rule.region, every=True))
+            yield from ((wider, cost + 0.4) for wider, cost in self._numbered(everywhere, seed, spot))
+            return
         others = {found.value for found in matches} - {each.text for each in wanted}
         if own[0] == 0 or (self.task.many and not any(found.value for found in matches[: own[0]])):
             is_only = len(matches) == len(wanted)

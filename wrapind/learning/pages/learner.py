@@ -34,6 +34,13 @@ class _Learner:
         labels = Labels(pages, options.encoding)
         self.fields = labels.fields
         self.report = Report("", problems=labels.problems)
+        if not options.encoding and (
+            guess := next(filter(None, (p.page.guessed_encoding() for p in pages)), None)
+        ):
+            self.report.notes.append(
+                f"the pages name no encoding, and the guess is {guess}. Guessing is slow and can be wrong: "
+                "pass --encoding with the right one"
+            )
         self.weights: dict[str, bytes] = {}
         self.labelled = [sample for sample in labels.samples if sample.records is not None]
         self.unlabelled = [sample for sample in labels.samples if sample.records is None]
