@@ -143,7 +143,7 @@ class Person:
         self.keys("/")
         self.tab.keyboard.type(text)
         self.keys("Enter")
-        self.wait_for("#message:not([hidden])")
+        self.wait_for("#message.news:not([hidden])")
 
     def choose(self, kind):
         self.tab.locator("#chooser").get_by_role("button", name=kind, exact=True).click()

@@ -73,6 +73,14 @@ def test_a_predicted_list_is_labelled_whole():
     assert (names(confirmed), names(struck)) == (["a", "b", "c"], ["a", "c"])
 
 
+def test_a_replaced_prediction_does_not_come_back_with_the_next_value():
+    wrong, first, second = (Value(name, (i, i + 1)) for i, name in enumerate("xab"))
+    edited = Table(Marks(), [{"name": [wrong]}], {"name"}, False)
+    edited.give(0, "name", first, "set", lambda *_: [])
+    edited.give(0, "name", second, "add", lambda *_: [])
+    assert names(edited) == ["a", "b"]
+
+
 def test_rename_delete_and_undo_reach_every_page(site, serve):
     site({"1.html": "<h1>Oak</h1><p>tall</p>", "2.html": "<h1>Elm</h1><p>wide</p>"})
     project = serve().project

@@ -116,7 +116,11 @@ def test_what_was_clicked_is_learned_though_its_text_stands_elsewhere(site, serv
     me = visit(serve().url)
     me.label("Acme", "firm", nth=1)
     assert [row["firm"] for row in me.download()] == ["Acme", "Cedar", "Elm"]
+    onlooker = visit(me.tab.url.replace("#1", "#2"))
+    assert onlooker.table(".guess") == [["Cedar"]]
     me.label("Acme", "firm", "Replace")
+    onlooker.wait_for("#message.notice:not([hidden])")
+    assert "firm have changed" in onlooker.tab.inner_text("#message")
     assert [row["firm"] for row in me.download()] == ["Acme", "Birch", "Dune"]
 
 

@@ -106,8 +106,8 @@ class Table:
         self._close_gaps()
 
     def _add(self, row: Row, name: str, value: Value, siblings: Siblings) -> None:
-        """A labelled list is whole, so it takes in its predictions and the new value's neighbours."""
-        values = row.shown().get(name, [])
+        """A labelled list is whole: it starts from the predictions, and takes in the value's neighbours."""
+        values = row.labelled(name) or row.open(name)
         if values and not any(_overlap(other, value) for other in values):
             nearest = min(values, key=lambda other: abs(_place(other) - _place(value)))
             taken = [v for each in self.rows for label in each.labels.values() for v in values_of(label)]

@@ -6,7 +6,7 @@ import { byId, counted, element, tell } from "./dom.js";
 import { Frame } from "./frame.js";
 import { drawPanel } from "./panel.js";
 import { Picker, placeOfPick } from "./picking.js";
-import { likeliestField, likeliestRow, markedAt } from "./records.js";
+import { changedFields, likeliestField, likeliestRow, markedAt } from "./records.js";
 import { drawOthers, drawRows } from "./tables.js";
 
 const pageStyles = await (await request("page.css")).text();
@@ -41,6 +41,8 @@ async function loadProject() {
 async function show(next) {
   if (next.pageCount !== project.names.length) await loadProject();
   if (next.page !== page || (screen?.page === page && next.version < screen.version)) return;
+  const changed = changedFields(screen, next);
+  if (changed.length) tell(`The predictions of ${changed.join(", ")} have changed. Check them again.`, "notice");
   screen = next;
   drawPanel(screen, project, reason, {
     rename: (field, to) => actInTurn("rename", { field, to }),

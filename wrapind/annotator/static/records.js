@@ -50,3 +50,17 @@ export function likeliestField(screen, frame, place) {
   }
   return best.field;
 }
+
+// The fields whose predictions a newer model has replaced, and that the user may have checked already.
+export function changedFields(before, after) {
+  const isComparable =
+    before?.page === after.page && before.rows.length === after.rows.length && before.fields.length === after.fields.length;
+  if (!isComparable || before.model === after.model) return [];
+  const guesses = (screen, field) =>
+    screen.rows.map((cells) => cells[field].filter((value) => !value.isLabel).map((value) => value.text));
+  const isChanged = (_, field) => {
+    const [old, now] = [guesses(before, field), guesses(after, field)];
+    return old.some((texts, row) => texts.length && `${texts}` !== `${now[row]}`);
+  };
+  return after.fields.filter(isChanged).map((field) => field.name);
+}
