@@ -14,6 +14,7 @@ import corpus
 from peers import PEERS, SELECTORS, extractor
 
 PAGES, PASSES = 20, 5
+_LONG = 0.3  # seconds; a pass this long needs no repeating
 
 
 def seconds(programs, pages):
@@ -21,6 +22,8 @@ def seconds(programs, pages):
     best = dict.fromkeys(programs, float("inf"))
     for _ in range(PASSES):
         for name, program in programs.items():
+            if _LONG < best[name] < float("inf"):
+                continue
             started = time.process_time()
             for page in pages:
                 program(page)

@@ -113,6 +113,12 @@ def several_fields_in_one_text(n):
     return html, [{"name": NAMES[n], "year": str(1950 + n), "town": TOWNS[n], "minutes": str(n + 2)}]
 
 
+def an_ending_that_comes_and_goes(n):
+    return f"<h1 class=name>{NAMES[n]} Tea{f' ({1950 + n})' * (n % 3 > 0)}</h1>", [
+        {"name": f"{NAMES[n]} Tea"}
+    ]
+
+
 def rows_of_facts_that_come_and_go(n):
     facts = {
         "Grade": "FOP" * (n % 2),

@@ -56,7 +56,10 @@ class _Search:
         for step in left.steps:
             if not self.indexes:
                 return []
-            matches = self.keep(step.search_each(self.markup, self.starts, self.limits))
+            key = (step, tuple(self.starts), tuple(self.limits))  # a link's text and address share one search
+            if key not in self.markup.cache:
+                self.markup.cache[key] = step.search_each(self.markup, self.starts, self.limits)
+            matches = self.keep(self.markup.cache[key])
             self.starts = [match.end() for match in matches]
         return matches
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice, pairwise
 from math import log
 
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from wrapind.learning.pages import plurals
 from wrapind.learning.pages.candidates import BLANK, RIGHT, WRONG, Candidate, Search, verdict
@@ -19,6 +19,8 @@ from wrapind.rules.model import Field, Rule
 
 _RANKED = 48
 _RESPELLED = 10
+_TELLING = 3.0
+"""A dearer rule that fits only a few labels may do so by chance."""
 _MOST_RULES = 4
 _CLOSE = 1.5
 """A rule that scores within this of the best one is a rival."""
@@ -68,6 +70,7 @@ class Ranking:
         self.task = task
         found = Search(task, method).run()
         self.candidates = _shortlist(found) if found else []
+        self.candidates += _for_the_blanks(task, method, self.candidates)
         for candidate in self.candidates:
             candidate.outputs = [candidate.find(context, task.many) for context in task.unlabelled]
         for candidate in [c for c in self.candidates if c.is_label and not all(c.outputs)][:_RESPELLED]:
@@ -94,6 +97,27 @@ class Ranking:
             _cover_unlabelled(choice, self.candidates, self.evidence)
             _note_doubts(choice, self.candidates, self.evidence)
         return choice
+
+
+def _for_the_blanks(task: Task, method: str, candidates: list[Candidate]) -> list[Candidate]:
+    """Rules for the labels that the others leave blank. They come last, so they may be wrong elsewhere."""
+    choice = Choice(task)
+    _cover_labels(choice, candidates)
+    verdicts = [choice.verdict(index) for index in range(len(task.examples))]
+    if not choice.rules or BLANK not in verdicts:
+        return []
+    rest = [e for e, each in zip(task.examples, verdicts) if each == BLANK or not e.wanted]
+    found = sorted(Search(task._replace(examples=rest), method).run(), key=lambda c: (c.errors, c.cost))
+    # The same text with no pattern: "Vertigo" where other pages have "Vertigo (1958)".
+    uncut = [_unjudged(c, replace(c.rule, pattern=None)) for c in choice.rules if c.rule.pattern]
+    kept = [c for c in uncut if not c.rule.is_blank] + [c for c in found[:6] if c.cost < _TELLING]
+    for candidate in kept:
+        candidate.verdicts = [verdict(candidate.find(e.context, task.many), e) for e in task.examples]
+    return kept
+
+
+def _unjudged(candidate: Candidate, rule: Rule) -> Candidate:
+    return Candidate(rule, candidate.cost, candidate.spot, candidate.landmark, candidate.is_label, [])
 
 
 def _shortlist(found: list[Candidate]) -> list[Candidate]:
@@ -171,9 +195,8 @@ def _cover_labels(choice: Choice, candidates: list[Candidate]) -> None:
 
 
 def _variant(candidate: Candidate, rule: Rule, task: Task) -> Candidate:
-    other = Candidate(
-        rule, candidate.cost, candidate.spot, candidate.landmark, True, [], score=candidate.score
-    )
+    other = _unjudged(candidate, rule)
+    other.score = candidate.score
     other.verdicts = [verdict(other.find(example.context, task.many), example) for example in task.examples]
     other.outputs = [other.find(context, task.many) for context in task.unlabelled]
     return other
