@@ -2,14 +2,14 @@
 
     OMP_NUM_THREADS=1 python benchmarks/text_length.py CORPUS
 
-A corpus is a folder with train.jsonl and test.jsonl. The document is its test texts, over and over.
+The document is the test texts of the seminars, over and over.
 """
 
-import argparse
-import json
 import time
 import tracemalloc
-from pathlib import Path
+
+from corpus import arguments
+from text_corpus import read_set
 
 import wrapind
 
@@ -29,11 +29,8 @@ def measured(wrapper, text):
     return seconds, peak / 1e6, values
 
 
-def compare(corpus, methods):
-    train, test = (
-        [json.loads(line) for line in (corpus / name).read_bytes().splitlines()]
-        for name in ("train.jsonl", "test.jsonl")
-    )
+def compare(corpus, name, methods):
+    train, test = read_set(corpus, name)
     texts = "\n\n".join(document["text"] for document in test)
     for method in methods:
         wrapper = wrapind.induce(train[:LABELLED], method=method)
@@ -45,8 +42,7 @@ def compare(corpus, methods):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser = arguments(__doc__)
     parser.add_argument("--method", action="append", choices=METHODS)
-    arguments = parser.parse_args()
-    compare(arguments.corpus, arguments.method or METHODS)
+    given = parser.parse_args()
+    compare(given.corpus, "seminars", given.method or METHODS)

@@ -1,15 +1,13 @@
 """What an option of `induce` adds: exact-span F1, and relation F1, without it and with it.
 
-    python benchmarks/text_options.py CORPUS --method crf --method whisk --with spacy=en_core_web_sm
-    python benchmarks/text_options.py CORPUS --method transformer-crf --with fine_tune
-
-A corpus is a folder with train.jsonl and test.jsonl, each line of which has `text`, `spans` and `relations`.
+python benchmarks/text_options.py CORPUS wikigold --method crf --with spacy=en_core_web_sm
+python benchmarks/text_options.py CORPUS wikigold --method transformer-crf --with fine_tune
 """
 
-import argparse
-import json
 import time
-from pathlib import Path
+
+from corpus import arguments
+from text_corpus import read_set
 
 import wrapind
 from wrapind.pages.page import Page
@@ -38,22 +36,19 @@ def scored(train, test, **options):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser = arguments(__doc__)
+    parser.add_argument("name", help="the set of texts")
     parser.add_argument("--method", action="append", required=True)
     parser.add_argument("--with", dest="option", required=True, metavar="NAME[=VALUE]")
     parser.add_argument("--only-with", action="store_true", help="leave out the run without the option")
     parser.add_argument("--docs", type=int, help="train on the first N texts")
-    arguments = parser.parse_args()
-    train, test = (
-        [json.loads(line) for line in (arguments.corpus / name).read_bytes().splitlines()]
-        for name in ("train.jsonl", "test.jsonl")
-    )
-    name, _, value = arguments.option.partition("=")
-    for method in arguments.method:
-        for options in [{}, {name: value or True}][arguments.only_with :]:
-            result = scored(train[: arguments.docs], test, method=method, **options)
+    given = parser.parse_args()
+    train, test = read_set(given.corpus, given.name)
+    name, _, value = given.option.partition("=")
+    for method in given.method:
+        for options in [{}, {name: value or True}][given.only_with :]:
+            result = scored(train[: given.docs], test, method=method, **options)
             print(
-                f"{arguments.corpus.name} {method} {'with' if options else 'without'} {name}: {result}",
+                f"{given.name} {method} {'with' if options else 'without'} {name}: {result}",
                 flush=True,
             )

@@ -1,12 +1,8 @@
 """Our CRF beside python-crfsuite, from raw text to spans, in CPU time on one core.
 
-    OMP_NUM_THREADS=1 python benchmarks/text_speed.py CORPUS...
-
-A corpus is a folder with train.jsonl and test.jsonl, each line of which has `text` and `spans`.
+OMP_NUM_THREADS=1 python benchmarks/text_speed.py CORPUS [--only NAME]
 """
 
-import argparse
-import json
 import re
 import tempfile
 import time
@@ -14,6 +10,8 @@ from functools import lru_cache
 from pathlib import Path
 
 import pycrfsuite
+from corpus import arguments
+from text_corpus import read_set
 
 from wrapind.labels.reading import read_labels
 from wrapind.learning.induction import Options
@@ -23,6 +21,7 @@ from wrapind.matching.text import TextTagger
 TOKEN = re.compile(r"(\s*)([^\W\d_]+|\d+|\S)")
 SHAPES = [(re.compile(run), mark) for run, mark in (("[A-Z]+", "X"), ("[a-z]+", "x"), (r"\d+", "9"))]
 TAGGING_RUNS = 5
+SETS = ("seminars", "wikigold", "cora", "addresses")
 
 
 @lru_cache(maxsize=2**16)
@@ -74,9 +73,9 @@ def train_ours(documents):
     return TextTagger(induction.spec.text, induction.weights).tag
 
 
-def timed(job, *arguments):
+def timed(job, *inputs):
     start = time.process_time()
-    result = job(*arguments)
+    result = job(*inputs)
     return time.process_time() - start, result
 
 
@@ -86,33 +85,31 @@ def span_f1(documents, found):
     return 2 * len(want & got) / (len(want) + len(got))
 
 
-def compare(corpus):
-    train, test = (
-        [json.loads(line) for line in (corpus / name).read_bytes().splitlines()]
-        for name in ("train.jsonl", "test.jsonl")
-    )
+def compare(corpus, name):
+    train, test = read_set(corpus, name)
     texts = [document["text"] for document in test + train]  # some test sets are too small to time
     tokens = sum(len(TOKEN.findall(text)) for text in texts)
     with tempfile.TemporaryDirectory() as folder:
         trained = {"crfsuite": timed(train_peer, train, folder), "wrapind": timed(train_ours, train)}
         # In turns, so that both meet the same state of the machine.
         runs = [
-            {name: timed(tag, texts)[0] for name, (_, tag) in trained.items()} for _ in range(TAGGING_RUNS)
+            {tool: timed(tag, texts)[0] for tool, (_, tag) in trained.items()} for _ in range(TAGGING_RUNS)
         ]
         seconds = {}
-        for name, (training, tag) in trained.items():
-            tagging = min(run[name] for run in runs)
-            seconds[name] = training, tagging
+        for tool, (training, tag) in trained.items():
+            tagging = min(run[tool] for run in runs)
+            seconds[tool] = training, tagging
             print(
-                f"{corpus.name:10} {name:9} trains in {training:5.1f} s, "
+                f"{name:10} {tool:9} trains in {training:5.1f} s, "
                 f"tags {tokens / tagging:9,.0f} tokens/s, F1 {span_f1(test, tag(texts[: len(test)])):.3f}"
             )
     training, tagging = (peer / ours for peer, ours in zip(seconds["crfsuite"], seconds["wrapind"]))
-    print(f"{corpus.name:10} wrapind is {training:.1f} times as fast to train, {tagging:.1f} times to tag")
+    print(f"{name:10} wrapind is {training:.1f} times as fast to train, {tagging:.1f} times to tag")
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", nargs="+", type=Path)
-    for corpus in parser.parse_args().corpus:
-        compare(corpus)
+    parser = arguments(__doc__)
+    parser.add_argument("--only", action="append", metavar="NAME")
+    given = parser.parse_args()
+    for name in given.only or SETS:
+        compare(given.corpus, name)

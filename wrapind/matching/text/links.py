@@ -94,8 +94,8 @@ class Linker:
             ):
                 found[origins[head][0]][origins[head][1], origins[tail][1], name] = confidence
         if self._rules.anchor:
-            for own, links in zip(values, found):
-                links.update((link[:3], link.confidence) for link in self._nearest(own))
+            for links, roles in zip(found, map(self._nearest, values)):
+                links.update((link[:3], link.confidence) for link in roles)
         return [sorted(Link(*link, confidence) for link, confidence in own.items()) for own in found]
 
     def _nearest(self, values: Sequence[Tagged]) -> Iterator[Link]:
