@@ -14,6 +14,8 @@ from wrapind.errors import WrapindError
 def replacing(path: Path) -> Iterator[Path]:
     """A scratch path that takes the place of `path` once the block has ended without an error."""
     target = path.resolve()
+    if target.exists() and not target.is_file():
+        raise WrapindError(f"cannot write {path}: it is not a regular file")
     scratch = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
         scratch.touch(exist_ok=False)

@@ -43,6 +43,16 @@ def test_examples_on_the_command_line(command, root):
     }
 
 
+def test_many_makes_a_list_of_one_labelled_row(command, root):
+    page = root / "fixtures/shop/pages/1.html"
+    command(
+        "induce", page, "--example=title=Morning Sencha", "--example=price=£4.50", "--many", "-o", "w.yaml"
+    )
+    rows = wrapind.load("w.yaml").extract(page)
+    assert len(rows) == 8
+    assert rows[3] == {"title": "First Flush Darjeeling", "price": "£8.40"}
+
+
 def test_the_classifier_gives_spans_a_confidence_and_stays_off_a_plain_extract(command, root):
     shop = root / "fixtures/shop"
     command("induce", shop / "labels.jsonl", "-o", "w.yaml")
@@ -75,9 +85,9 @@ def test_a_wrongly_declared_encoding_is_named(command):
 
 def test_a_failure_leaves_the_old_wrapper_and_no_other_file_is_overwritten(command):
     site({"1.html": "<h1>Sencha</h1>"}, {"1.html": [{"name": "Nowhere"}]})
-    Path("w.yaml").write_text("mine")
-    command("induce", "labels.jsonl", "-o", "w.yaml", status=1)
-    assert Path("w.yaml").read_text() == "mine"
+    Path("w.yaml").write_text(old := "format: 1\nfields: {old: {}}")
+    assert "nothing to learn from" in command("induce", "labels.jsonl", "-o", "w.yaml", status=1).stderr
+    assert Path("w.yaml").read_text() == old
     assert "no wrapper" in command("induce", "labels.jsonl", "-o", "labels.jsonl", status=1).stderr
 
 

@@ -172,6 +172,21 @@ def a_list_in_several_columns(n):
     return "<p>Tea</p>" + "".join(columns), [{"towns": towns}]
 
 
+def list_items_that_hold_the_separator(n):
+    names = [NAMES[k] + ", Jr." * (n > 5) for k in some(n, 2 + n % 2)]
+    towns = [TOWNS[k] + " Hill" * (n > 5) for k in some(n, 2)]
+    links, items = ", ".join(f"<a>{name}</a>" for name in names), "<li>".join(towns)
+    return f"<p class=by>{links}</p><ul class=towns><li>{items}</ul>", [{"names": names, "towns": towns}]
+
+
+def a_number_that_turns_negative(n):
+    return f"<p class=t>Low: {12 - 3 * n} °C tonight</p>", [{"low": str(12 - 3 * n)}]
+
+
+def a_broken_tag(n):
+    return f"<h1>{NAMES[n]}</h1><p>From <span<b>{TOWNS[n]}</p>", [{"name": NAMES[n], "town": TOWNS[n]}]
+
+
 def a_list_with_commas(n):
     towns = [TOWNS[k] for k in some(n, 2 + n % 3)]
     return f"<p><b>Gardens:</b> {', '.join(towns)}</p><p>Free delivery</p>", [{"towns": towns}]

@@ -36,6 +36,27 @@ TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>
         ("left: <p>, paragraphs: true", "<p>a<br>b</p>", "a\nb"),
         ("left: <h1>, pattern: '* ({Number})'", "<h1>Vertigo (1958)</h1>", "1958"),
         ("left: <h1>, pattern: '{Text} {Last} ('", "<h1>Up (or Down) (1958)</h1>", "Up (or Down)"),
+        ("pattern: 'Low: {Number}'", "Low: -5 °C", "-5"),
+        ("pattern: '{Number} €'", "Prix 1&#8239;234,50 €", "1 234,50"),
+        ("pattern: '{Number} people'", "Serves 4-6 people", "4-6"),
+        ("pattern: '{Number} cup'", "Add 1/2 cup", "1/2"),
+        ("pattern: '{Number} /'", "8.5/10", "8.5"),
+        ("pattern: '{Number} g'", "about .5 g", ".5"),
+        ("pattern: '{_Number} {Number}'", "12 345", "345"),
+        ("pattern: '{Currency} {Number}'", "Total -$4", "-$4"),
+        ("pattern: '{Integer} stars'", "2,058 stars", "2,058"),
+        ("left: 'Line 1'", "<p>Line 10 no</p><p>Line 1 a</p>", "a"),
+        ("left: '<i title=\"A\">'", """<i title="A's">no</i><i title='A'>a</i>""", "a"),
+        ("left: '<i class=\"x\">'", """<i class="c-[''] x">a</i>""", "a"),
+        ("left: '<i title=\"\\*\">'", "<i title=b>no</i><i title=*>a</i>", "a"),
+        (
+            "left: <b>",
+            "<template><template>x</template><!-- </template> --><b>no</b></template><b>a</b>",
+            "a",
+        ),
+        ("left: <p>, without: <img>", "<p>a <img> b <b>c</b></p>", "a b c"),
+        ("left: <p>, without: '<i class=\"x\">'", "<p>a <i class=x><i class=x>no</i>no</i> b</p>", "a b"),
+        ("left: <p>", f"<p>&#{'9' * 5000};&#{'0' * 5000}97;", "\ufffda"),
         ("left: <li>, pattern: '{_Number} bath(s)'", "<li>2 beds<li>1 bath", "1 bath"),
         ("region: {head: <ul>}, left: <b>", "<b>no</b><ul></ul><b>no</b><ul><b>a</b></ul>", "a"),
         ("left: <i>, otherwise: [{left: <b>}]", "<i></i><b>a</b>", "a"),
@@ -53,6 +74,21 @@ TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>
 )
 def test_a_rule(written, rule, html, value):
     assert written(f"fields:\n  v: {{{rule}}}").extract(html) == [{"v": value}]
+
+
+@pytest.mark.parametrize(
+    "decoy", ["<script>'<b>no</b>'</script>", "<!-- <b>no</b> -->", f"<i title='{'x' * 99}<b>no</b>'>"]
+)
+def test_a_decoy_is_seen_wherever_it_lies_in_the_last_record(written, decoy):
+    wrapper = written("record: {open: <li>}\nfields: {v: {left: <b>}}")
+    for size in range(2850, 3050):
+        assert wrapper.extract("<li><b>a</b>" * 4 + f"<li>{'x' * size}{decoy}<b>a</b>") == [{"v": "a"}] * 5
+
+
+def test_a_column_is_found_past_any_number_of_inner_tables(written):
+    wrapper = written("record: {open: '<tr class=\"r\">'}\nfields: {v: {column: Name}}")
+    rows = "<tr class=r><td><table><tr><td>x</table><td>a" * 1200
+    assert wrapper.extract(f"<table><tr><th>Logo<th>Name{rows}</table>") == [{"v": "a"}] * 1200
 
 
 def test_a_skip_never_leaves_its_record(written):
@@ -108,3 +144,17 @@ MANY = 100_000
 def test_hostile_pages_take_linear_time(written, filler, count):
     wrapper = written("record: {open: <li>, close: </li>}\nfields: {v: {left: <b>}, w: {left: 'b * <u>'}}")
     assert len(wrapper.extract("<li><b>first</b></li>" + filler * MANY)) == count
+
+
+@pytest.mark.parametrize(
+    ("right", "filler", "count"),
+    [
+        ("[<br>, </td>]", "<b>x</b><br>", MANY // 5),
+        ("['<p class=\"e\">', <br>]", "<b>x</b><br>", MANY // 5),
+        ("</b> cups", "<b>x ", 0),
+    ],
+)
+def test_many_values_in_one_element_take_linear_time(written, right, filler, count):
+    wrapper = written(f"fields:\n  v: {{left: <b>, right: {right}, many: true}}\n  w: {{left: <h1>}}")
+    (row,) = wrapper.extract(f"<h1>a</h1><table><tr><td>{filler * (MANY // 5)}</td></tr></table>")
+    assert len(row["v"] or []) == count

@@ -72,6 +72,10 @@ def test_written_and_learned_wrappers_satisfy_the_schema(root, tmp_path):
         ("format: 1\nfields: {a: {pattern: '{Nmber}'}}", "field 'a'.*no class"),
         ("format: 1\nfields: {a: {css: 'b['}}", "field 'a'.*cannot read the selector"),
         ("format: 1\nfields: {a: {left: <b>, level: x}}", "field 'a'.*name of a group"),
+        ("format: 1\nfields: {a: {pattern: '\\d+'}}", "no regular expression"),
+        ("format: 1\nfields: {a: {script: x, left: <b>}}", "holds no tags"),
+        ("format: 1\nfields: {a: {css: b, column: A}}", "only one of"),
+        ("format: 1\nrecord: {css: b, table: rows}\nfields: {a: {}}", "name the table with `open`"),
         ("format: 1\nfields: {_page: {left: <b>}}", "rename the field"),
     ],
 )
@@ -97,3 +101,21 @@ def test_a_file_from_a_windows_editor(tmp_path, encoding):
         "format: 1\r\nfields:\r\n  no: {left: 'Thé:'}\r\n".encode(encoding)
     )
     assert wrapind.load(path).extract("Thé: vert") == [{"no": "vert"}]
+
+
+def test_a_field_with_no_rule_is_still_a_column(written):
+    assert written("fields:\n  b:\n  a: {left: <b>}").extract("<b>1</b>") == [{"b": None, "a": "1"}]
+
+
+@pytest.mark.parametrize(
+    "content", ["services: {}", "Book format: paper", '{"page": "format: fields:"}', "\0["]
+)
+def test_saving_replaces_only_a_wrapper(written, tmp_path, content):
+    wrapper = written("fields: {a: {left: <b>}}")
+    (path := tmp_path / "other.yaml").write_text(content)
+    with pytest.raises(wrapind.WrapindError, match="exists and is no wrapper"):
+        wrapper.save(path)
+    assert path.read_text() == content
+    path.write_text("format: 1\nfields: {old: {}}")
+    wrapper.save(path)
+    assert wrapind.load(path).spec == wrapper.spec

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from wrapind.cli import NEEDS_A_LOOK
-from wrapind.cli.findings import refuse_other_file, samples_line
+from wrapind.cli.findings import samples_line
 from wrapind.cli.inputs import PageInputs, page_inputs
 from wrapind.cli.learning import say
 from wrapind.sinks.terminal import printable
@@ -66,7 +66,9 @@ def command(
             for name in names:
                 click.echo(f"{number}\t{printable(name)}")
         sys.exit(NEEDS_A_LOOK if inputs.skipped else 0)
-    refuse_other_file(output)
+    from wrapind.rules.file import check_output
+
+    check_output(output)
     wrapper = discover(inputs.read(), many=many, max_fields=max_fields, template=template, encoding=encoding)
     wrapper.save(output)
     report = wrapper.report

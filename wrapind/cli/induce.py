@@ -79,9 +79,9 @@ def command(
       wrapind induce page.html --example title=Tea --example price=£4.50 -o shop.yaml
     """
     from wrapind.learning.api import induce
+    from wrapind.rules.file import check_output
 
-    if output.suffix.lower() not in (".yaml", ".yml") and output.exists() and not _is_wrapper(output):
-        raise WrapindError(f"{output} exists and is no wrapper; name the output like shop.yaml")
+    check_output(output)
     if not example and Path(labels).suffix.lower() in (".html", ".htm"):
         raise WrapindError(
             f"{labels} is a page, not labels; add --example FIELD=VALUE, or run `wrapind annotate`"
@@ -96,12 +96,6 @@ def command(
     click.echo(f"Wrote {output}. Next: wrapind extract {output} PAGE... -o rows.csv", err=True)
     if wrapper.report.problems or inputs.skipped:
         sys.exit(NEEDS_A_LOOK)
-
-
-def _is_wrapper(path: Path) -> bool:
-    with path.open("rb") as file:
-        start = file.read(4096)
-    return not start or b"format:" in start
 
 
 def _records(examples: list[tuple[str, str]]) -> list[dict[str, str]]:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from wrapind.cli import NEEDS_A_LOOK
-from wrapind.cli.findings import refuse_other_file, samples_line
+from wrapind.cli.findings import samples_line
 from wrapind.cli.inputs import PageInputs, page_inputs
 from wrapind.cli.learning import say
 from wrapind.errors import WrapindError
@@ -40,7 +40,9 @@ def command(wrapper_file: Path, inputs: PageInputs, output: Path) -> None:
     from wrapind.wrapper import load
 
     wrapper = load(wrapper_file)
-    refuse_other_file(output)
+    from wrapind.rules.file import check_output
+
+    check_output(output)
     if output.exists() and output.samefile(wrapper_file):
         raise WrapindError(f"give the new wrapper another name than {output}, so that the old one is kept")
     result = repair(wrapper, inputs.read())

@@ -25,6 +25,8 @@ COMMON_TAGS = {
 }  # fmt: skip
 # In a stretch this short, the regular expression alone is quicker than a search for the literal first.
 _SHORT = 700
+_NEAR = 600
+_LONGEST_BEFORE_WORDS = 10_000
 
 
 def _plain_runs(text: str) -> list[bytes]:
@@ -85,7 +87,7 @@ class Step:
                 # The nearest `<` may lie in a comment or a value, and the tag's own be further back.
                 if self.literal_is_text and find(folded, b"-->", at, hit) >= 0:
                     at = max(rfind(folded, b"<!--", floor, at + 4), floor)
-                elif is_masked or not markup.may_be_quoted(start, at) or markup.is_outside(at):
+                elif is_masked or not markup.may_be_quoted(start, at) or markup.is_outside(at, start):
                     break
                 at = rfind(folded, b"<", floor, at)
             if not self.literal_is_start:
@@ -96,12 +98,13 @@ class Step:
         return self._scan(markup, origin, end) if self.is_optional_literal else None
 
     def _scan(self, markup: Markup, start: int, end: int) -> Match | None:
+        origin = start
         while match := self.regex.search(markup.folded, start, end):
             position = match.start()
             if self.starts_in_text:
                 start = markup.text_from(start, position)
             else:
-                start = position + (not markup.is_outside(position))
+                start = position + (not markup.is_outside(position, origin))
             if start == position:
                 return match
         return None
@@ -222,13 +225,15 @@ class Right:
         self.ends_with_line = not self.elements and not self.others
         self._ends_with_scope = "{Newline}" in texts  # the last line has none
         self.is_raw = bool(opened) and opened[-1] in RAW
-        self.only_element: bytes | None = None
-        """The element whose end tag alone counts, where there is nothing more to it than that."""
-        if len(self.elements) == 1 and not self.others:
+        name = None
+        if len(self.elements) == 1:
             (name, *inside), sequel = self.elements[0]
-            if not sequel and name not in RAW and (SPECIAL | RAW | {name}).isdisjoint(inside):
-                self.only_element = name
-        self._plain = plain_content(self.only_element).match if self.only_element else None
+            if sequel or name in RAW or not (SPECIAL | RAW | {name}).isdisjoint(inside):
+                name = None
+        self.only_element = None if self.others else name
+        """The element whose end tag alone counts, where there is nothing more to it than that."""
+        self._near = plain_content(name).match if name else None
+        self._plain = None if self.others else self._near
 
     def find(self, markup: Markup, start: int, limit: int) -> int:
         """Where the value that begins at `start` ends, or -1."""
@@ -236,15 +241,28 @@ class Right:
             return plain.end()
         if self.ends_with_line:
             return _line_end(markup, start, limit)
+        if not self.others:
+            return self._element_end(markup, start, limit)
+        if self._near and (plain := self._near(markup.folded, start, min(limit, start + _NEAR))):
+            limit = plain.end() if plain.end() < start + _NEAR else limit
+        # The element may be long and hold many values, so it is followed only as far as another end.
+        hits = [hit for other in self.others if (hit := _next_hit(other, markup, start, limit)) >= 0]
+        end = self._element_end(markup, start, min(hits, default=limit))
+        end = min(hits, default=-1) if end < 0 else end
+        return limit if end < 0 and self._ends_with_scope else end
+
+    def _element_end(self, markup: Markup, start: int, limit: int) -> int:
         end = -1
         for opened, sequel in self.elements:
-            found = element_end(markup, opened, start, limit if end < 0 else end)
-            if not sequel or sequel.regex.match(markup.folded, found, limit):
-                end = found
-        for other in self.others:
-            if match := other.search(markup, start, limit if end < 0 else end):
-                end = match.start()
-        return limit if end < 0 and self._ends_with_scope else end
+            reach = limit if end < 0 else end
+            if not sequel:
+                end = element_end(markup, opened, start, reach)
+            elif sequel.regex.search(
+                markup.folded, start, reach := min(reach, start + _LONGEST_BEFORE_WORDS)
+            ):
+                found = element_end(markup, opened, start, reach)
+                end = found if sequel.regex.match(markup.folded, found, reach) else end
+        return end
 
     def find_each(self, markup: Markup, starts: list[int], limits: list[int]) -> list[int]:
         plains = map(self._plain, repeat(markup.folded), starts, limits) if self._plain else repeat(None)
@@ -252,6 +270,15 @@ class Right:
             plain.end() if plain else self.find(markup, start, limit)
             for plain, start, limit in zip(plains, starts, limits)
         ]
+
+
+def _next_hit(left: Left, markup: Markup, start: int, limit: int) -> int:
+    """Where it next matches, or -1. The answer holds for every later start up to there."""
+    since, hit = markup.cache.get((left, limit), (limit + 1, -1))
+    if not (since <= start and (hit < 0 or start <= hit)):
+        match = left.search(markup, start, limit)
+        markup.cache[left, limit] = start, (hit := match.start() if match else -1)
+    return int(hit)
 
 
 def _line_end(markup: Markup, position: int, limit: int) -> int:

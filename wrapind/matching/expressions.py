@@ -8,7 +8,7 @@ from html.entities import html5
 
 from wrapind.errors import WrapindError
 from wrapind.pages.syntax import NAME, NAME_END, VALUE
-from wrapind.rules.notation import ANY_TAG, Class, Item, Segment, Tag, Words, split_plurals
+from wrapind.rules.notation import ANY_TAG, LITERAL_STAR, Class, Item, Segment, Tag, Words, split_plurals
 
 # The white space that matters in preformatted text.
 SPACES = {"Newline": rb"[ \t]*+\r?\n", "Gap": rb"(?:[ \t]{2}|\t)[ \t]*+"}
@@ -86,7 +86,7 @@ def _tag(tag: Tag, keep_attributes: bool) -> bytes:
         value and _PLAIN_VALUE.fullmatch(value) and (key != "class" or "*" not in value)
         for key, value in tag.attributes
     )
-    quick = re.escape(usual.lower().encode()).replace(rb"\*", rb"""[^"']*+""") + b">|"
+    quick = re.escape(usual.lower().encode()).replace(rb"\*", rb'[^"]*+') + b">|"
     rest = quick * is_plain + NAME_END + checks + _REST
     return b"<" + name + (b"(%b)" if keep_attributes else b"(?:%b)") % rest
 
@@ -102,13 +102,17 @@ def _attribute(name: str, value: str | None) -> bytes:
     source = b"(?=" + _OTHER_ATTRIBUTES + re.escape(name.encode())
     if value is None or (name == "class" and not value.split()):
         return source + rb"[\s/=>])"
-    if name == "class":
-        tokens = [_value(token, rb"""[^\s"'>]""") for token in value.split()]
-        quoted = b"".join(rb"""(?=(?:[^\s"']*+\s)*?%b[\s"'])""" % token for token in tokens)
-        unquoted = rb"|%b[\s>]" % tokens[0] if len(tokens) == 1 else b""
-        return source + rb"""\s*+=\s*+(?:["']%b%b))""" % (quoted, unquoted)
-    quoted, unquoted = _value(value, rb"""[^"']"""), _value(value, rb"""[^\s"'>]""")
-    return source + rb"""\s*+=\s*+(?:["']\s*+%b\s*+["']|%b[\s>]))""" % (quoted, unquoted)
+    spellings = []
+    for quote in (b'"', b"'"):
+        if name == "class":
+            tokens = (_value(token, rb"[^\s%b]" % quote) for token in value.split())
+            checks = (rb"(?=(?:[^\s%b]*+\s)*?%b[\s%b])" % (quote, token, quote) for token in tokens)
+            spellings.append(quote + b"".join(checks))
+        else:
+            spellings.append(rb"%b\s*+%b\s*+%b" % (quote, _value(value, b"[^%b]" % quote), quote))
+    if " " not in value:
+        spellings.append(rb"""(?!["'])%b[\s>]""" % _value(value, rb"[^\s>]"))
+    return source + rb"\s*+=\s*+(?:%b))" % b"|".join(spellings)
 
 
 def _value(value: str, wildcard: bytes) -> bytes:
@@ -124,6 +128,8 @@ def _words(text: str, is_first: bool, is_last: bool) -> bytes:
         source = rb"(?<![a-z0-9])" + source
     if is_last and ((text[-1].isascii() and text[-1].isalpha()) or not split_plurals(text)[-1]):
         source += rb"(?![a-z])"
+    if is_last and text[-1].isdigit():
+        source += rb"(?![0-9])"
     return source
 
 
@@ -133,7 +139,7 @@ def _word(word: str) -> bytes:
 
 
 def _literal(text: str) -> bytes:
-    return b"".join(map(_character, text))
+    return b"".join(map(_character, text.replace(LITERAL_STAR, "*")))
 
 
 def is_written_plainly(character: str) -> bool:

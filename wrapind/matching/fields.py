@@ -9,15 +9,16 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
-from wrapind.matching.delimiters import left_delimiter, right_delimiter
+from wrapind.matching.delimiters import left_delimiter, occurrences, right_delimiter
 from wrapind.matching.expressions import attribute_value
 from wrapind.matching.patterns import compiled
-from wrapind.matching.scopes import Cutter, Scope, region_finder
+from wrapind.matching.scopes import Scope, region_finder
+from wrapind.pages.extent import element_end
 from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import TAG
 from wrapind.pages.tables import HEADER_PATH, grid_around
 from wrapind.pages.text import attribute_text, paragraph_text, plain_text, separate_texts, visible_text
-from wrapind.rules.model import Rule, Splitter, choices
+from wrapind.rules.model import Rule, choices
 from wrapind.rules.notation import escape
 
 IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, IN_PIECES = range(5)
@@ -50,7 +51,7 @@ class RuleMatcher:
         self.left = left_delimiter(rule.left) if rule.left is not None else None
         self.right = right_delimiter(choices(rule.right), self.left)
         self.attribute = attribute_value(rule.attribute) if rule.attribute and not rule.boundary else None
-        self.omitted = Cutter(Splitter(rule.without, "</*>")) if rule.without else None
+        self.omitted = [left_delimiter(text) for text in choices(rule.without)]
         self.keeps_lines = paragraphs or not {LINE_BREAK, EVERY_TAG}.isdisjoint(choices(rule.split))
         self.text_of = (
             plain_text if self.right.is_raw else paragraph_text if self.keeps_lines else visible_text
@@ -147,7 +148,7 @@ class RuleMatcher:
                 end = right.find(markup, position, limit) if left or self.rule.right else limit
                 if end >= 0:
                     if self.omitted:
-                        yield self._text_without(self.omitted, markup, position, end)
+                        yield self._text_without(markup, position, end)
                     else:
                         yield Found(self.text_of(markup.data[position:end]), position, end)
                     position = end
@@ -165,11 +166,14 @@ class RuleMatcher:
             first, last = value.span(value.lastindex or 0)
             yield Found(attribute_text(markup.data[first:last]), first, last, IN_ATTRIBUTE)
 
-    def _text_without(self, omitted: Cutter, markup: Markup, start: int, end: int) -> Found:
-        gaps = omitted.cut(markup, start, end)
-        kept = zip([start, *(gap[1] for gap in gaps)], [*(gap[0] for gap in gaps), end])
-        source = b"".join(markup.data[first:last] for first, last in kept)
-        return Found(self.text_of(source), start, end, IN_PIECES if gaps else IN_TEXT)
+    def _text_without(self, markup: Markup, start: int, end: int) -> Found:
+        pieces, position = [], start
+        while gap := next(occurrences(self.omitted, markup, position, end), None):
+            left, match = gap
+            pieces.append(markup.data[position : match.start()])
+            position = element_end(markup, left.opened, match.end(), end) if left.opened else match.end()
+        source = b"".join([*pieces, markup.data[position:end]])
+        return Found(self.text_of(source), start, end, IN_PIECES if pieces else IN_TEXT)
 
     def _cell(self, markup: Markup, start: int, end: int, extra: Any) -> _Place | None:
         row, column = self.rule.row, self.rule.column

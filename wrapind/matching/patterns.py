@@ -11,7 +11,7 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
 from wrapind.errors import WrapindError
-from wrapind.rules.notation import Class, Item, Segment, Tag, parse, split_plurals
+from wrapind.rules.notation import Class, Item, Segment, Tag, Words, parse, split_plurals
 
 TEXT = "Text"
 CLASSES = {
@@ -24,6 +24,14 @@ CLASSES = {
     r"|(?<![a-z])(?:usd|eur|gbp|chf|zł|kr|rs\.?)(?![a-z]))",
     "Start": r"\A",
     "End": r"\Z",
+}
+# In a page's value, a part of a number would pass for the whole. So these take all of it.
+_SIGN = r"(?:(?<![^\W_])[-−])?"
+_SPACED = r"(?<![$£])\d{1,3}+(?:[ '’]\d{3}(?![\d/:]))++(?:[.,]\d++)?+"
+_RANGE = r"(?:[-–/]\d++(?:[.,]\d++)*+)*+"
+_WHOLE_CLASSES = {
+    "Integer": r"(?<!\d)(?!(?<=\d[.,])\d{3}(?!\d))\d++(?:[.,]\d{3}(?!\d))*+",
+    "Currency": _SIGN + CLASSES["Currency"],
 }
 _ANCHORS = ("Start", "End")
 _LAST = Class("Last")
@@ -38,7 +46,8 @@ class Pattern:
 
     def __init__(self, text: str, classes: Mapping[str, str] | None = None) -> None:
         self.text = text
-        self._classes = {**CLASSES, **(classes or {})}
+        self._classes = {**CLASSES, **(_WHOLE_CLASSES if classes is None else classes)}
+        self._is_for_pages = classes is None
         source = "".join(self._segment(segment) for segment in parse(text) if segment)
         self.regex = re.compile(source, re.DOTALL | re.IGNORECASE)
         self.slots = self.regex.groups
@@ -80,6 +89,8 @@ class Pattern:
                     raise WrapindError(f"pattern {self.text!r}: put words between two {{Text}}")
                 body = r".*?\S" if index + 1 < len(segment) else r".*\S"
                 lead, run = _GAP + (f"({body})" if item.taken else body) + _GAP, []
+            elif self._is_for_pages and isinstance(item, Class) and item.name == "Number":
+                run.append(f"({'' if item.taken else '?:'}{_number(segment[:index], segment[index + 1 :])})")
             else:
                 run.append(self._item(item))
         return f"{source}(?>{lead}{_GAP.join(run)})"
@@ -101,6 +112,17 @@ class Pattern:
         if (words[-1].isalpha() and words[-1] < "\u0e00") or not split_plurals(words)[-1]:
             source += r"(?![^\W\d_])"
         return source
+
+
+def _number(before: Segment, after: Segment) -> str:
+    """With its sign, its groups and the rest of a range or fraction, unless the pattern spells those out."""
+    neighbours = [*before[-1:], *after[:1]]
+    is_beside_number = any(
+        isinstance(item, Class) and item.name in ("Number", "Integer") for item in neighbours
+    )
+    spaced = "" if is_beside_number else rf"(?<![\d.,]){_SPACED}|"
+    stops = bool(after) and isinstance(after[0], Words) and after[0].text[0] in "-–/"
+    return rf"{_SIGN}(?>{spaced}{CLASSES['Number']}|(?<![\w.])\.\d++){'' if stops else _RANGE}"
 
 
 def _word(word: str) -> str:

@@ -101,6 +101,9 @@ class Cutter:
             return []
         last = max(rfind(markup.folded, left.steps[-1].literal or b"<", start, end) for left in self.opens)
         near_end = min(max(last, first[1].end()) + _LAST_RECORD, end)
+        near_end = (
+            edge if (edge := find(markup.folded, b"<", near_end, end)) >= 0 else end
+        )  # cut no tag in two
         if len(self.opens) > 1 or len(first[0].steps) > 1:
             markup.mask(first[1].start(), near_end)
             pairs = list(occurrences(self.opens, markup, start, end))

@@ -14,12 +14,13 @@ from typing import Any
 
 from stringzilla import find, rfind, translate
 
-from wrapind.pages.syntax import ATTRIBUTE, NAME_END, NOT_A_TAG, RAW, TAG, UNSEEN
+from wrapind.pages.syntax import ATTRIBUTE, COMMENT, NAME_END, NOT_A_TAG, RAW, TAG, UNSEEN
 
 _LOWER_CASE = bytes(range(256)).lower()
 _HIDERS = [(b"<!--", b"-->"), *((b"<" + name, b"</" + name) for name in sorted(RAW))]
 _ANGLE_IN_VALUE = re.compile(rb"""=\s*+(?:"[^"<]*+<|'[^'<]*+<)""")
 _SCRIPT_EVENT = re.compile(rb"<!(?=--)|-->|</?script" + NAME_END)
+_TEMPLATE_EVENT = re.compile(COMMENT + rb"|<(?:/?template|script)" + NAME_END)
 _AFTER_NAME = b" \t\n\r\f/>"
 _BEFORE_VALUE = frozenset(b"= \t\n\r\f")
 _ANY_HIDER = re.compile(b"<(?:%b)" % b"|".join(opener[1:] for opener, _ in _HIDERS))
@@ -87,7 +88,10 @@ class Markup:
         for hider in hiders:
             if (opened := rfind(folded, hider[0], known, position)) >= 0:
                 self._seen.add(hider)
-                is_open = is_open or find(folded, hider[1], opened + 2, position) < 0
+                # Templates nest, so the last one's end says nothing of the others.
+                is_open = (
+                    is_open or hider[0] == b"<template" or find(folded, hider[1], opened + 2, position) < 0
+                )
         return is_open
 
     def may_be_quoted(self, known: int, position: int) -> bool:
@@ -105,9 +109,9 @@ class Markup:
         """`position` if it is in visible text, else a later place to search from. `start` is in no tag."""
         opened = rfind(self.folded, b"<", start, position)
         tag = TAG.match(self.folded, opened) if opened >= 0 else None
-        if tag and tag.end() > position and self.is_outside(opened):
+        if tag and tag.end() > position and self.is_outside(opened, start):
             return tag.end()
-        if self.is_outside(position) and (opened < 0 or self.folded[opened] == 60):
+        if self.is_outside(position, start) and (opened < 0 or self.folded[opened] == 60):
             return position
         # Masking has blanked the hit or a decoy before it, unless it is the text of a title or textarea.
         if opened >= 0 and self.folded[opened] != 60:
@@ -189,7 +193,7 @@ class Markup:
             return len(folded)
         if name == b"script" and find(folded, b"<!--", start, end) >= 0:
             return self._escaped_script_end(start)
-        return self._template_end(start, end) if name == b"template" else end
+        return self._template_end(start) if name == b"template" else end
 
     def _escaped_script_end(self, start: int) -> int:
         """After `<!--`, a script may write a whole `<script></script>` without ending."""
@@ -206,12 +210,14 @@ class Markup:
                 nested &= escaped
         return len(self.folded)
 
-    def _template_end(self, start: int, end: int) -> int:
-        while (start := find(self.folded, b"<template", start, end) + 1) > 0:
-            end = find(self.folded, b"</template", end + 1)
-            if end < 0:
-                return len(self.folded)
-        return end
+    def _template_end(self, start: int) -> int:
+        depth = 1
+        while event := _TEMPLATE_EVENT.search(self.folded, start):
+            start = self.raw_end(b"script", event.end()) if event[0] == b"<script" else event.end()
+            depth += (event[0] == b"<template") - (event[0] == b"</template")
+            if not depth:
+                return event.start()
+        return len(self.folded)
 
     def attributes(self, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
         """The attributes between a tag's name and its end: each name, and where its value lies."""

@@ -85,7 +85,7 @@ def as_page(page: PageLike) -> Page:
 def read_file(path: Path) -> Page:
     try:
         with path.open("rb") as file:
-            content = file.read(min(os.fstat(file.fileno()).st_size, MAX_PAGE_BYTES) + 1)
+            content = file.read(min(os.fstat(file.fileno()).st_size or MAX_PAGE_BYTES, MAX_PAGE_BYTES) + 1)
     except OSError as error:
         raise PageError(f"cannot read {path}: {error.strerror}") from None
     return Page(content, str(path), str(path.resolve()), is_text=path.suffix.lower() == ".txt")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from functools import cached_property
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from wrapind.pages.text import visible_text
 MAX_CELLS = 5_000_000
 HEADER_PATH = " > "
 _MAX_COLSPAN = 1000
-_TABLES_TRIED = 64
+_TABLES_TRIED = 1000
 _NUMBER = re.compile(rb"\s*\+?(\d{1,6})")
 
 
@@ -118,6 +119,9 @@ def grid_at(markup: Markup, inner_start: int) -> Grid:
 
 def grid_around(markup: Markup, position: int) -> Grid | None:
     """The grid of the innermost table that has a row at this position."""
+    last: Grid | None = markup.cache.get(grid_around)
+    if last and last.spans[bisect_left(last.spans, (position, 0)) % len(last.spans)][0] == position:
+        return last  # the next row of one table, however many tables lie inside the rows before it
     start = position
     for _ in range(_TABLES_TRIED):
         start = rfind(markup.folded, b"<table", 0, start)
@@ -127,6 +131,8 @@ def grid_around(markup: Markup, position: int) -> Grid | None:
         if tag and tag[2] == b"table" and markup.is_outside(start):
             grid = grid_at(markup, tag.end())
             if grid.spans and grid.spans[0][0] <= position < grid.spans[-1][1]:
+                if any(span[0] == position for span in grid.spans):
+                    markup.cache[grid_around] = grid
                 return grid
     return None
 

@@ -19,6 +19,7 @@ _LINES = (b"br", b"li", b"tr", b"dt", b"dd")
 _CELLS = (b"td", b"th")
 _REFERENCE = re.compile(r"&(?:#\w*+|[A-Za-z][A-Za-z0-9]*+(?!=));?")
 _RARER_REFERENCE = re.compile(r"&(?!amp;)[#A-Za-z]")
+_LONG_NUMBER = re.compile(r"(&#)(?=\d{10})0*(\d+)")  # `int` refuses thousands of digits
 _UNIT = re.compile(rb"&(?:#[0-9]++|#[xX][0-9a-fA-F]++|[A-Za-z][A-Za-z0-9]*+);?|[^&]++|&")
 
 
@@ -48,7 +49,9 @@ def _unescaped(text: str, unescape_all: Callable[[str], str]) -> str:
     if "&" not in text:
         return text
     text = text.replace("&nbsp;", "\u00a0")
-    return unescape_all(text) if _RARER_REFERENCE.search(text) else text.replace("&amp;", "&")
+    if not _RARER_REFERENCE.search(text):
+        return text.replace("&amp;", "&")
+    return unescape_all(_LONG_NUMBER.sub(lambda match: match[1] + match[2][:9], text))
 
 
 def plain_text(source: bytes) -> str:
@@ -98,7 +101,11 @@ def attribute_text(source: bytes) -> str:
 def in_bulk(text_of: Callable[[bytes], str], sources: list[bytes]) -> list[str]:
     """The text of each source, from one call for them all."""
     joined = _JOINT.join(sources)
-    if text_of is not paragraph_text and joined.count(1) == len(sources) - 1:
+    if (
+        text_of is not paragraph_text
+        and joined.count(1) == len(sources) - 1
+        and not _RAW_START.search(joined)
+    ):
         texts = text_of(joined).split("\x01")
         if len(texts) == len(sources):  # unless an unfinished tag or comment swallowed a joint
             return list(map(str.strip, texts))
@@ -136,8 +143,8 @@ def _characters(source: bytes, is_attribute: bool) -> Iterator[tuple[str, int, i
             position, text = unit.start(), unit[0].decode(errors="replace")
             if text[0] == "&":
                 after = "=" * source.startswith(b"=", unit.end())
-                meant = _REFERENCE.sub(_attribute_reference, text + after).removesuffix(after)
-                meant = meant if is_attribute else unescape(text)
+                meant = _unescaped(text + after, _unescape_attribute).removesuffix(after)
+                meant = meant if is_attribute else _unescaped(text, unescape)
                 if meant != text:
                     yield from ((character, position, unit.end()) for character in meant)
                     continue

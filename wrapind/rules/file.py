@@ -35,6 +35,11 @@ class _Loader(yaml.BaseLoader):
             seen.add(name)
         mapping = super().construct_mapping(node, deep)
         for key, value in node.value:
+            if key.value == "fields" and isinstance(value, yaml.MappingNode):
+                # A field with no rule is still a column.
+                mapping["fields"] = {
+                    name.value: mapping["fields"].get(name.value, {}) for name, _ in value.value
+                }
             if getattr(value, "style", "") is None and value.value in ("", "~", "null"):
                 del mapping[key.value]
         return mapping
@@ -69,6 +74,8 @@ def parse_spec(content: bytes | str) -> Spec:
     if data["format"] != str(FORMAT):
         raise WrapindError(f"this wrapind reads format {FORMAT}, not {data['format']!r}; upgrade wrapind")
     data["format"] = FORMAT
+    if isinstance(data.get("landmarks"), str):
+        data["landmarks"] = [data["landmarks"]]
     fields = data.get("fields")
     for name, field in fields.items() if isinstance(fields, dict) else ():
         _convert(field, Field, f"field {name!r}: ")  # msgspec's paths leave out the keys of a dict
@@ -84,7 +91,21 @@ def _convert(data: object, kind: type, place: str) -> Any:
         raise WrapindError(f"{place}{error}; docs/wrapper-file.md lists the keys and their values") from None
 
 
+def check_output(path: Path) -> None:
+    """A wrapper may take the place of another wrapper, and of nothing else."""
+    try:
+        if not path.is_file() or not path.stat().st_size:
+            return
+        with path.open("rb") as file:
+            data = yaml.load(file.read(MAX_FILE_BYTES), _Loader)
+    except (OSError, yaml.YAMLError, RecursionError, ValueError, WrapindError):
+        data = None
+    if not isinstance(data, dict) or not {"format", "fields"} <= data.keys():
+        raise WrapindError(f"{path} exists and is no wrapper; choose another name, or delete it first")
+
+
 def write_spec(spec: Spec, weights: Mapping[str, bytes], path: Path) -> None:
+    check_output(path)
     for name in spec.weights:
         write_atomically(path.resolve().with_name(name), weights[name])
     write_atomically(path, format_spec(spec).encode())

@@ -9,6 +9,8 @@ from typing import NamedTuple, TypeAlias
 from wrapind.errors import WrapindError
 
 ANY_TAG = "*"
+LITERAL_STAR = "\ue000"
+"""Stands for an escaped `*` in an attribute's value, where a bare one is a wildcard."""
 MAX_LENGTH = 4000
 
 
@@ -53,6 +55,11 @@ def parse(text: str) -> tuple[Segment, ...]:
     """The segments of a delimiter or pattern. A skip at either end gives an empty segment there."""
     if len(text) > MAX_LENGTH:
         raise WrapindError(f"a delimiter or pattern is longer than the limit of {MAX_LENGTH} characters")
+    if escaped := next((each for each in _ESCAPED.findall(text) if each.isalnum()), None):
+        raise WrapindError(
+            f"\\{escaped} in {text!r} means nothing, as this is no regular expression; "
+            "use a class such as {Number}"
+        )
     segments: list[list[Item]] = [[]]
     position = 0
     while position < len(text):
@@ -77,9 +84,16 @@ def parse(text: str) -> tuple[Segment, ...]:
 def _attributes(tag: re.Match[str]) -> tuple[tuple[str, str | None], ...]:
     pairs = _ATTRIBUTE.findall(tag["attributes"])
     return tuple(
-        (name.lower(), _ESCAPED.sub(r"\1", value[1:-1] if value[0] in "\"'" else value) if value else None)
+        (
+            name.lower(),
+            _ESCAPED.sub(_in_value, value[1:-1] if value[0] in "\"'" else value) if value else None,
+        )
         for name, value in pairs
     )
+
+
+def _in_value(escaped: re.Match[str]) -> str:
+    return LITERAL_STAR if escaped[1] == "*" else escaped[1]
 
 
 def split_plurals(words: str) -> list[str]:

@@ -27,6 +27,8 @@ def validate(spec: Spec) -> None:
         check_encoding(spec.encoding)
     if spec.region and spec.region.every:
         raise WrapindError("`every` is for a field's region; for records in several places, use `groups`")
+    if PAGE_LEVEL in spec.groups:
+        raise WrapindError(f"`level: {PAGE_LEVEL}` means the whole page; give the group another name")
     if spec.groups and not spec.record:
         raise WrapindError("`groups` hold records: add a `record`")
     for name, splitter in [("record", spec.record), *spec.groups.items()]:
@@ -50,6 +52,12 @@ def _check_splitter(name: str, splitter: Splitter) -> None:
     ways = [way for way in (splitter.open, splitter.css, splitter.xpath, splitter.script) if way]
     if len(ways) > 1 or not (ways or splitter.table):
         raise WrapindError(f"{name}: give one of `open`, `css`, `xpath` and `script`, or `table`")
+    if (splitter.close and (splitter.table or not splitter.open)) or (splitter.json and not splitter.script):
+        raise WrapindError(f"{name}: `close` goes with `open` and no `table`, and `json` with `script`")
+    if splitter.table and (splitter.css or splitter.xpath or splitter.script):
+        raise WrapindError(f"{name}: name the table with `open`")
+    if splitter.table == "columns" and splitter.unless:
+        raise WrapindError(f"{name}: `unless` cannot test a column; make a field `required` instead")
     if splitter.script and splitter.json is None:
         raise WrapindError(f"{name}: `script` needs the `json` path of the records")
 
@@ -61,8 +69,10 @@ def _check_field(field: Field, spec: Spec) -> None:
     for rule in (field, *field.otherwise):
         if rule.nth == 0:
             raise WrapindError("`nth` counts from 1, or from -1 for the last")
-        if rule.css and rule.xpath:
-            raise WrapindError("give `css` or `xpath`, not both")
+        if sum(map(bool, [rule.css, rule.xpath, rule.script, rule.row or rule.column])) > 1:
+            raise WrapindError("give only one of `css`, `xpath`, `script`, and `row` with `column`")
+        if rule.script and (rule.left or rule.right or rule.attribute or rule.without):
+            raise WrapindError("a script holds no tags; cut its value with `json` or `pattern`")
         if rule.tagger and rule.tagger not in spec.taggers:
             raise WrapindError(f"there is no tagger {rule.tagger!r} under `taggers`")
         if rule.boundary and not spec.boundary:

@@ -76,7 +76,7 @@ def read_local(path: str) -> bytes:
 
 class _Rejoined(io.RawIOBase):
     def __init__(self, head: bytes, rest: IO[bytes]) -> None:
-        self._head, self._rest = io.BytesIO(head), rest
+        self._head = io.BytesIO(head)
         # Taking only what is there lets all that precedes a damaged spot be read.
         self._read_rest = getattr(rest, "read1", rest.read)
 

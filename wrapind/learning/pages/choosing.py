@@ -169,6 +169,8 @@ def _length_merit(candidate: Candidate, task: Task) -> float:
     if is_guess:
         cut = sum(any(a.start == b.start for a, b in pairwise(output)) for output in lists)
         return 1.5 if 5 * cut >= len(lists) and cut else 0.0
+    if candidate.rule.split:
+        return 0.0
     return 0.6 * log(max(sum(len(set(values_of(output))) for output in lists) / (len(lists) or 1), 1))
 
 
@@ -183,7 +185,7 @@ def _cover_labels(choice: Choice, candidates: list[Candidate]) -> None:
     if exact := [candidate for candidate in candidates if not candidate.errors]:
         choice.rules = exact[:1]
         return
-    while len(choice.rules) < _MOST_RULES:
+    while candidates and len(choice.rules) < _MOST_RULES:
         trials = [[*choice.rules, c] for c in candidates] + [[c, *choice.rules] for c in candidates]
         best = min(trials, key=loss)
         if loss(best) >= loss(choice.rules):

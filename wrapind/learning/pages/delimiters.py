@@ -11,7 +11,7 @@ from wrapind.learning.pages.anchors import Anchor, Anchors
 from wrapind.learning.pages.marks import BARE, joined
 from wrapind.learning.pages.patterns import AS_IT_IS, Refinement, cutting, splitting
 from wrapind.learning.pages.proposals import Proposal
-from wrapind.matching.fields import LINE_BREAK
+from wrapind.matching.fields import EVERY_TAG, LINE_BREAK
 from wrapind.pages.syntax import BLOCKS, VOID
 from wrapind.pages.text import paragraph_text, visible_text
 from wrapind.pages.tree import END, START, TEXT, Element
@@ -66,6 +66,10 @@ def in_source(
         if own.name == "a" and start >= own.inner_start:
             options = [option for option in options if not option.split]
         options = [o._replace(cost=o.cost + 0.7) if o.split else o for o in options]
+    if values and len(values) > 1 and spot.is_whole and own.last - own.first <= 2:
+        # Each value has its own element, so a mark between two may stand inside one on another page.
+        is_literal = {o: bool(o.split) and o.split not in (LINE_BREAK, EVERY_TAG) for o in options}
+        options = [o._replace(cost=o.cost + 2.5 * is_literal[o]) for o in options]
     # What stands on other lines, or far from the value, is likelier to differ on other pages.
     lines = paragraph_text(data[start:end]).count("\n") if not values else 0
     vagueness = min(0.2 * lines, 0.8) + max(extra - 40, 0) / 150

@@ -25,6 +25,7 @@ _ATTRIBUTE_COSTS = {
 _TEST_HOOK = re.compile(r"data-(?:test|qa|cy|automation|field|label|th|stat|component|attr|col)|ng-bind")
 _ADDRESSES = ("href", "src")
 _HOST = re.compile(r"(?:https?:)?//[^/]+/")
+_TAG_NAME = re.compile(r"[\w:-]+")
 _NEVER = re.compile(r"on[a-z]+$|content$|value$|srcset$|d$|datetime$|data-react|data-v-|xmlns")
 _GENERATED = re.compile(
     r"^(?:css|sc|jsx|jss|svelte|emotion|ember|yui|ng-tns|ext-gen|makeStyles)[-_\d]|^_|\d{3}|\d[a-zA-Z]+\d|[a-z]\d[a-z]"
@@ -117,6 +118,8 @@ class Marks:
 
     def of_element(self, tree: Tree, element: Element) -> list[Mark]:
         """Cheapest first; the bare tag is always among them."""
+        if not _TAG_NAME.fullmatch(element.name):
+            return [Mark("<*>", 2 * BARE)]  # broken markup, such as `<span<b>`
         if element not in self._marks:
             marks = []
             for name, whole in tree.attributes(element).items():
@@ -156,9 +159,7 @@ class Marks:
     def plain(self, tree: Tree, token: Token) -> str | None:
         """The token in the middle of a delimiter; None where it cannot stand there."""
         if token.kind in (START, END):
-            return (
-                f"<{'/' * (token.kind == END)}{token.name}>" if re.fullmatch(r"[\w:-]+", token.name) else None
-            )
+            return f"<{'/' * (token.kind == END)}{token.name}>" if _TAG_NAME.fullmatch(token.name) else None
         mark = self.of_text(tree, token) if token.kind == TEXT else None
         return mark.text if mark else None
 

@@ -19,7 +19,7 @@ from wrapind.rules.notation import escape
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
 _VALUE_CLASSES = {
-    "{Number}": 0.0, "{Currency} {Number}": 0.0, "{Number} {Currency}": 0.0, "{Integer}": 0.25, "{Text}": 0.2,
+    "{Number}": 0.0, "{Currency} {Number}": 0.0, "{Number} {Currency}": 0.0, "{Integer}": 0.6, "{Text}": 0.2,
     "{Word}": 0.6, "{Token}": 0.5, "{Number} {Word}": 0.4, "{Number} {Token}": 0.6,
 }  # fmt: skip
 _USUAL_SEPARATORS = {",": 0.45, "|": 0.9, "/": 1.0, ";": 1.0}
@@ -183,7 +183,7 @@ def splitting(text: str, start: int, values: list[str], marks: Marks) -> list[Re
     if all(not fold(separator) for separator in separators):
         splits[LINE_BREAK] = 0.5
     if distinct := tuple(dict.fromkeys(filter(None, separators))):
-        splits[distinct[0] if len(distinct) == 1 else distinct] = 0.5
+        splits[distinct[0] if len(distinct) == 1 else distinct] = 1.5 if " " in distinct else 0.5
     elif not separators:
         splits |= {mark: cost for mark, cost in _USUAL_SEPARATORS.items() if mark not in values[0]}
     if separators and not any(character.isalnum() for separator in separators for character in separator):
