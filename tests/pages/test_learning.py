@@ -75,6 +75,66 @@ def adverts_between_records(n):
     return listing(["<ul>", *items, "</ul>"]), records
 
 
+def cards(n, make):
+    """Pages 0 to 2, the labelled ones, are plain; in the others every second card is odd."""
+    records, items = [], []
+    for row, k in enumerate(some(n, 5)):
+        record = {"name": NAMES[k], "price": price(k)}
+        kind, inner = "tile", f'<span class="text-sm font-medium">{price(k)}</span>'
+        if n > 2 and row % 2:
+            kind, inner = make(record, kind, inner)
+        records.append(record)
+        items.append(f'<div class="{kind}"><h3>{NAMES[k]}</h3><p>{inner}</p></div>')
+    return listing(items), records
+
+
+def sold_out_cards(n):
+    def make(record, kind, inner):
+        record["price"] = None
+        return "tile tile--gone", "<em class=gone>Sold out</em><a>Tell me</a>"
+
+    return cards(n, make)
+
+
+def featured_cards(n):
+    return cards(n, lambda record, kind, inner: ("featured", inner))
+
+
+def a_crossed_out_price(n):
+    return cards(
+        n, lambda record, kind, inner: (kind, f'<span class="text-sm line-through">£99.00</span>{inner}')
+    )
+
+
+def a_total_under_the_table(n):
+    records = [{"name": NAMES[k], "price": price(k)} for k in some(n, 4)]
+    rows = "".join(f"<tr><td>{r['name']}<td>{r['price']}" for r in records)
+    return f"<table><tr><th>Tea<th>Price{rows}<tfoot><tr><td>Total<td>£9{n}.00</table>", records
+
+
+def images_that_load_late(n):
+    records = [{"name": NAMES[k], "image": f"/i/{k}{n}.jpg"} for k in some(n, 5)]
+    ways = ['src="{}"'] * 2 + ['src="/i/blank.gif" data-src="{}"'] * 3
+    items = (
+        f"<div class=tea><img {way.format(r['image'])}><h3>{r['name']}</h3></div>"
+        for way, r in zip(ways, records)
+    )
+    return listing(items), records
+
+
+def posts_with_one_paragraph_in_every_label(n):
+    parts = [
+        f"{NAMES[k]} is the best thing that ever came from {TOWNS[k]}." for k in some(n, 1 + 2 * (n > 2))
+    ]
+    return f"<div class=post><p>{'</p><p>'.join(parts)}</p></div>", [{"text": " ".join(parts)}]
+
+
+def json_ld_in_a_graph(n):
+    product = {"@type": "Product", "review": {"ratingValue": 5}, "aggregateRating": {"ratingValue": f"4.{n}"}}
+    data = {"@graph": [{"@type": "WebSite"}, product]} if n in (1, 6) else product
+    return f'<script type="application/ld+json">{json.dumps(data)}</script>', [{"rating": f"4.{n}"}]
+
+
 def a_body_with_an_advert_in_it(n):
     first, second = f"{NAMES[n]} is picked in spring.", f"It comes from {TOWNS[n]}."
     advert = '<div class="promo"><p>Advertisement</p></div>' * (n % 2)
@@ -219,7 +279,7 @@ def columns_of_preformatted_text(n):
 CASES = [
     case
     for name, case in list(globals().items())
-    if callable(case) and name not in ("price", "some", "listing")
+    if callable(case) and name not in ("price", "some", "listing", "cards")
 ]
 
 
@@ -284,3 +344,32 @@ def test_a_struck_row_is_no_record():
     wrapper = wrapind.induce([{"html": html, "records": records[:2], "reject": reject}])
     assert wrapper.extract(html) == records
     assert wrapper.extract(adverts_between_records(5)[0]) == adverts_between_records(5)[1]
+
+
+@pytest.mark.parametrize(
+    ("odd", "reason"),
+    [
+        ("<span class='text-sm font-medium'>On request</span>", "unlike the labelled ones"),
+        (
+            "<span class='text-sm font-medium'>£1.00</span><span class='text-sm font-medium'>£2.00</span>",
+            "fit",
+        ),
+    ],
+)
+def test_what_the_labels_cannot_settle_is_a_doubt(learn, odd, reason):
+    def page(n):
+        return cards(n, lambda record, kind, inner: (kind, odd))
+
+    doubts = learn([page(0)], [page(n)[0] for n in (3, 4)]).report.doubts
+    assert any(doubt.field == "price" and reason in doubt.reason for doubt in doubts)
+
+
+def test_a_skipped_row_is_a_doubt(learn):
+    html, records = a_crossed_out_price(3)
+    wrapper = learn([(html, [records[0], records[2]])], [a_crossed_out_price(4)[0]], complete=False)
+    assert any("looks like a record gives no row" in doubt.reason for doubt in wrapper.report.doubts)
+
+
+def test_one_labelled_row_of_a_list_gets_a_hint(learn):
+    html, records = featured_cards(0)
+    assert "pass --many" in learn([(html, records[:1])], complete=False).report.notes[0]

@@ -125,7 +125,9 @@ class JsonPath:
                 self.steps.append(("key", step["key"] or _unquoted(step["quoted"])))
 
     def follow(self, root: Any) -> list[Any]:
-        nodes = [root]
+        # JSON-LD may wrap its items in `@graph` on one page and not on the next.
+        wrappers = [node for node in _items([root]) if isinstance(node, dict) and "@graph" in node]
+        nodes = [root, *(node["@graph"] for node in wrappers if self.steps)]
         for kind, argument in self.steps:
             if kind == "index":
                 lists = (node if isinstance(node, list) else [node] for node in nodes)

@@ -155,7 +155,7 @@ class Cutter:
             if grid.spans:
                 markup.mask(table.end(), grid.spans[-1][1])
             grid = grid.turned if self.splitter.table == "columns" else grid
-            scopes += [(*span, (grid, line)) for line, span in enumerate(grid.spans)]
+            scopes += [(*span, (grid, line)) for line, span in enumerate(grid.spans) if span[0] < end]
         return sorted(scopes, key=lambda scope: scope[0]) if self.splitter.table == "rows" else scopes
 
     def _selected(self, markup: Markup, start: int, end: int) -> list[Scope]:

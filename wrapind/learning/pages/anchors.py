@@ -108,6 +108,8 @@ class Anchors:
                 if token.kind == START:
                     best = self.marks.of_element(self.tree, token.element)[0]
                     leads.append((best.text, min(label.cost + 0.3, best.cost + 0.2)))
+            elif token.kind == START and token.start == self.start:
+                leads = [(words, 1.5)]  # the record's own tag, whose classes may vary
             elif token.kind == START:
                 leads = [(m.text, m.cost + 0.2) for m in self.marks.of_element(self.tree, token.element)[:3]]
                 leads.append((words, BARE - 0.2))
@@ -225,6 +227,15 @@ class Anchors:
             tails.append((("<br>", own_end), 0.35))
         for tail, cost in tails:
             yield anchor._replace(left="", cost=anchor.cost + cost, region=Region(head, tail)), last
+
+    def captioned(self, index: int) -> Anchor | None:
+        """A link by the words on it, such as "Next" or an arrow, where those are the template's."""
+        tag, text = self.tokens[index], self.tokens[min(index + 1, len(self.tokens) - 1)]
+        mark = self.marks.of_text(self.tree, text) if tag.name == "a" and text.kind == TEXT else None
+        source = self.tree.markup.data[text.start : text.end].strip()
+        if not mark or self.marks.share(source) < 0.5:
+            return None
+        return Anchor(joined("<a>", mark.text), 0.6, index + 1, None, True)
 
     def sequels(self, element: Element) -> Iterator[tuple[str, float, int]]:
         """Right delimiters that run on to a label after the element, as in `4</b> <i>bedrooms`."""

@@ -50,6 +50,8 @@ class Candidate:
     score: float = 0.0
     goes_on: bool = True
     """It can find a list's later values too."""
+    has_look_alikes: bool = False
+    """Where it was learned, it matches other values after the right one."""
     preview: tuple[object, ...] = ()
     """What it finds in a few unlabelled scopes. Rules that differ there are all worth ranking."""
     handicap: float = 0.0
@@ -108,7 +110,7 @@ class Search:
         )
         for use_trees in {"auto": (False, True), "tree": (True,)}.get(self.method, (False,)):
             waiting = list(seeds)
-            for _ in range(2 if use_trees and self.method == "auto" else _SEEDS):
+            for attempt in range(2 if use_trees and self.method == "auto" else _SEEDS):
                 if not waiting:
                     break
                 self._grow(waiting.pop(0), use_trees)
@@ -116,7 +118,10 @@ class Search:
                 if best and not best.errors and best.cost < 5:
                     return list(self.candidates.values())
                 missed = [i for i in waiting if not best or best.verdicts[i] != RIGHT]
-                waiting = missed if best and best.errors else waiting[:1] if _ == 0 or not best else []
+                if not best:
+                    waiting.reverse()  # the labels that are least like this one
+                else:
+                    waiting = missed if best.errors else waiting[:1] if attempt == 0 else []
         return list(self.candidates.values())
 
     def _grow(self, seed: int, use_trees: bool) -> None:
@@ -196,14 +201,14 @@ class Search:
                 return
             # Rules that reach the same texts fail with the same patterns.
             failed = self._failed.setdefault((seed, spot.start, reached), failed)
-        passed = 0
+        passed: list[object] = []
         imperfect: Counter[tuple[int, ...]] = Counter()
         for refinement in (each for each in proposal.refinements if each not in failed):
             failed.add(refinement)
             rule = replace(
                 proposal.rule, pattern=refinement.pattern or proposal.rule.pattern, split=refinement.split
             )
-            for numbered, extra in self._numbered(rule, seed, spot):
+            for numbered, extra, has_look_alikes in self._numbered(rule, seed, spot):
                 if numbered in self.candidates:
                     failed.discard(refinement)
                 elif verdicts := self._judge(numbered):
@@ -212,17 +217,18 @@ class Search:
                     self.candidates[numbered] = candidate = Candidate(
                         numbered, cost, (seed, spot.start), proposal.landmark, is_label, verdicts
                     )
-                    candidate.goes_on = refinement.goes_on
+                    candidate.goes_on, candidate.has_look_alikes = refinement.goes_on, has_look_alikes
                     if not candidate.errors:
                         found = (candidate.find(context, self.task.many) for context in self._previewed)
                         candidate.preview = tuple(tuple(each.value for each in values) for values in found)
                         failed.discard(refinement)
-                        passed, self._least = passed + 1, min(self._least, cost)
+                        passed.append(candidate.preview)
+                        self._least = min(self._least, cost)
                     elif imperfect[tuple(verdicts)] < 2:
                         failed.discard(refinement)
                     imperfect[tuple(verdicts)] += 1
                     yield candidate
-            if passed >= 3:
+            if len(set(passed)) >= 3 or len(passed) >= 6:
                 return
 
     def _reaches_seed(self, rule: Rule, seed: int, spot: Spot) -> bool:
@@ -255,7 +261,7 @@ class Search:
         )
         return (*indexes, *reached) if is_hopeful else None
 
-    def _numbered(self, rule: Rule, seed: int, spot: Spot) -> Iterator[tuple[Rule, float]]:
+    def _numbered(self, rule: Rule, seed: int, spot: Spot) -> Iterator[tuple[Rule, float, bool]]:
         """The rule as it is, if the seed comes first among its matches, or else with the seed's number."""
         (sample, scope), wanted = self.task.examples[seed]
         if rule.is_blank:
@@ -267,25 +273,24 @@ class Search:
             return
         if rule.region and not rule.region.every and not own[0] and len(matches) < len(wanted):
             everywhere = replace(rule, region=replace(rule.region, every=True))
-            yield from ((wider, cost + 0.4) for wider, cost in self._numbered(everywhere, seed, spot))
+            yield from (
+                (wider, cost + 0.4, more) for wider, cost, more in self._numbered(everywhere, seed, spot)
+            )
             return
         others = {found.value for found in matches} - {each.text for each in wanted}
         if own[0] == 0 or (self.task.many and not any(found.value for found in matches[: own[0]])):
             is_only = len(matches) == len(wanted)
             # A record's only link, say, needs no name, and a name could only fail on other pages.
             is_enough = is_only and self._always_there and scope != whole(sample.markup) and _is_bare(rule)
-            yield rule, 0.6 * bool(others) + 0.2 * (not is_only) - 1.4 * is_enough
+            yield rule, 0.6 * bool(others) + 0.2 * (not is_only) - 1.4 * is_enough, bool(others)
         elif own[0] < _FURTHEST:
             # In a table's row, a cell's number is as good a name as most.
             is_cell = rule.left in ("<td>", "<td> <a>") and not rule.region and scope != whole(sample.markup)
-            yield replace(rule, nth=own[0] + 1), 0.02 * own[0] if is_cell else 2.0 + 0.15 * own[0]
-        if (
-            own[0]
-            and len(matches) < _FURTHEST
-            and (back := len(matches) - own[-1]) <= 3
-            and not self.task.many
-        ):
-            yield replace(rule, nth=-back), 2.2 + 0.3 * back
+            yield replace(rule, nth=own[0] + 1), 0.02 * own[0] if is_cell else 2.0 + 0.15 * own[0], False
+        back = len(matches) - own[-1]
+        is_record = scope != whole(sample.markup)
+        if (own[0] or is_record) and len(matches) < _FURTHEST and back <= 3 and not self.task.many:
+            yield replace(rule, nth=-back), 1.9 + 0.3 * back, False
 
     def _judge(self, rule: Rule) -> list[int] | None:
         task, matcher = self.task, trial(rule)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections import Counter
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
+from itertools import pairwise
 from math import log
 
 from msgspec.structs import asdict, replace
@@ -13,7 +14,8 @@ from wrapind.learning.pages import plurals
 from wrapind.learning.pages.candidates import BLANK, RIGHT, WRONG, Candidate, Search, verdict
 from wrapind.learning.pages.evidence import Classifier, Evidence, values_of
 from wrapind.learning.pages.examples import Context, Example, Task
-from wrapind.learning.pages.trials import forget, trial
+from wrapind.learning.pages.misgivings import note_doubts
+from wrapind.learning.pages.trials import forget
 from wrapind.matching.fields import Found
 from wrapind.rules.model import Field, Rule
 
@@ -22,8 +24,6 @@ _RESPELLED = 10
 _TELLING = 3.0
 """A dearer rule that fits only a few labels may do so by chance."""
 _MOST_RULES = 4
-_CLOSE = 1.5
-"""A rule that scores within this of the best one is a rival."""
 
 
 @dataclass
@@ -37,6 +37,8 @@ class Choice:
     """Scopes in which the rule has more values than the one that the labels ask for."""
     odd: list[int] = field(default_factory=list)
     missing: list[int] = field(default_factory=list)
+    unsupported: list[int] = field(default_factory=list)
+    """Scopes answered by a rule that only one label calls for."""
     ranking: Ranking | None = None
 
     @property
@@ -95,7 +97,7 @@ class Ranking:
         _cover_labels(choice, self.candidates)
         if choice.rules:
             _cover_unlabelled(choice, self.candidates, self.evidence)
-            _note_doubts(choice, self.candidates, self.evidence)
+            note_doubts(choice, self.candidates, self.evidence)
         return choice
 
 
@@ -117,7 +119,7 @@ def _for_the_blanks(task: Task, method: str, candidates: list[Candidate]) -> lis
 
 
 def _unjudged(candidate: Candidate, rule: Rule) -> Candidate:
-    return Candidate(rule, candidate.cost, candidate.spot, candidate.landmark, candidate.is_label, [])
+    return dataclasses.replace(candidate, rule=rule, verdicts=[], outputs=[])
 
 
 def _shortlist(found: list[Candidate]) -> list[Candidate]:
@@ -198,7 +200,6 @@ def _cover_labels(choice: Choice, candidates: list[Candidate]) -> None:
 
 def _variant(candidate: Candidate, rule: Rule, task: Task) -> Candidate:
     other = _unjudged(candidate, rule)
-    other.score = candidate.score
     other.verdicts = [verdict(other.find(example.context, task.many), example) for example in task.examples]
     other.outputs = [other.find(context, task.many) for context in task.unlabelled]
     return other
@@ -220,7 +221,7 @@ def _in_either_number(choice: Choice, evidence: Evidence) -> None:
     first = choice.rules[0]
     other = _respelled(first, choice.task)
     if other and Choice(choice.task, [*choice.rules, other]).errors <= choice.errors:
-        evidence.weights[other] = evidence.weights[first]
+        evidence.adopt(other, first)
         is_wider = all(new == RIGHT for old, new in zip(first.verdicts, other.verdicts) if old == RIGHT)
         choice.rules = [other, *choice.rules[1:]] if is_wider else [*choice.rules, other]
 
@@ -247,32 +248,3 @@ def _cover_unlabelled(choice: Choice, candidates: list[Candidate], evidence: Evi
         if best is None or gains[best] <= 0:
             return
         choice.rules.append(best)
-
-
-def _has_more(candidate: Candidate, context: Context) -> bool:
-    values = islice(trial(candidate.rule).every(context.sample.markup, context.scope), 4)
-    return len({found.value for found in values} - {""}) > 1
-
-
-def _note_doubts(choice: Choice, candidates: list[Candidate], evidence: Evidence) -> None:
-    first = choice.rules[0]
-    rivals = [
-        c for c in candidates if c.errors <= choice.errors and c.score + c.handicap >= first.score - _CLOSE
-    ]
-    # A field that is left out of a labelled record, and not found there, is taken to be optional.
-    is_optional = any(not example.wanted for example in choice.task.examples) or any(
-        not choice.answering(index) for index in range(choice.task.left_out)
-    )
-    examples = (example.context for example in choice.task.examples[:40])
-    is_alone = not choice.task.many and not any(_has_more(first, context) for context in examples)
-    for index in range(len(choice.task.unlabelled)):
-        rule = choice.answering(index)
-        answer = values_of(rule.outputs[index]) if rule else ()
-        if any(c.outputs[index] and values_of(c.outputs[index]) != answer for c in rivals):
-            choice.disputed.append(index)
-        elif not rule and not is_optional:
-            choice.missing.append(index)
-        elif rule and is_alone and _has_more(rule, choice.task.unlabelled[index]):
-            choice.repeated.append(index)
-        elif rule and rule in evidence.weights and sum(evidence.oddness(rule, index)) > 2.5:
-            choice.odd.append(index)

@@ -72,7 +72,7 @@ def in_source(
         options = [o._replace(cost=o.cost + 2.5 * is_literal[o]) for o in options]
     # What stands on other lines, or far from the value, is likelier to differ on other pages.
     lines = paragraph_text(data[start:end]).count("\n") if not values else 0
-    vagueness = min(0.2 * lines, 0.8) + max(extra - 40, 0) / 150
+    vagueness = min(0.2 * lines, 0.8) + max(extra - 40, 0) / 150 + 0.5 * (spot.is_whole and not values)
     has_breaks = anchors.tree.markup.folded.find(b"<br", start, end) >= 0
     costs = (
         vagueness * bool(option.pattern) + 1.2 * (option.split == LINE_BREAK and not has_breaks)
@@ -96,9 +96,16 @@ def element_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iter
         if previous is not None and not is_larger:
             # An outer element that holds only the value here may hold more on other pages.
             cost += 0.4 if values else 0.45 * is_named
-        yield Cut(holder.first, None, options, cost, element=holder)
+        # Prose that fills one paragraph here may fill several on other pages.
+        is_paragraph = holder.name == "p" and not values and len(spot.value) > 30 and _is_only_child(holder)
+        yield Cut(holder.first, None, options, cost + 1.0 * is_paragraph, element=holder)
         previous = cuts
         is_named = holder.name != "a" and anchors.marks.of_element(anchors.tree, holder)[0].cost < _NAMED
+
+
+def _is_only_child(element: Element) -> bool:
+    parent = element.parent
+    return bool(parent and parent.first + 1 == element.first and parent.last <= element.last + 1)
 
 
 def _run_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Cut]:
@@ -198,6 +205,9 @@ def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[
             rule = Rule(region=anchor.region, left=anchor.left, attribute=spot.attribute)
             ways = _for_a_list(anchor, options) if values else options
             yield Proposal(rule, anchor.cost + extra, anchor.landmark, ways, anchor.is_label)
+        if options and (captioned := anchors.captioned(spot.first)):
+            rule = Rule(left=captioned.left, attribute=spot.attribute)
+            yield Proposal(rule, captioned.cost + extra, captioned.landmark, options, True)
         return
     if spot.omitted:
         yield from _gapped_rules(anchors, spot)

@@ -6,10 +6,11 @@ import re
 from collections import Counter
 
 from wrapind.learning.induction import Doubt
-from wrapind.learning.pages.choosing import Choice
-from wrapind.learning.pages.examples import Sample
+from wrapind.learning.pages.examples import Context, Sample
+from wrapind.learning.pages.lists import Draft
 from wrapind.matching.records import Record
 from wrapind.matching.scopes import Scope
+from wrapind.pages.text import visible_text
 
 Rows = dict[Sample, list[tuple[Scope, Record]]]
 
@@ -22,6 +23,11 @@ _FEW_LABELS = 3
 
 def _count(number: int, noun: str) -> str:
     return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _glimpse(context: Context) -> str:
+    start, end, _ = context.scope
+    return repr(visible_text(context.sample.markup.data[start : min(end, start + 5000)])[:40])
 
 
 def _parts(sample: Sample, rows: list[tuple[Scope, Record]], is_list: bool) -> set[bytes]:
@@ -45,16 +51,17 @@ def _new_layouts(rows: Rows, is_list: bool) -> Counter[Sample]:
     return Counter({sample: sum(counts[part] for part in found & new) for sample, found in parts.items()})
 
 
-def collect(choices: dict[str, Choice], rows: Rows, is_list: bool) -> list[Doubt]:
+def collect(draft: Draft, rows: Rows, is_list: bool) -> list[Doubt]:
     """Weightiest first. Each doubt lists first the pages that would settle most of the others too."""
     unlabelled = [sample for sample in rows if sample.records is None]
     labelled = sum(bool(sample.records) for sample in rows)
     found: list[tuple[float, str | None, str, Counter[Sample]]] = []
-    for name, choice in choices.items():
+    for name, choice in draft.choices.items():
         contexts = choice.task.unlabelled
         kinds = [
             (choice.disputed, 3.0, "two rules fit your labels and differ on {}"),
             (choice.repeated, 1.5, "its rule fits several values, or several records, on {}"),
+            (choice.unsupported, 1.5, "one label is unlike the others, and its rule alone decides on {}"),
             (choice.missing, 2.0, "every label has it, but it is missing on {}"),
             (choice.odd, 2.0, "its value is unlike the labelled ones on {}"),
         ]
@@ -68,6 +75,12 @@ def collect(choices: dict[str, Choice], rows: Rows, is_list: bool) -> list[Doubt
                 found.append((weight * (0.1 + len(indexes) / len(contexts)), name, reason, pages))
         if not choice.rules and unlabelled:
             found.append((1.0, name, "no rule fits yet; more labels may help", Counter(unlabelled[:5])))
+    for scopes, reason in (
+        (draft.left_out, "what looks like a record gives no row on {}"),
+        (draft.unlike, "a row is unlike the labelled records on {}"),
+    ):
+        if pages := Counter(context.sample for context in scopes if context.sample.records is None):
+            found.append((1.0, None, f"{reason}, such as {_glimpse(scopes[0])}", pages))
     empty = Counter(sample for sample in unlabelled if not rows[sample])
     if empty and not any(sample.records == [] for sample in rows):
         found.append(
@@ -92,7 +105,7 @@ def collect(choices: dict[str, Choice], rows: Rows, is_list: bool) -> list[Doubt
             max(map(worth.__getitem__, pages)),
             weight,
             Doubt(
-                reason.format(_count(len(pages), "page")),
+                reason.replace("{}", _count(len(pages), "page"), 1),
                 tuple(s.name for s in sorted(pages, key=lambda s: -worth[s])),
                 name,
             ),

@@ -41,6 +41,8 @@ def trails(node: Any, value: str, trail: tuple[Step, ...] = ()) -> Iterator[tupl
 
 def paths(trail: tuple[Step, ...]) -> Iterator[tuple[str, float]]:
     """The path that goes through every item of a list, and those that pick an item by name or place."""
+    if trail and trail[0][0] == "@graph" and isinstance(trail[0][1]["@graph"], list):
+        trail = trail[2:]
     loose = named = placed = ""
     places = 0
     for position, (key, holder) in enumerate(trail):

@@ -9,13 +9,13 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import islice, pairwise
 from math import exp, log, tanh
 from typing import TypeAlias
 
 from wrapind.learning.pages.candidates import Candidate
 from wrapind.learning.pages.examples import Context, Task
-from wrapind.matching.fields import IN_PIECES, IN_TEXT, Found
+from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
 from wrapind.pages.markup import Markup
 from wrapind.pages.text import plain_text
 
@@ -24,9 +24,22 @@ Classifier: TypeAlias = Callable[[list[tuple[Markup, Found]]], list[float | None
 """How likely each value is to be the field, where the classifier can tell."""
 
 _NEXT_TEXT = re.compile(rb"(?:\s*<[^<>]*>)++([^<>]*)")
+_CAPTION = re.compile(rb"[^<>]*>([^<>]*)")
 _CLASS = re.compile(rb"""class=["']?([^"'>]*)""")
-_WEIGHTS = {"shape": 0.5, "kind": 1.0, "length": 0.6, "edges": 0.4, "before": 0.9, "after": 0.25, "tag": 0.4}
+_STRUCK = re.compile(rb"(?:<(?:del|s|strike)(?:\s[^<>]*)?|line-through[^<>]*)>(?:[^<]|<[^/])*\Z")
+_WEIGHTS = {
+    "shape": 0.5,
+    "kind": 1.0,
+    "length": 0.6,
+    "edges": 0.4,
+    "before": 0.9,
+    "after": 0.25,
+    "tag": 0.4,
+    "caption": 0.9,
+}
 _SHAPE = ("shape", "kind", "length", "edges")
+_PROSE = 64
+"""Past this many characters, a text may have any length."""
 _AGREED = 0.8
 _FAR = 900
 """The values of one list seldom lie further apart than this."""
@@ -54,7 +67,7 @@ def _traits(markup: Markup, found: Found, scope_start: int) -> dict[str, object]
     traits: dict[str, object] = {
         "shape": shape_of(value),
         "kind": kind_of(value),
-        "length": len(value).bit_length(),
+        "length": min(len(value), _PROSE).bit_length(),
         "edges": (value[0].isalnum() or value[0], value[-1].isalnum() or value[-1]),
     }
     if found.kind in (IN_TEXT, IN_PIECES):
@@ -67,7 +80,16 @@ def _traits(markup: Markup, found: Found, scope_start: int) -> dict[str, object]
         traits["after"] = re.sub(r"\d+", "0", plain_text(following[1])[:20]) if following else ""
         classes = _CLASS.search(lead, max(lead.rfind(b"<"), 0))
         traits["tag"] = re.sub(rb"\d+", b"", classes[1]) if classes else b""
+    elif found.kind == IN_ATTRIBUTE and (caption := _CAPTION.match(markup.data, found.end, found.end + 400)):
+        traits["caption"] = re.sub(r"\d+", "0", plain_text(caption[1])[:20])
     return traits
+
+
+def _is_struck(markup: Markup, found: Found) -> bool:
+    """Crossed out, as an old price is."""
+    return found.kind == IN_TEXT and bool(
+        _STRUCK.search(markup.folded, max(found.start - 250, 0), found.start)
+    )
 
 
 def _widest_gap(found: list[Found]) -> int:
@@ -105,6 +127,8 @@ class Evidence:
         least = min(candidate.cost for candidate in candidates)
         self.weights = {c: exp(-0.7 * (c.cost - least)) for c in candidates}
         self.votes = [self._votes(index) for index in range(len(task.unlabelled))]
+        self._sites = {c: (c.spot, *(f[0].start for _, f in self._labelled_values(c, 1))) for c in candidates}
+        self._shows_struck = False
         self.shapes = _Norm()
         self.surroundings: dict[object, _Norm] = defaultdict(_Norm)
         self._widest_gap = 0
@@ -139,26 +163,38 @@ class Evidence:
         return {values: vote / total for values, vote in votes.items()}
 
     def _learn_norms(self) -> None:
-        for candidate in {c.spot: c for c in reversed(self.candidates)}.values():
-            self._learn_labelled(candidate)
+        for count, candidate in enumerate({self.site(c): c for c in reversed(self.candidates)}.values()):
+            for context, found in self._labelled_values(candidate, 40):
+                self._widest_gap = max(self._widest_gap, _widest_gap(found))
+                self._shows_struck |= _is_struck(context.sample.markup, found[0])
+                self._add(self.site(candidate), context, found, with_shapes=not count)
         for index, context in enumerate(self.task.unlabelled):
             votes = self.votes[index]
             agreed = max(filter(None, votes), key=votes.__getitem__, default=())
             blank = votes.get((), 0)
             if agreed and votes[agreed] >= _AGREED * (1 - blank) and blank < 0.7:
                 readers = {
-                    c.spot: c.outputs[index] for c in self.candidates if values_of(c.outputs[index]) == agreed
+                    self.site(c): c.outputs[index]
+                    for c in self.candidates
+                    if values_of(c.outputs[index]) == agreed
                 }
                 for count, (spot, found) in enumerate(readers.items()):
                     self._add(spot, context, found, with_shapes=not count)
 
-    def _learn_labelled(self, candidate: Candidate) -> None:
-        is_first = not self.shapes.counts
-        for (context, wanted), verdict in list(zip(self.task.examples, candidate.verdicts))[:80]:
-            if wanted and not verdict:
-                found = candidate.find(context, self.task.many)
-                self._widest_gap = max(self._widest_gap, _widest_gap(found))
-                self._add(candidate.spot, context, found, is_first)
+    def _labelled_values(self, candidate: Candidate, most: int) -> list[tuple[Context, list[Found]]]:
+        right = (
+            e.context
+            for e, verdict in zip(self.task.examples, candidate.verdicts)
+            if e.wanted and not verdict
+        )
+        return [(context, candidate.find(context, self.task.many)) for context in islice(right, most)]
+
+    def site(self, candidate: Candidate) -> object:
+        """Rules that read the same stretch of source have the same surroundings."""
+        return self._sites.get(candidate, candidate.spot)
+
+    def adopt(self, variant: Candidate, original: Candidate) -> None:
+        self.weights[variant], self._sites[variant] = self.weights[original], self._sites[original]
 
     def _add(self, spot: object, context: Context, found: list[Found], with_shapes: bool) -> None:
         for each in found[:8] if with_shapes else ():
@@ -186,15 +222,16 @@ class Evidence:
         context, found = self.task.unlabelled[index], candidate.outputs[index]
         each = [sum(self.shapes.surprise(n, self.traits(context, f)[n]) for n in _SHAPE) for f in found[:30]]
         around = self.traits(context, found[0]).items()
-        norm = self.surroundings[candidate.spot]
+        norm = self.surroundings[self.site(candidate)]
         surroundings = sum(norm.surprise(n, t) for n, t in around if n not in _SHAPE)
         is_scattered = _widest_gap(found) > max(_FAR, 3 * self._widest_gap)
-        return (sum(each) / len(each) + max(each)) / 2, surroundings + 2.5 * is_scattered
+        is_struck = not self._shows_struck and _is_struck(context.sample.markup, found[0])
+        return (sum(each) / len(each) + max(each)) / 2, surroundings + 2.6 * is_scattered + 5 * is_struck
 
     def odds(self, candidate: Candidate, index: int) -> float:
         """The log odds that the candidate's answer in this scope is right, if it gives one."""
         found = candidate.outputs[index]
-        key = (index, candidate.spot, tuple(found))
+        key = (index, self.site(candidate), tuple(found))
         if key not in self._odds:
             votes, values = self.votes[index], values_of(found)
             rival = max(
@@ -207,7 +244,22 @@ class Evidence:
             ) is not None:
                 odds += 1.0 * (sure - 0.5)
             self._odds[key] = odds
-        return self._odds[key] - 2.5 * self._dissent(candidate)
+        return (
+            self._odds[key]
+            - 2.5 * self._dissent(candidate)
+            - 3.5 * self._takes_a_look_alike(candidate, index)
+        )
+
+    def _takes_a_look_alike(self, candidate: Candidate, index: int) -> bool:
+        """It has further matches on the labelled pages, and the rules that have none find nothing here."""
+        if not candidate.has_look_alikes:
+            return False
+        exact = [c for c in self.candidates if c.spot == candidate.spot and not c.has_look_alikes]
+        return (
+            len(exact) > 1
+            and min(c.cost for c in exact) < candidate.cost + 0.7
+            and not any(c.outputs[index] for c in exact)
+        )
 
     @staticmethod
     def _opposition(other: Values, values: Values) -> float:

@@ -108,6 +108,8 @@ def tag(task: Task, method: str = "auto") -> Tagged | None:
 
     found = ((example, region.find(example.context)) for example in task.examples)
     texts = [(regions[0].value, _spans(example, regions[0])) for example, regions in found if regions]
+    if sum(bool(spans) for _, spans in texts) < _LEAST_EXAMPLES:
+        return None
     field = region.as_field()
     otherwise = tuple(replace(rule, tagger=task.name) for rule in field.otherwise)
     return Tagged(

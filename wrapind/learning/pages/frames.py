@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from math import inf
-from statistics import median
 from typing import NamedTuple, TypeAlias
 
 from msgspec.structs import replace
@@ -29,7 +28,6 @@ Filled: TypeAlias = Callable[[Context], tuple[frozenset[str], float]]
 _LABELLED = 3.0
 _ELSEWHERE = -0.3
 """The worth of what looks like a record, but stands where no labelled one does."""
-_NEAR = 800
 _COST_WEIGHT = 0.3
 _UNLABELLED_PAGES = 8
 _MOST_SCOPES = 400
@@ -40,6 +38,9 @@ class Frame(NamedTuple):
     region: Region | None
     required: tuple[str, ...]
     score: float
+
+    def admits(self, fields: frozenset[str]) -> bool:
+        return bool(fields) and fields.issuperset(self.required)
 
     def scopes(self, sample: Sample) -> list[Scope]:
         start, end = _bounds(self.region, sample)
@@ -107,10 +108,39 @@ class FrameSearch:
         for sample in self.unlabelled:
             scopes = cutter(cutting.splitter).cut(sample.markup, 0, len(sample.markup.data))
             if len(scopes) <= _MOST_SCOPES or len(pages) < 3:
-                pages[sample] = _with_strays([row(Context(sample, scope), None) for scope in scopes])
+                pages[sample] = [row(Context(sample, scope), None) for scope in scopes]
             else:
                 self.unlabelled = [other for other in self.unlabelled if other is not sample]
+        usual = min(sum(each.worth > 0 for each in pages[layout.sample]) for layout in cutting.layouts)
+        moved = [sample for sample in self.unlabelled if _has_moved(pages[sample], max(usual, 1))]
+        # On only a few pages, they are likelier to be suggestions under an empty result.
+        for sample in moved if 3 * len(moved) >= len(self.unlabelled) else ():
+            pages[sample] = [r._replace(worth=0.7) if r.worth == _ELSEWHERE else r for r in pages[sample]]
         return pages
+
+    def doubtful(
+        self, frame: Frame, cuttings: list[Cutting], filled: Filled
+    ) -> tuple[list[Context], list[Context]]:
+        """On the unlabelled pages: what looks like a record and gives no row, and rows that look like none."""
+        taken = {
+            sample: [s for s in frame.scopes(sample) if frame.admits(filled(Context(sample, s))[0])]
+            for sample in self.unlabelled
+        }
+        left_out, unlike = {}, []
+        for cutting in cuttings:
+            for sample, rows in self._rows(cutting, filled).items():
+                scopes = taken.get(sample)
+                for row in rows if scopes is not None else ():
+                    start, end, _ = row.context.scope
+                    is_taken = any(
+                        first < max(end, start + 1) and start < max(last, first + 1)
+                        for first, last, _ in scopes or ()
+                    )
+                    if cutting is cuttings[0] and row.worth < 0 and row.context.scope in (scopes or ()):
+                        unlike.append(row.context)
+                    elif row.worth > 0 and not is_taken:
+                        left_out[sample, start] = row.context
+        return list(left_out.values()), unlike
 
     def presumed(self, context: Context, fit: float | None) -> float:
         if _is_struck(context):
@@ -120,9 +150,14 @@ class FrameSearch:
         is_in_place, overlap = self.likeness.of(context)
         if fit is None:
             return 1.0 if is_in_place and overlap >= 0.5 else -0.2 if overlap >= 0.5 else -0.1
-        if is_in_place:
-            return 1.0 if fit > 0.99 else 0.7 if fit >= 0.5 and overlap >= 0.45 else -1.0
-        return _ELSEWHERE if fit > 0.99 and overlap >= 0.7 else -1.0
+        if not is_in_place:
+            return _ELSEWHERE if fit > 0.99 and overlap >= 0.7 else -1.0
+        if fit > 0.99:
+            return 1.0
+        if fit >= 0.5 and overlap >= 0.45:
+            return 0.7
+        # A record that lacks much, such as a sold-out product, still has the records' class.
+        return 0.4 if fit and self.likeness.is_marked_alike(context) else -1.0
 
     def _regions(self, cutting: Cutting, pages: dict[Sample, list[_Row]]) -> list[dict[Region, float]]:
         """Whole regions, heads alone and tails alone."""
@@ -247,19 +282,12 @@ def _extent(layout: Layout, records: list[Scope], is_table: bool) -> tuple[int, 
     return start, max(end, start + 1)
 
 
-def _with_strays(rows: list[_Row]) -> list[_Row]:
-    """Look-alikes in another place are records if the list has moved, or if they go straight on from it."""
-    has_moved = all(row.worth <= 0 for row in rows)
-    usual = median(b.context.scope[0] - a.context.scope[0] for a, b in pairwise(rows)) if len(rows) > 3 else 0
-    last = None
-    for index, row in enumerate(rows):
-        start = row.context.scope[0]
-        if row.worth == _ELSEWHERE and (
-            has_moved or (last is not None and start - last <= min(4 * usual, _NEAR))
-        ):
-            rows[index] = row._replace(worth=0.7)
-        last = start if rows[index].worth > 0 else last
-    return rows
+def _has_moved(rows: list[_Row], usual_count: float) -> bool:
+    """The page has no records in their usual place, but about as many look-alikes in another."""
+    return (
+        all(row.worth <= 0 for row in rows)
+        and sum(row.worth == _ELSEWHERE for row in rows) >= 0.6 * usual_count
+    )
 
 
 def _is_struck(context: Context) -> bool:

@@ -85,7 +85,9 @@ class _Learner:
         }
         report = reporting.replay(spec, rows)
         report.notes, report.problems = self.report.notes, self.report.problems + report.problems
-        report.doubts = doubts.collect(draft.choices, rows, self.is_list)
+        report.doubts = doubts.collect(draft, rows, self.is_list)
+        if not self.is_list:
+            report.notes += reporting.list_hints({sample: rows[sample] for sample in self.labelled})
         return Induction(spec, report, self.weights)
 
     def _detail(self) -> Draft:
@@ -150,7 +152,9 @@ class _Learner:
             ):
                 fields[name], taggers[name] = replace(tagged.field, level=fields[name].level), tagged.rules
                 self.weights |= tagged.weights
-                choice.disputed, choice.repeated, choice.missing, choice.odd = [], [], [], []
+                draft.choices[name] = Choice(
+                    choice.task, choice.rules, ranking=choice.ranking
+                )  # their doubts go
                 self.report.notes.append(
                     f"{name}: no rule fits, so a CRF reads it from the text around it "
                     f"(on left-out pages: precision {tagged.precision:.2f}, recall {tagged.recall:.2f})"

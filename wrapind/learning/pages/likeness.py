@@ -7,7 +7,9 @@ import re
 from wrapind.learning.pages.examples import Context, spread
 from wrapind.pages.tree import START
 
-_STRUCTURAL = re.compile("table|tr|td|[uod]l|li|div|section|article|aside|nav|pre|main|header|footer|form")
+_STRUCTURAL = re.compile(
+    "table|tfoot|tr|td|[uod]l|li|div|section|article|aside|nav|pre|main|header|footer|form"
+)
 
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
@@ -18,6 +20,7 @@ class Likeness:
     def __init__(self, records: list[Context]) -> None:
         self._known: dict[tuple[object, int], tuple[bool, float]] = {}
         self.paths = {self._path(context) for context in spread(records, 60)}
+        self.marks = {self._mark(context) for context in spread(records, 60)} - {None}
         self.contents = {self._content(context) for context in spread(records, 30)}
 
     @staticmethod
@@ -30,6 +33,17 @@ class Likeness:
         words = " ".join(tree.attributes(e).get(key, "") for e in holders[:4] for key in ("class", "id"))
         names = [each.name for each in holders[:8]]
         return tuple(names), frozenset(re.sub(r"\d+", "", words).split())
+
+    @staticmethod
+    def _mark(context: Context) -> tuple[str, str] | None:
+        tree = context.sample.tree
+        token = tree.tokens[max(tree.index_at(context.scope[0]), 0)]
+        classes = tree.attributes(token.element).get("class", "").split() if token.kind == START else []
+        return (token.name, classes[0]) if classes else None
+
+    def is_marked_alike(self, context: Context) -> bool:
+        """Its own tag has the class that the records' tags have."""
+        return self._mark(context) in self.marks
 
     @staticmethod
     def _content(context: Context) -> frozenset[str]:

@@ -32,6 +32,10 @@ class Draft:
     frame: Frame | None = None
     levels: dict[str, Splitter | None] = field(default_factory=dict)
     unplaced: int = 0
+    left_out: list[Context] = field(default_factory=list)
+    """Scopes that look like records but give no row."""
+    unlike: list[Context] = field(default_factory=list)
+    """Rows that do not look like the labelled records."""
 
     @property
     def errors(self) -> int:
@@ -123,6 +127,8 @@ class ListLearner:
             key=lambda pair: pair[1].score,
         )
         draft = Draft(choices, frame, unplaced=len(cutting.unplaced()))
+        others = [rival for rival in rivals[:_RIVAL_FRAMES] if rival is not cutting]
+        draft.left_out, draft.unlike = search.doubtful(frame, [cutting, *others], filled)
         for name in self.fields:
             if name not in own or (
                 choices[name].errors > choices[name].task.size // 5 and cutting.covered.get(name, 1) < 1
@@ -152,7 +158,7 @@ class ListLearner:
             scopes = [
                 s
                 for s in draft.frame.scopes(sample)[:2000]
-                if _is_row(filled(Context(sample, s))[0], draft.frame)
+                if draft.frame.admits(filled(Context(sample, s))[0])
             ]
             if scopes:
                 members[sample] = [(scope, labels.get((sample, scope[0]))) for scope in scopes]
@@ -187,10 +193,6 @@ class ListLearner:
             _, level, choice = min(options, key=lambda option: option[0])
             if choice.errors / len(level.task.examples) < draft.choices[name].errors / len(blank.examples):
                 draft.choices[name], draft.levels[name] = choice, level.splitter
-
-
-def _is_row(fields: frozenset[str], frame: Frame) -> bool:
-    return bool(fields) and fields.issuperset(frame.required)
 
 
 def _fits(cutting: Cutting, choices: dict[str, Choice]) -> bool:

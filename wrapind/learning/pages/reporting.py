@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from difflib import SequenceMatcher
+from itertools import islice
 
 from msgspec.structs import replace
 
@@ -12,6 +13,7 @@ from wrapind.learning.induction import FieldReport, Report
 from wrapind.learning.pages.doubts import Rows
 from wrapind.learning.pages.examples import Sample
 from wrapind.matching.records import Record
+from wrapind.pages.tree import START
 from wrapind.rules.file import one_line
 from wrapind.rules.model import Spec
 
@@ -94,7 +96,8 @@ def replay(spec: Spec, rows: Rows) -> Report:
             report.problems.append(
                 f"{name}: no rule fits all the labels; {len(misses)} left out. On {page} the label is "
                 f"{_shown(expected)} and the rule gives {_shown(instead)}. "
-                "Check that label, or label more pages"
+                "Check that label"
+                + (", and that the rows are in page order" if spec.record else ", or label more pages")
             )
         if unseen:
             result.fill = sum(bool(record[name]) for record in unseen) / len(unseen)
@@ -102,6 +105,29 @@ def replay(spec: Spec, rows: Rows) -> Report:
             result.samples = [text for text in texts if text][:_SAMPLES]
         report.fields.append(result)
     return report
+
+
+def list_hints(rows: Rows) -> list[str]:
+    """One labelled row means one record a page. Say so where that row is plainly one of a list."""
+    for sample, found in rows.items():
+        values = [each for _, record in found for values in record.values() for each in values[:1]]
+        if sample.complete or len(values) < 2:
+            continue
+        tree = sample.tree
+        holder = tree.around(min(value.start for value in values), max(value.end for value in values))
+        for element in islice(holder.lineage(), 3):
+            kind, size = (element.name, tree.attributes(element).get("class")), element.last - element.first
+            siblings = (
+                t.element for t in tree.tokens if t.kind == START and t.element.parent is element.parent
+            )
+            like = [e for e in siblings if (e.name, tree.attributes(e).get("class")) == kind]
+            count = sum(size / 2 <= other.last - other.first <= 2 * size for other in like)
+            if count > 2:
+                return [
+                    f"{sample.name} has {count} items like the one that you labelled, but one labelled row means "
+                    "one record a page. For them all, label the next row too, or pass --many"
+                ]
+    return []
 
 
 def _shown(values: list[str]) -> str:
