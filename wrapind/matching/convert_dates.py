@@ -1,7 +1,7 @@
 """Dates out of text, as ISO 8601. A date in digits is read in every order that it could be meant.
 
 dateparser guesses at whatever a text leaves open, and takes milliseconds a value, so it is asked only for
-the month that a word names.
+the month or the weekday that a word names.
 """
 
 from __future__ import annotations
@@ -12,6 +12,7 @@ from datetime import UTC, date, datetime, time
 from functools import lru_cache
 
 from wrapind.matching.convert_numbers import LONGEST, NotConverted
+from wrapind.matching.convert_words import stranger_by_date
 from wrapind.rules.model import DateOrder
 
 ORDERS: tuple[DateOrder, ...] = ("dmy", "mdy", "ymd")
@@ -31,11 +32,19 @@ _NAMED = [
 _IN_DIGITS = re.compile(r"(?<!\d)(\d{4}|\d\d?) ?([-/.]) ?(\d\d?) ?\2 ?(\d{4}|\d\d?)(?!\d)")
 _YEAR_FIRST = re.compile(r"(?<!\d)(\d{4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?)(?!\d)|^(\d{4})(\d\d)(\d\d)$")
 _SINCE_1970 = re.compile(r"(1\d{9})(?:\d{3})?")
+# Only names with one meaning: CST, PST, IST and BST each stand for several zones, and ET for two offsets.
+_ZONES = {
+    **dict.fromkeys(("Z", "UTC", "GMT"), "+00"),
+    **{"EST": "-05", "EDT": "-04", "MDT": "-06", "PDT": "-07", "CET": "+01", "CEST": "+02"},
+    **{"JST": "+09", "KST": "+09", "AEST": "+10", "AEDT": "+11"},
+}
+_HOURS_FROM_TO = re.compile(r"(?<![\dT:])\d\d?:\d\d(?: ?[ap]m)?-\d\d:\d\d", re.IGNORECASE)
+_REMARK = re.compile(r"\([^()]*\)")
 _TIME = re.compile(
-    r"(?P<afternoon>(?:下午|晚上|午後|오후) ?)?(?<!\d)(?P<hour>\d\d?)"
+    r"(?:(?:(?P<afternoon>下午|晚上|午後|오후)|(?P<morning>上午|午前|오전)) ?)?(?<!\d)(?P<hour>\d\d?)"
     r"(?:[:h](?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,]\d+)?)?|(?= ?[ap]\.?m\b))"
     r"(?: ?(?P<half>[ap])\.?m\b\.?)?"
-    r"(?: ?(?:(?:UTC|GMT)?(?P<offset>[-+](?:0\d|1[0-4]):?\d\d)|(?P<utc>Z|UTC|GMT)\b))?",
+    rf"(?: ?(?:(?:UTC|GMT)?(?P<offset>[-+](?:0\d|1[0-4]):?\d\d)|\(?(?P<zone>(?a:{'|'.join(_ZONES)}))\b))?",
     re.IGNORECASE,
 )
 
@@ -58,12 +67,13 @@ def date_readings(text: str) -> dict[DateOrder, str]:
         raise NotConverted("is too long to be a date")
     if stamp := _SINCE_1970.fullmatch(text):
         return dict.fromkeys(ORDERS, datetime.fromtimestamp(int(stamp[1]), UTC).isoformat())
+    if _HOURS_FROM_TO.search(text):  # its end would pass for a zone's offset
+        raise NotConverted("holds more than one time; label only the part that you want")
     clock = _TIME.search(text)
     if clock:
         text = f"{text[: clock.start()]} {text[clock.end() :]}"
     found, parts = _find(" ".join(text.split()))
-    if re.search(r"\d", found.string[: found.start()] + found.string[found.end() :]):
-        raise NotConverted("holds more than one date or number; label only the part that you want")
+    _check_surroundings(found.string[: found.start()], found.string[found.end() :], has_time=bool(clock))
     readings = {}
     for order, (year, month, day) in parts.items():
         with suppress(ValueError):
@@ -72,6 +82,16 @@ def date_readings(text: str) -> dict[DateOrder, str]:
         raise NotConverted("is not a day of the calendar")
     moment = _time(clock) if clock else ""
     return {order: day + moment for order, day in readings.items()}
+
+
+def _check_surroundings(before: str, after: str, *, has_time: bool) -> None:
+    if re.search(r"\d", before + after):
+        raise NotConverted("holds more than one date or number; label only the part that you want")
+    # After a time, what is in brackets may be its zone.
+    if word := stranger_by_date(before, after if has_time else _REMARK.sub("", after)):
+        raise NotConverted(
+            f"has {word!r} beside its date, which may change its meaning; if not, label only the date"
+        )
 
 
 def _find(text: str) -> tuple[re.Match[str], dict[DateOrder, tuple[str, ...]]]:
@@ -114,10 +134,11 @@ def _month(word: str) -> int | None:
 
 
 def _time(clock: re.Match[str]) -> str:
-    hour, half = int(clock["hour"]), "p" if clock["afternoon"] else (clock["half"] or "").lower()
+    hour = int(clock["hour"])
+    half = "p" if clock["afternoon"] else "a" if clock["morning"] else (clock["half"] or "").lower()
     if half and hour <= 12:
         hour = hour % 12 + 12 * (half == "p")
-    zone = clock["offset"] or ("Z" if clock["utc"] else "")
+    zone = clock["offset"] or (_ZONES[clock["zone"].upper()] if clock["zone"] else "")
     try:
         moment = time.fromisoformat(f"{hour:02}:{clock['minute'] or '00'}:{clock['second'] or '00'}{zone}")
     except ValueError:

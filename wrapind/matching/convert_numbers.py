@@ -6,6 +6,7 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
+from wrapind.matching.convert_words import currency_in, stranger_by_number
 from wrapind.rules.model import DecimalMark
 
 
@@ -39,7 +40,8 @@ _NUMERAL = re.compile(r"(?:(?<![\w.,])[.,])?\d+(?:[.,']\d+| \d{3}(?!\d))*(?:[eE]
 _SQUARE = re.compile(r"(?<=m)[23]\b|(?<=ft)[23]\b")
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
 _EURO_AS_MARK = re.compile(r"(?<=\d) ?€ ?(\d\d)\b")
-_MINUS = re.compile(r"(?:^|[\s(:$£€¥])-(?:[A-Z]{0,3}[$£€¥₹] ?)?$|^- $")
+_MINUS = re.compile(r"(?:^|(?<=[\s(:$£€¥₹]))-(?=(?:[A-Z]{0,3}[$£€¥₹] ?)?$)|^-(?= $)")
+# Unknown words keep a value as text anyway. These are named so that nobody is told to label only the digits.
 _MAGNITUDE = re.compile(
     r"(?:[kK]| K| ?[MB]|(?i: ?(?:bn|mn|mil|mio|mrd|mln|tsd|lakhs?|crores?|thousand|hundred|тыс|млн|млрд)))\b"
     r"|(?i: ?(?:[mb]ill[ia]|trilli|[mb]il[hij]|millón|millones))| ?[百千万萬億亿만억]"
@@ -85,6 +87,7 @@ def numeral(text: str) -> Numeral:
 
 def to_integer(text: str, mark: DecimalMark | None) -> int:
     found = numeral(text)
+    _check_surroundings(found, is_price=False)
     worth = _worth(found, mark or found.mark_as_integer)
     if worth != worth.to_integral_value():
         raise NotConverted("is not a whole number")
@@ -94,7 +97,9 @@ def to_integer(text: str, mark: DecimalMark | None) -> int:
 
 
 def to_number(text: str, mark: DecimalMark | None) -> float:
-    return _real(numeral(text), mark)
+    found = numeral(text)
+    _check_surroundings(found, is_price=False)
+    return _real(found, mark)
 
 
 def to_price(text: str, mark: DecimalMark | None) -> tuple[float, str | None]:
@@ -106,22 +111,19 @@ def to_price(text: str, mark: DecimalMark | None) -> tuple[float, str | None]:
         raise NotConverted(_MULTIPLIED)
     if found.after.lstrip().startswith("%"):
         raise NotConverted("is a percentage")
-    return _real(found, mark), _currency(found)
+    _check_surroundings(found, is_price=True)
+    return _real(found, mark), currency_in(found.before, found.after)
 
 
-def _currency(found: Numeral) -> str | None:
-    from price_parser import Price
-
-    around = f"{found.before} 1 {found.after}"
-    symbol = Price.fromstring(around).currency
-    # The library also finds short symbols inside ordinary words.
-    if symbol and not re.search(rf"(?<![A-Za-z]){re.escape(symbol)}(?![a-z])|\$", around):
-        return None
-    return symbol or ("元" if "元" in around else None)  # the one common sign that the library lacks
+def _check_surroundings(found: Numeral, *, is_price: bool) -> None:
+    if word := stranger_by_number(_MINUS.sub("", found.before), found.after, is_price=is_price):
+        raise NotConverted(
+            f"has {word!r} beside its number, which may change its meaning; if not, label only the number"
+        )
 
 
 def _real(found: Numeral, mark: DecimalMark | None) -> float:
-    if found.before.startswith("(") and found.after.endswith(")"):
+    if "(" in found.before.rpartition(")")[2]:
         raise NotConverted("is in brackets, which may or may not mean a minus; label what is inside them")
     worth = _worth(found, mark)
     if abs(worth) > 2**53 and "e" not in found.digits.lower():
