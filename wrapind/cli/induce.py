@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 import sys
+from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any, get_args
 
@@ -38,7 +41,8 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
     multiple=True,
     callback=_pairs,
     metavar="FIELD=VALUE",
-    help="Label on the command line: LABELS is then the page. Give a field again to start the next record.",
+    help="Label on the command line: LABELS is then the page. Give records one after another, or all the "
+    "values of one field and then of the next.",
 )
 @click.option(
     "--type",
@@ -82,26 +86,66 @@ def command(
     from wrapind.rules.file import check_output
 
     check_output(output)
-    if not example and Path(labels).suffix.lower() in (".html", ".htm"):
-        raise WrapindError(
-            f"{labels} is a page, not labels; add --example FIELD=VALUE, or run `wrapind annotate`"
-        )
+    _check_first_argument(labels, inputs.names, has_examples=bool(example))
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
     lines = [{"page": labels, "records": _records(example)}] if example else Path(labels)
     wrapper = induce(lines, inputs.read(), types=dict(types), **given)
     wrapper.save(output)
     assert wrapper.report
-    print_report(wrapper.report)
+    print_report(wrapper.report, wrapper.spec)
     print_doubts(wrapper.report.doubts)
+    for name in wrapper.spec.weights:
+        click.echo(f"Wrote {name} beside the wrapper; copy the two together.", err=True)
     click.echo(f"Wrote {output}. Next: wrapind extract {output} PAGE... -o rows.csv", err=True)
     if wrapper.report.problems or inputs.skipped:
         sys.exit(NEEDS_A_LOOK)
 
 
+def _check_first_argument(first: str, others: tuple[str, ...], *, has_examples: bool) -> None:
+    from wrapind.labels.reading import is_labels_file
+    from wrapind.labels.tagged import inline_files
+    from wrapind.sources.kinds import is_url
+
+    is_folder = os.path.isdir(first)  # noqa: PTH112 (Path.is_dir can raise)
+    if has_examples:
+        if is_folder:
+            raise WrapindError(
+                f"{first} is a folder. Name the page that shows the examples first, and the folder after it: "
+                f"wrapind induce PAGE {shlex.quote(first)} --example ..."
+            )
+        return
+    is_page = Path(first).suffix.lower() in (".html", ".htm") or is_url(first)
+    if not is_page and (not is_folder or inline_files(Path(first))):
+        return
+    cause = f"{first} is a {'folder of pages' if is_folder else 'page'}, not labels"
+    if labels := next(filter(is_labels_file, others), None):
+        raise WrapindError(
+            f"{cause}. The labels come first: wrapind induce {shlex.join([labels, first])} ..."
+        )
+    remedy = "name a labels file before it" if is_folder else "add --example FIELD=VALUE"
+    raise WrapindError(f"{cause}; {remedy}, or run `wrapind annotate`")
+
+
 def _records(examples: list[tuple[str, str]]) -> list[dict[str, str]]:
-    records: list[dict[str, str]] = [{}]
+    """The examples may come record by record or field by field."""
+    in_turn: list[dict[str, str]] = [{}]
+    columns: dict[str, list[str]] = {}
     for name, value in examples:
-        if name in records[-1]:
-            records.append({})
-        records[-1][name] = value
-    return records
+        if name in in_turn[-1]:
+            in_turn.append({})
+        in_turn[-1][name] = value
+        columns.setdefault(name, []).append(value)
+    by_rank = [
+        {name: value for name, value in zip(columns, row) if value is not None}
+        for row in zip_longest(*columns.values())
+    ]
+    if len(by_rank[-1]) == len(columns):
+        return by_rank
+    is_grouped = len(list(groupby(name for name, _ in examples))) == len(columns)
+    if is_grouped and by_rank != in_turn:
+        counts = ", ".join(f"{len(values)} of {name}" for name, values in columns.items())
+        raise WrapindError(
+            f"cannot tell which examples belong together, as there are {counts}. Give each field as often "
+            "as the others, with FIELD= and no value where a record has none"
+        )
+    return in_turn

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from wrapind.learning.induction import METHODS, Doubt, Report
 from wrapind.sinks.terminal import printable
+
+if TYPE_CHECKING:
+    from wrapind.rules.model import Spec
 
 _DOUBTS_SHOWN = 5
 
@@ -41,8 +44,9 @@ def say(line: str, **style: Any) -> None:
     click.secho(printable(line), err=True, **style)
 
 
-def print_report(report: Report) -> None:
-    say(f"Method: {report.shape}")
+def print_report(report: Report, spec: Spec) -> None:
+    learned = "a list of records" if spec.record else "one record a page"
+    say(f"Learned {learned if spec.text is None else 'to find values in free text'} ({report.shape})")
     for field in report.fields:
         figures = f"{field.right} of {field.labelled} labels right" + f", {field.extra} wrong" * bool(
             field.extra

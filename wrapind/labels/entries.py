@@ -11,12 +11,13 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from wrapind.errors import WrapindError
+from wrapind.errors import PageError, WrapindError
 from wrapind.labels.model import Label, LabelledPage, Record, Span, Value
 from wrapind.labels.spelling import Reformatted, perhaps_reformatted
 from wrapind.pages.page import Page
 from wrapind.rules.validate import RESERVED_NAMES
 from wrapind.sources import read_page
+from wrapind.sources.entries import MEMBER
 from wrapind.sources.kinds import is_remote
 
 OUTPUT_PAGE = "_page"
@@ -125,7 +126,15 @@ def _page(data: dict[str, Any], base: Path) -> Page:
     reference = content.strip()
     if "\\" in reference and not is_remote(reference) and not os.path.exists(base / reference):  # noqa: PTH110
         reference = reference.replace("\\", "/")
-    return read_page(reference, base)
+    try:
+        return read_page(reference, base)
+    except PageError as error:
+        place = os.path.abspath(base / reference.partition(MEMBER)[0])  # noqa: PTH100 (resolve can raise)
+        if is_remote(reference) or Path(reference).is_absolute() or os.path.exists(place):  # noqa: PTH110
+            raise
+        raise PageError(
+            f"{error}. Looked for {place}; give the page's path from {base.resolve()}, or its full path"
+        ) from None
 
 
 def _typed(data: Mapping[str, Any], key: str, kind: Any, form: str) -> Any:

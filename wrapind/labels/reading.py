@@ -40,6 +40,11 @@ def read_labels(labels: Labels) -> list[LabelledPage]:
     return pages
 
 
+def is_labels_file(name: str) -> bool:
+    """Going by its suffix."""
+    return Path(name).suffix.lower() in (*_READERS, *_CONLL_SUFFIXES)
+
+
 def field_names(pages: Iterable[LabelledPage]) -> list[str]:
     """Every field that the labels name, in the order of its first use."""
     names: dict[str, object] = {}

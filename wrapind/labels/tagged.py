@@ -26,15 +26,20 @@ def read_inline(path: Path) -> list[LabelledPage]:
     A file is one text, or holds several in `<doc>` elements. A name that is never closed, like `<BR>`, is
     text. Entities are decoded in .xml and .sgml files only.
     """
-    files = [path]
-    if path.is_dir():
-        files = sorted(file for file in path.rglob("*") if file.suffix.lower() in INLINE_SUFFIXES)
+    files = inline_files(path) if path.is_dir() else [path]
     sources = {file: _without_root(_PROLOGUE.sub("", _read(file))) for file in files}
     fields = {tag[2] for source in sources.values() for tag in _TAG.finditer(source) if tag[1]}
     pages = [page for file, source in sources.items() for page in _inline_pages(file, source, fields)]
     if not any(page.spans for page in pages):
-        raise WrapindError(f"{path} has no labels; put tags around each value, as in <speaker>Ada</speaker>")
+        raise WrapindError(
+            f"{path} has no labels; put tags around each value, as in <speaker>Ada</speaker>. "
+            "If it holds your pages, name the labels file in its place and the pages after that."
+        )
     return pages
+
+
+def inline_files(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.rglob("*") if file.suffix.lower() in INLINE_SUFFIXES)
 
 
 def _read(path: Path) -> str:

@@ -14,6 +14,12 @@ from wrapind.rules.model import Rule
 _ERROR = re.compile(r"\b(?:40[0-9]|410|429|50[0-9]|not found|error|forbidden|denied|unavailable)\b", re.I)
 _CHALLENGE = re.compile(r"captcha|are you a (?:robot|human)|just a moment|verify", re.I)
 _LITTLE_TEXT = 200
+_HARDLY_ANY_TEXT = 40
+# An empty element for a script to fill, or a word to those who run none.
+_WAITS_FOR_SCRIPT = re.compile(
+    rb"<(?:(?:div|main|section|ul|tbody)(?=[^<>]{0,200}\sid=)|[a-z]++-)[^<>]*+>\s*+</"
+    rb"|>\s*+loading\b|<noscript>[^<]{0,200}javascript"
+)
 
 
 def likely_cause(markup: Markup, has_landmark: bool, expects_many: bool) -> str:
@@ -33,8 +39,14 @@ def likely_cause(markup: Markup, has_landmark: bool, expects_many: bool) -> str:
 
     if has('<input type="password">') or re.search(r"\b(?:log|sign) ?(?:in|on)\b", heading, re.I):
         return "it looks like a login form"
-    if has("<script>") and len(visible_text(markup.data)) < _LITTLE_TEXT:
+    if has("<script>") and _is_a_shell(markup):
         return "it has almost no text, so it may need JavaScript; save it from a browser"
     if expects_many:
         return "it has no records; it may be an empty result or another template"
     return "it is not of the wrapper's template"
+
+
+def _is_a_shell(markup: Markup) -> bool:
+    """A short page is not one just because it has a script."""
+    size = len(visible_text(markup.data))
+    return size < _HARDLY_ANY_TEXT or (size < _LITTLE_TEXT and bool(_WAITS_FOR_SCRIPT.search(markup.folded)))

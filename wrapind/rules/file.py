@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,23 @@ from wrapind.rules.validate import validate
 
 MAX_FILE_BYTES = 8 * 2**20
 _LINE_WIDTH = 110
+_OTHER_SUFFIXES = [
+    ".csv",
+    ".tsv",
+    ".jsonl",
+    ".ndjson",
+    ".db",
+    ".sqlite",
+    ".sqlite3",
+    ".parquet",
+    ".xlsx",
+    ".html",
+    ".htm",
+]
+"""Those of rows, labels and pages."""
+_WEIGHTS_NAME = re.compile(r"weights-[0-9a-f]{16}(?:\.\w+)+")
+_NOT_TEXT = re.compile(r"Expected `str\b[^`]*`, got `(?:object|array)` - at `\$\.(.+)`")
+_ORDER = "The wrapper comes first, as in `wrapind extract shop.yaml pages/`"
 
 
 class _Loader(yaml.BaseLoader):
@@ -46,15 +65,19 @@ class _Loader(yaml.BaseLoader):
 
 
 def read_spec(path: Path) -> Spec:
+    is_named_so = path.suffix.lower() in (".yaml", ".yml")
     try:
         with path.open("rb") as file:
             content = file.read(MAX_FILE_BYTES + 1)
     except OSError as error:
-        raise WrapindError(f"cannot read the wrapper {path}: {error.strerror}") from None
+        hint = "" if is_named_so else f". {_ORDER}"
+        raise WrapindError(f"cannot read the wrapper {path}: {error.strerror}{hint}") from None
     try:
         return parse_spec(content)
     except WrapindError as error:
-        raise WrapindError(f"{path}: {error}") from None
+        if is_named_so or re.search(rb'(?m)^\W{0,8}format"?:', content):
+            raise WrapindError(f"{path}: {error}") from None
+        raise WrapindError(f"{path} is not a wrapper. {_ORDER}; `wrapind induce` makes one") from None
 
 
 def parse_spec(content: bytes | str) -> Spec:
@@ -67,7 +90,8 @@ def parse_spec(content: bytes | str) -> Spec:
         place = f"line {mark.line + 1}: " if mark else ""
         problem = getattr(error, "problem", None) or getattr(error, "reason", error)
         raise WrapindError(
-            f"{place}not valid YAML ({problem}). Save it as UTF-8, with single quotes around delimiters."
+            f"{place}not valid YAML ({problem}). "
+            "Save it as UTF-8, with single quotes around delimiters and patterns."
         ) from None
     if not isinstance(data, dict) or "format" not in data:
         raise WrapindError(f"not a wrapper, which starts with `format: {FORMAT}`; `wrapind induce` makes one")
@@ -88,27 +112,57 @@ def _convert(data: object, kind: type, place: str) -> Any:
     try:
         return msgspec.convert(data, kind, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
+        if key := _NOT_TEXT.fullmatch(str(error)):
+            raise WrapindError(
+                f"{place}`{key[1]}` takes one text; put quotes around a text that starts with {{ or [, "
+                "as in pattern: '{Number}'"
+            ) from None
         raise WrapindError(f"{place}{error}; docs/wrapper-file.md lists the keys and their values") from None
 
 
 def check_output(path: Path) -> None:
     """A wrapper may take the place of another wrapper, and of nothing else."""
+    _replaced(path)
+
+
+def _replaced(path: Path) -> dict[str, Any]:
+    """The content of the wrapper that writing to this path would replace, if there is one."""
+    if path.suffix.lower() in _OTHER_SUFFIXES:
+        raise WrapindError(
+            f"{path} is a name for rows or pages, which are no wrapper. Write the wrapper to a .yaml file; "
+            "`wrapind extract` then writes the rows"
+        )
     try:
         if not path.is_file() or not path.stat().st_size:
-            return
+            return {}
         with path.open("rb") as file:
             data = yaml.load(file.read(MAX_FILE_BYTES), _Loader)
     except (OSError, yaml.YAMLError, RecursionError, ValueError, WrapindError):
         data = None
     if not isinstance(data, dict) or not {"format", "fields"} <= data.keys():
         raise WrapindError(f"{path} exists and is no wrapper; choose another name, or delete it first")
+    return data
 
 
 def write_spec(spec: Spec, weights: Mapping[str, bytes], path: Path) -> None:
-    check_output(path)
+    old_weights = {str(name) for name in _replaced(path).get("weights", ())}
     for name in spec.weights:
         write_atomically(path.resolve().with_name(name), weights[name])
     write_atomically(path, format_spec(spec).encode())
+    _remove_unused(old_weights - set(spec.weights), path.resolve().parent)
+
+
+def _remove_unused(weights: set[str], folder: Path) -> None:
+    """Any mention keeps a file, so a backup or a half-edited wrapper keeps its weights too."""
+    unused = set(filter(_WEIGHTS_NAME.fullmatch, weights))
+    with suppress(OSError):  # a file that cannot be read may be a wrapper that needs them
+        for other in folder.iterdir() if unused else ():
+            is_data = other.suffix.lower() in _OTHER_SUFFIXES or _WEIGHTS_NAME.fullmatch(other.name)
+            if not is_data and other.is_file() and other.stat().st_size <= MAX_FILE_BYTES:
+                content = other.read_bytes().replace(b"\0", b"")  # YAML may be UTF-16
+                unused = {name for name in unused if name.encode() not in content}
+        for name in unused:
+            (folder / name).unlink(missing_ok=True)
 
 
 def format_spec(spec: Spec) -> str:

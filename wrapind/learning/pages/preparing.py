@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import json
+import re
+from itertools import islice
+
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.compare import fold
 from wrapind.labels.model import LabelledPage, Value, values_of
@@ -9,6 +13,9 @@ from wrapind.learning.pages.examples import Sample, Wanted, WantedRecord
 from wrapind.pages.page import Page
 
 _MOST_EXPLAINED = 10
+_MOST_PARTS = 50
+_SEPARATOR = re.compile(r"[;|\n，、]|(?<!\d),|,(?!\d)")
+_MARK = re.compile(r"[^\w\s]")
 _USUAL_ENCODINGS = (
     "utf-8",
     "windows-1252",
@@ -95,9 +102,33 @@ def _cause(sample: Sample, page: Page, text: str) -> str:
             return (
                 f" as it is decoded: the page does not declare its true encoding. Pass --encoding {encoding}"
             )
+    if cause := _as_list(sample, text) or _as_pieces(sample, text):
+        return cause
     if nearest := sample.locator.nearest(text):
         return f"; the nearest text is {_short(nearest)!r}. Copy the value as the page shows it"
     return ", nor is anything like it. If a script fills it in, save the page from a browser"
+
+
+def _as_list(sample: Sample, text: str) -> str | None:
+    parts = [part.strip() for part in _SEPARATOR.split(text) if fold(part)]
+    locator = sample.locator
+    if len(parts) < 2 or not all(locator.spots(p) or locator.in_other_case(p) for p in parts[:_MOST_PARTS]):
+        return None
+    array = _short(json.dumps(parts, ensure_ascii=False))
+    return f", but each of its parts is. If they are a list, write it as a JSON array: {array}"
+
+
+def _as_pieces(sample: Sample, text: str) -> str | None:
+    """A mark that is only drawn or implied, such as the point before raised cents."""
+    for mark in islice(_MARK.finditer(text), _MOST_PARTS):
+        head, tail = text[: mark.start()].strip(), text[mark.end() :].strip()
+        for spot in sample.locator.spots(head + tail) if head and tail else ():
+            if spot.first != spot.last:
+                return (
+                    f": the page's text is {_short(spot.value)!r}, in several elements and with no "
+                    f"{mark[0]!r}. Label {_short(head)!r} and {_short(tail)!r} as two fields"
+                )
+    return None
 
 
 def _short(text: str) -> str:
