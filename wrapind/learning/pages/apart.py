@@ -23,12 +23,17 @@ def _places(candidate: Candidate, choice: Choice) -> list[tuple[int, int]]:
     ]
 
 
-def _reads_another(candidate: Candidate, taken: Candidate, choice: Choice) -> bool:
-    """It reads another place, and where the pages can tell, another fact."""
-    if candidate.errors > taken.errors or set(_places(candidate, choice)) & set(_places(taken, choice)):
-        return False
-    pairs = [(a[0].value, b[0].value) for a, b in zip(candidate.outputs, taken.outputs) if a and b]
-    return len(pairs) < 4 or any(first != second for first, second in pairs)
+def _elsewhere(choice: Choice, candidates: list[Candidate]) -> list[Candidate]:
+    """The rules that read another place and, where the pages can tell, another fact."""
+    taken = choice.rules[0]
+    places = set(_places(taken, choice))
+    others = [c for c in candidates if c.errors <= taken.errors and places.isdisjoint(_places(c, choice))]
+    differing = [
+        other
+        for other in others
+        if any(a and b and a[0].value != b[0].value for a, b in zip(other.outputs, taken.outputs))
+    ]
+    return differing or (others if sum(map(bool, taken.outputs)) < 4 else [])
 
 
 def keep_apart(choices: dict[str, Choice]) -> None:
@@ -43,7 +48,7 @@ def keep_apart(choices: dict[str, Choice]) -> None:
         for name, choice, ranking, must_follow in zip(
             names, (first, second), (first.ranking, second.ranking), (False, True)
         ):
-            others = [c for c in ranking.candidates if _reads_another(c, choice.rules[0], choice)]
+            others = _elsewhere(choice, ranking.candidates)
             for other in others:
                 is_in_order = (_places(other, choice)[:1] > taken[:1]) == must_follow
                 moves.append(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wrapind.labels.locate import Spot
-from wrapind.learning.pages.anchors import Anchor, Anchors
+from wrapind.learning.pages.anchors import Anchors
 from wrapind.learning.pages.marks import BARE, joined
 from wrapind.learning.pages.patterns import AS_IT_IS, Refinement, cutting, splitting
 from wrapind.learning.pages.proposals import Proposal
@@ -20,7 +20,9 @@ from wrapind.rules.notation import escape
 
 _LONGEST_EXTRA = 300
 _NAMED = 2.3
-_USUAL_ATTRIBUTES = {"href": 0.3, "src": 0.3, "content": 0.9, "datetime": 0.5}
+_ATTRIBUTE_COSTS = {"href": 0.3, "src": 0.3, "content": 0.9, "datetime": 0.5} | dict.fromkeys(
+    ["tabindex", "width", "height", "border", "size", "colspan", "rowspan", "cellpadding", "cellspacing"], 4.0
+)
 
 
 class Cut(NamedTuple):
@@ -95,7 +97,9 @@ def element_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iter
         cost += 0.5 if is_larger else 0.0
         if previous is not None and not is_larger:
             # An outer element that holds only the value here may hold more on other pages.
-            cost += 0.4 if values else 0.45 * is_named
+            cost += 0.9 if values else 0.45 * is_named
+        if values and previous is not None and holders[0].name in ("a", "li"):
+            options = _for_a_list(False, options)  # it would run the items together
         # Prose that fills one paragraph here may fill several on other pages.
         is_paragraph = holder.name == "p" and not values and len(spot.value) > 30 and _is_only_child(holder)
         yield Cut(holder.first, None, options, cost + 1.0 * is_paragraph, element=holder)
@@ -176,11 +180,13 @@ def _column_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:
         )
 
 
-def _for_a_list(anchor: Anchor, options: list[Refinement]) -> list[Refinement]:
+def _for_a_list(repeats: bool, options: list[Refinement]) -> list[Refinement]:
     """A list's rule has to find the values that come after the first."""
-    if anchor.repeats:
+    if repeats:
         return options
-    costed = (o if o.split else o._replace(cost=o.cost + 2.5, goes_on=False) for o in options)
+    costed = (
+        o if o.split or not o.goes_on else o._replace(cost=o.cost + 2.5, goes_on=False) for o in options
+    )
     return sorted(costed, key=lambda option: option.cost)
 
 
@@ -200,10 +206,10 @@ def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[
     """`values` are all of the list that the spot begins, if the field repeats."""
     if spot.attribute:
         options = refinements(anchors, spot, spot.text, spot.cut[0], values)
-        extra = _USUAL_ATTRIBUTES.get(spot.attribute, 1.2) + anchors.marks.hint(spot.attribute)
+        extra = _ATTRIBUTE_COSTS.get(spot.attribute, 1.2) + anchors.marks.hint(spot.attribute)
         for anchor in anchors.to(spot.first) if options else ():
             rule = Rule(region=anchor.region, left=anchor.left, attribute=spot.attribute)
-            ways = _for_a_list(anchor, options) if values else options
+            ways = _for_a_list(anchor.repeats, options) if values else options
             yield Proposal(rule, anchor.cost + extra, anchor.landmark, ways, anchor.is_label)
         if options and (captioned := anchors.captioned(spot.first)):
             rule = Rule(left=captioned.left, attribute=spot.attribute)
@@ -223,14 +229,13 @@ def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[
 
 def _cut_rules(anchors: Anchors, cut: Cut, repeats: bool) -> Iterator[Proposal]:
     if cut.words:
-        yield Proposal(
-            Rule(left=cut.words, right=cut.right), cut.cost + 0.6, cut.token + 1, cut.refinements, True
-        )
+        ways = _for_a_list(False, cut.refinements) if repeats else cut.refinements
+        yield Proposal(Rule(left=cut.words, right=cut.right), cut.cost + 0.6, cut.token + 1, ways, True)
     for anchor in anchors.to(cut.token):
         cost = cut.cost + (
             min(anchor.cost * 0.2, 0.5) + 0.3 * bool(anchor.region) if cut.words else anchor.cost
         )
-        ways = _for_a_list(anchor, cut.refinements) if repeats else cut.refinements
+        ways = _for_a_list(anchor.repeats and not cut.words, cut.refinements) if repeats else cut.refinements
         rule = Rule(region=anchor.region, left=joined(anchor.left, cut.words), right=cut.right)
         landmark = cut.token + 1 if cut.words else anchor.landmark
         yield Proposal(rule, cost, landmark, ways, anchor.is_label or bool(cut.words))

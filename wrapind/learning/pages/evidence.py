@@ -16,6 +16,7 @@ from typing import TypeAlias
 from wrapind.learning.pages.candidates import Candidate
 from wrapind.learning.pages.examples import Context, Task
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
+from wrapind.matching.places import byte_span
 from wrapind.pages.markup import Markup
 from wrapind.pages.text import plain_text
 
@@ -26,7 +27,8 @@ Classifier: TypeAlias = Callable[[list[tuple[Markup, Found]]], list[float | None
 _NEXT_TEXT = re.compile(rb"(?:\s*<[^<>]*>)++([^<>]*)")
 _CAPTION = re.compile(rb"[^<>]*>([^<>]*)")
 _CLASS = re.compile(rb"""class=["']?([^"'>]*)""")
-_STRUCK = re.compile(rb"(?:<(?:del|s|strike)(?:\s[^<>]*)?|line-through[^<>]*)>(?:[^<]|<[^/])*\Z")
+_STRIKING = re.compile(rb"<(?:del|s|strike)(?:\s[^<>]*)?>|line-through[^<>]*>")
+_STRUCK = re.compile(rb"(?:%b)(?:[^<]|<[^/])*\Z" % _STRIKING.pattern)
 _WEIGHTS = {
     "shape": 0.5,
     "kind": 1.0,
@@ -87,9 +89,10 @@ def _traits(markup: Markup, found: Found, scope_start: int) -> dict[str, object]
 
 def _is_struck(markup: Markup, found: Found) -> bool:
     """Crossed out, as an old price is."""
-    return found.kind == IN_TEXT and bool(
-        _STRUCK.search(markup.folded, max(found.start - 250, 0), found.start)
-    )
+    if found.kind != IN_TEXT or not _STRIKING.search(markup.folded, max(found.start - 250, 0), found.end):
+        return False
+    start = (byte_span(markup, found) or (found.start,))[0]
+    return bool(_STRUCK.search(markup.folded, max(start - 250, 0), start))
 
 
 def _widest_gap(found: list[Found]) -> int:

@@ -121,7 +121,7 @@ class FrameSearch:
     def doubtful(
         self, frame: Frame, cuttings: list[Cutting], filled: Filled
     ) -> tuple[list[Context], list[Context]]:
-        """On the unlabelled pages: what looks like a record and gives no row, and rows that look like none."""
+        """On the unlabelled pages: what looks like a record but gives no row, and unlikely rows."""
         taken = {
             sample: [s for s in frame.scopes(sample) if frame.admits(filled(Context(sample, s))[0])]
             for sample in self.unlabelled

@@ -21,11 +21,11 @@ _AS_SIMPLE = 0.35
 
 
 def _unlike_the_labels(choice: Choice) -> set[Values]:
-    """What every rule agrees on can still be wrong: words among numbers, or a placeholder among unique values."""
+    """What all rules agree on may be wrong too: words among numbers, a placeholder among unique values."""
     labels = [example.wanted[0].text for example in choice.task.examples if example.wanted]
     rules = map(choice.answering, range(len(choice.task.unlabelled)))
     counts = Counter(values_of(rule.outputs[index]) for index, rule in enumerate(rules) if rule)
-    are_numbers = all(kind_of(label) == "number" for label in labels)
+    are_numbers = all(kind_of(label) == "number" and not label[0].isalpha() for label in labels)
     are_unique = len(set(labels)) == len(labels) and sum(n == 1 for n in counts.values()) >= max(
         0.8 * len(counts), 5
     )

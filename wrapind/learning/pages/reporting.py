@@ -124,7 +124,7 @@ def list_hints(rows: Rows) -> list[str]:
             count = sum(size / 2 <= other.last - other.first <= 2 * size for other in like)
             if count > 2:
                 return [
-                    f"{sample.name} has {count} items like the one that you labelled, but one labelled row means "
+                    f"{sample.name} has {count} items like the labelled one, but one row means "
                     "one record a page. For them all, label the next row too, or pass --many"
                 ]
     return []
