@@ -2,13 +2,12 @@
 
     python benchmarks/annotate.py CORPUS [--sizes 200 450] [--sites NAME...]
 
-CORPUS holds detail/SITE/ and list/SITE/, each with pages/ and truth.jsonl. On the first page of each site
-of that size, the first record is labelled field by field, and on a list the second record is then begun.
+On the first page of each detail or list site of that size, the first record is labelled field by field,
+and on a list the second record is then begun.
 Each time runs from sending the label until the new predictions are drawn. CPU time is that of the server,
 the learner and the browser together, and is the figure to go by on a busy machine.
 """
 
-import argparse
 import os
 import shutil
 import statistics
@@ -17,6 +16,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+import corpus
 import psutil
 from playwright.sync_api import sync_playwright
 
@@ -87,9 +87,14 @@ def report(name, times):
     print(f"{name:38}{len(times):7}" + "".join(f"{figure:11.2f}" for figure in figures), flush=True)
 
 
+def chosen_sites(options):
+    for kind in ("detail", "list"):
+        for name in options.sites or [""]:
+            yield from (site for site in corpus.sites(options.corpus, kind, name) if name in ("", site.name))
+
+
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("corpus", type=Path)
+    parser = corpus.arguments(__doc__)
     parser.add_argument("--sizes", type=int, nargs=2, default=(200, 450), metavar="KB")
     parser.add_argument("--sites", nargs="+")
     options = parser.parse_args()
@@ -97,12 +102,8 @@ def main():
     everything = []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        for site in (
-            site for kind in ("detail", "list") for site in sorted((options.corpus / kind).iterdir())
-        ):
-            if not site.is_dir() or (options.sites and site.name not in options.sites):
-                continue
-            truth = [each for each in read_labels(site / "truth.jsonl") if each.records]
+        for site in chosen_sites(options):
+            truth = read_labels(line for line in corpus.truth(site) if line["records"])
             size = len(truth[0].page.content) // 1000
             if options.sites or options.sizes[0] <= size <= options.sizes[1]:
                 times = list(measure(browser, truth))

@@ -7,7 +7,6 @@ from three pages. The script runs as usually written, and tuned to keep its heap
 all three programs are checked against the truth.
 """
 
-import argparse
 import compileall
 import csv
 import json
@@ -17,13 +16,14 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-import tarfile
 import tempfile
 import time
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean, median
+
+import corpus
 
 WRAPIND = [str(Path(sys.executable).with_name("wrapind"))]
 LABELLED_PAGES = 3
@@ -102,22 +102,11 @@ SITES = {
 }
 
 
-def learn_site(corpus, name, scratch, fields=None):
+def learn_site(folder, name, scratch, fields=None):
     """(wrapper file, truth) of a detail site."""
-    site = corpus / "detail" / name
-    if not site.is_dir():
-        with tarfile.open(site.with_name(f"{name}.tar.xz")) as archive:
-            archive.extractall(scratch, filter="data")
-        site = scratch / name
-    truth = [json.loads(line) for line in (site / "truth.jsonl").read_text("utf-8").splitlines()]
-    for line in truth:
-        record = line["records"][0]
-        line.update(
-            page=str(site.resolve() / line["page"]), records=[{f: record.get(f) for f in fields or record}]
-        )
+    truth = corpus.labels(corpus.truth(corpus.site(folder, "detail", name)), fields)
     labels, wrapper = scratch / "labels.jsonl", scratch / "site.yaml"
-    labelled = [{"page": line["page"], "records": line["records"], "complete": True} for line in truth]
-    labels.write_text("".join(json.dumps(line) + "\n" for line in labelled[:LABELLED_PAGES]))
+    labels.write_text("".join(json.dumps(line) + "\n" for line in truth[:LABELLED_PAGES]))
     seconds([*WRAPIND, "induce", labels, *(line["page"] for line in truth[LABELLED_PAGES:50]), "-o", wrapper])
     return wrapper, truth
 
@@ -199,8 +188,7 @@ def compare_start_up(options, scratch):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser = corpus.arguments(__doc__)
     parser.add_argument("--files", type=int, default=20_000)
     parser.add_argument("--sites", nargs="+", choices=SITES, default=list(SITES))
     parser.add_argument("--runs", type=int, default=1, help="the best of this many counts")

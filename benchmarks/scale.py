@@ -6,7 +6,6 @@ The pages are hard links to those of one detail site, all in one folder. Memory 
 its children together. The cores are compared on fewer pages, which keeps the whole to about five minutes.
 """
 
-import argparse
 import os
 import shutil
 import sqlite3
@@ -17,6 +16,7 @@ import time
 from contextlib import closing, suppress
 from pathlib import Path
 
+import corpus
 import psutil
 from process import WRAPIND, cpu_time_of_children, learn_site
 
@@ -62,8 +62,7 @@ def measure(wrapper, folder, pages, cores):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("corpus", type=Path)
+    parser = corpus.arguments(__doc__)
     parser.add_argument("--pages", type=int, default=1_000_000)
     parser.add_argument("--compared-pages", type=int, help="by default, three tenths of --pages")
     parser.add_argument("--site", default="books-toscrape")
