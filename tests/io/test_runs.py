@@ -19,8 +19,8 @@ from wrapind.running import RunOptions, extract_to, feed, journal, runners
 
 COUNT = 300
 EXPECTED = [f"Tea {number}" for number in range(COUNT)]
-# Each nested `//*` multiplies the work by the number of elements, all of it inside libxml2.
-RUNAWAY_XPATH = "name: {xpath: '//b[count(//*[count(//*[count(//*[count(//*) > 0]) > 0]) > 0]) > 0]'}"
+# Each nested step multiplies the work by the number of elements, all of it in compiled code.
+RUNAWAY_XPATH = "name: {xpath: '//b[count(" + "../../li/b[count(" * 4 + ".) > 0]" + ") > 0]" * 4 + "'}"
 
 
 @pytest.fixture
@@ -98,13 +98,12 @@ def test_only_a_few_batches_are_ever_held(shop, monkeypatch, jobs):
     assert (summary.pages, summary.skipped, len(summary.problems)) == (1000, 1000, 100)
 
 
-def test_a_page_nested_too_deep_for_a_tree_costs_only_itself(shop, extract):
+def test_a_tree_rule_reads_a_deeply_nested_page(shop, extract):
     shop.wrapper("name: {css: b}", record="")
     shop.page("a.html", "Tea")
     Path("deep.html").write_text("<div>" * 100_000 + "<b>Deep</b>")
-    result = extract("deep.html", "a.html", status=3)
-    assert "deep.html: skipped" in result.stderr and "limit" in result.stderr
-    assert result.stdout.splitlines()[1:] == ["a.html,Tea"]
+    result = extract("deep.html", "a.html")
+    assert result.stdout.splitlines()[1:] == ["deep.html,Deep", "a.html,Tea"]
 
 
 def test_a_run_can_start_from_any_thread(shop, pages):
