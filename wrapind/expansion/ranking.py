@@ -22,7 +22,8 @@ _STEPS = 30
 _PAGE_WEIGHT = 0.02
 _VOUCHERS = 0.15
 """A mention vouches for other wrappers if it scores this share of what the best one does."""
-_LEAST_VOUCHED = 0.25
+_LEAST_VOUCHED = 0.18
+_SHORT_LIST = 12
 _ROUNDS = 2
 
 
@@ -89,10 +90,16 @@ def wrappers_of(collection: Collection) -> list[tuple[Bracketed, float]]:
         scores = walk(seeds, wrappers)
         best = max(score for key, score in scores.items() if key not in seeds)
         vouchers = {key for key, score in scores.items() if score >= _VOUCHERS * best}
-        shares = [n / len(each) if (n := len(vouchers & each.keys())) > 2 else 0 for each in others]
+        shares = [_vouched(each, vouchers) for each in others]
         wrappers += [(each, 0.3 * share**2) for each, share in zip(others, shares) if share >= _LEAST_VOUCHED]
         others = [each for each, share in zip(others, shares) if share < _LEAST_VOUCHED]
     return wrappers
+
+
+def _vouched(bracketed: Bracketed, vouchers: set[str]) -> float:
+    """The share of a list that is vouched for. Two members may be chance in any but a short one."""
+    count = len(vouchers & bracketed.keys())
+    return count / len(bracketed) if count >= (2 if len(bracketed) <= _SHORT_LIST else 3) else 0
 
 
 def walk(seeds: list[str], wrappers: list[tuple[Bracketed, float]]) -> dict[str, float]:
