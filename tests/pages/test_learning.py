@@ -373,3 +373,8 @@ def test_a_skipped_row_is_a_doubt(learn):
 def test_one_labelled_row_of_a_list_gets_a_hint(learn):
     html, records = featured_cards(0)
     assert "pass --many" in learn([(html, records[:1])], complete=False).report.notes[0]
+
+
+def test_a_landmark_holds_no_data(learn):
+    wrapper = learn([("<h1>Sencha</h1><p><b>12 Bewertungen</b></p>", [{"name": "Sencha", "reviews": "12"}])])
+    assert wrapper.extract("<h1>Assam</h1><p><b>7 Bewertungen</b></p>") == [{"name": "Assam", "reviews": "7"}]

@@ -225,11 +225,7 @@ class Right:
         self.ends_with_line = not self.elements and not self.others
         self._ends_with_scope = "{Newline}" in texts  # the last line has none
         self.is_raw = bool(opened) and opened[-1] in RAW
-        name = None
-        if len(self.elements) == 1:
-            (name, *inside), sequel = self.elements[0]
-            if sequel or name in RAW or not (SPECIAL | RAW | {name}).isdisjoint(inside):
-                name = None
+        name = _sole_element(self.elements)
         self.only_element = None if self.others else name
         """The element whose end tag alone counts, where there is nothing more to it than that."""
         self._near = plain_content(name).match if name else None
@@ -270,6 +266,13 @@ class Right:
             plain.end() if plain else self.find(markup, start, limit)
             for plain, start, limit in zip(plains, starts, limits)
         ]
+
+
+def _sole_element(elements: list[tuple[tuple[bytes, ...], Step | None]]) -> bytes | None:
+    if len(elements) != 1:
+        return None
+    (name, *inside), sequel = elements[0]
+    return None if sequel or name in RAW or not (SPECIAL | RAW | {name}).isdisjoint(inside) else name
 
 
 def _next_hit(left: Left, markup: Markup, start: int, limit: int) -> int:

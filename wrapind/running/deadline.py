@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 HAS_TIMERS = hasattr(signal, "setitimer")  # Windows has none
+_AGAIN_SECONDS = 0.25
 _GRACE_SECONDS = 1.0
 
 
@@ -54,7 +55,8 @@ class Deadline:
             self._running = bool(seconds)
             if self._fatal:  # SIGPROF has no handler, so it ends even a loop in compiled code
                 signal.setitimer(signal.ITIMER_PROF, seconds and seconds + _GRACE_SECONDS)
-            signal.setitimer(signal.ITIMER_REAL, seconds)
+            # It goes on ringing, since an exception that lands in a finalizer is swallowed.
+            signal.setitimer(signal.ITIMER_REAL, seconds, seconds and _AGAIN_SECONDS)
 
     def _expire(self, *_: Any) -> None:
         if self._running:

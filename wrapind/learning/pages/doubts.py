@@ -6,7 +6,7 @@ import re
 from collections import Counter
 
 from wrapind.learning.induction import Doubt
-from wrapind.learning.pages.examples import Context, Sample
+from wrapind.learning.pages.examples import Context, Sample, overlaps
 from wrapind.learning.pages.lists import Draft
 from wrapind.matching.records import Record
 from wrapind.matching.scopes import Scope
@@ -67,9 +67,9 @@ def collect(draft: Draft, rows: Rows, is_list: bool) -> list[Doubt]:
         ]
         for indexes, weight, reason in kinds:
             pages = Counter(
-                contexts[i].sample
-                for i in indexes
-                if contexts[i].sample.records is None and rows.get(contexts[i].sample)
+                sample
+                for sample, scope in map(contexts.__getitem__, indexes)
+                if sample.records is None and overlaps(scope, [row[0] for row in rows.get(sample, ())])
             )
             if pages:
                 found.append((weight * (0.1 + len(indexes) / len(contexts)), name, reason, pages))

@@ -100,3 +100,9 @@ class Task(NamedTuple):
 def spread(items: list[Context], count: int) -> list[Context]:
     """At most `count` of them, evenly spaced."""
     return items if len(items) <= count else [items[i * len(items) // count] for i in range(count)]
+
+
+def overlaps(scope: Scope, others: list[Scope]) -> bool:
+    """A table's column has no extent, and counts as its first byte."""
+    first, last = scope[0], max(scope[1], scope[0] + 1)
+    return any(start < last and first < max(end, start + 1) for start, end, _ in others)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from wrapind.learning.pages import regions
 from wrapind.learning.pages.alignment import Layout, holds
 from wrapind.learning.pages.anchors import Anchors
-from wrapind.learning.pages.examples import Context, Sample
+from wrapind.learning.pages.examples import Context, Sample, overlaps
 from wrapind.learning.pages.likeness import Likeness
 from wrapind.learning.pages.marks import BARE, Marks
 from wrapind.learning.pages.splitters import Cutting
@@ -126,20 +126,19 @@ class FrameSearch:
             sample: [s for s in frame.scopes(sample) if frame.admits(filled(Context(sample, s))[0])]
             for sample in self.unlabelled
         }
-        left_out, unlike = {}, []
+        left_out: dict[tuple[Sample, int], Context] = {}
+        unlike: list[Context] = []
         for cutting in cuttings:
-            for sample, rows in self._rows(cutting, filled).items():
-                scopes = taken.get(sample)
-                for row in rows if scopes is not None else ():
-                    start, end, _ = row.context.scope
-                    is_taken = any(
-                        first < max(end, start + 1) and start < max(last, first + 1)
-                        for first, last, _ in scopes or ()
-                    )
-                    if cutting is cuttings[0] and row.worth < 0 and row.context.scope in (scopes or ()):
-                        unlike.append(row.context)
-                    elif row.worth > 0 and not is_taken:
-                        left_out[sample, start] = row.context
+            pages = self._rows(cutting, filled)
+            # The wholly labelled pages show how many look-alikes are normal.
+            known = (pages[layout.sample] for layout in cutting.layouts if layout.sample.complete)
+            normal = max((sum(bool(r.fields) and r.worth < 0 for r in rows) for rows in known), default=0)
+            for sample in self.unlabelled:
+                rows, scopes = pages[sample], taken[sample]
+                lost = [r.context for r in rows if r.worth > 0 and not overlaps(r.context.scope, scopes)]
+                left_out |= {(sample, context.scope[0]): context for context in lost if len(lost) > normal}
+                if cutting is cuttings[0]:
+                    unlike += [row.context for row in rows if row.worth < 0 and row.context.scope in scopes]
         return list(left_out.values()), unlike
 
     def presumed(self, context: Context, fit: float | None) -> float:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from wrapind.labels.compare import fold
 from wrapind.learning.pages.examples import Sample
 from wrapind.learning.pages.marks import BARE, Marks
 from wrapind.matching.delimiters import left_delimiter
@@ -43,12 +44,15 @@ def _own_delimiters(rule: Rule) -> Iterator[tuple[str, float]]:
 
 def _template_marks(sample: Sample, position: int, marks: Marks) -> Iterator[tuple[str, float]]:
     tree = sample.tree
+    values = {w.folded for record in sample.records or () for wanted in record.values() for w in wanted}
     middle = tree.index_at(position)
     indexes = [*range(max(middle - _REACH, 0), min(middle + _REACH, len(tree.tokens)))]
     for index in [*indexes, *range(max(len(tree.tokens) - 40, 0), len(tree.tokens))]:
         token = tree.tokens[index]
         mark = marks.of_element(tree, token.element)[0] if token.kind == START else None
-        mark = marks.of_text(tree, token) if token.kind == TEXT else mark
+        if token.kind == TEXT and (mark := marks.of_text(tree, token)):
+            text = fold(mark.text)
+            mark = None if any(map(str.isdigit, text)) or any(value in text for value in values) else mark
         if mark and mark.cost < BARE and _is_telling(mark.text) and len(mark.text) > 11:
             yield mark.text, 1 + 0.3 * mark.cost + min(abs(index - middle), _REACH) / 60
 

@@ -127,8 +127,8 @@ class ListLearner:
             key=lambda pair: pair[1].score,
         )
         draft = Draft(choices, frame, unplaced=len(cutting.unplaced()))
-        others = [rival for rival in rivals[:_RIVAL_FRAMES] if rival is not cutting]
-        draft.left_out, draft.unlike = search.doubtful(frame, [cutting, *others], filled)
+        rivals = [cutting, *(rival for rival in rivals[:_RIVAL_FRAMES] if rival is not cutting)]
+        draft.left_out, draft.unlike = search.doubtful(frame, rivals, filled)
         for name in self.fields:
             if name not in own or (
                 choices[name].errors > choices[name].task.size // 5 and cutting.covered.get(name, 1) < 1

@@ -80,7 +80,7 @@ def _lefts(before: str, marks: Marks) -> list[_Side]:
         *filter(None, (_literal(words[-count:], marks) for count in (1, 2, 3)[: len(words)])),
     ]
     last = words[-1][0]
-    if not last.isalnum():
+    if not last[0].isalnum():
         if 1 < (count := before.count(last)) <= 6:
             sides.append(_Side(" * ".join([escape(last)] * count), 0.3 + 0.2 * count))
         if count > 1 or not any(map(str.isalpha, before[-3:])):
@@ -113,7 +113,7 @@ def _rights(value: str, after: str, marks: Marks) -> list[_Side]:
     if len(words) <= 8 and (side := _literal(words, marks, value)):
         sides.append(_Side(f"{side.text} {{End}}", min(side.cost, 0.25), side.is_label))
     first = words[0][0]
-    if not first.isalnum() and after.count(first) == 1:
+    if not first[0].isalnum() and after.count(first) == 1:
         sides.append(_Side(f"{{Last}} {escape(first)}", 0.2 if first == "(" else 0.45))
     if len(after.split()) == 1:
         sides.append(_Side("{_Token} {End}", 0.9))
