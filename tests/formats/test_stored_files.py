@@ -1,0 +1,56 @@
+"""What an earlier release stored must open, whole. Each folder is one format; its files are never changed."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import wrapind
+from wrapind.cli import main
+
+HERE = Path(__file__).parent
+
+
+def lines(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def extract(*words):
+    result = CliRunner().invoke(main, ["extract", *map(str, words)], catch_exceptions=False)
+    assert result.exit_code in (0, 3), result.output
+    return result.stdout
+
+
+@pytest.mark.parametrize("view", ["rows", "spans"])
+@pytest.mark.parametrize(
+    "path", sorted(HERE.glob("*/*.yaml")), ids=lambda path: f"{path.parent.name}/{path.stem}"
+)
+def test_a_wrapper_and_its_models_give_what_they_gave(path, view):
+    pages = path.with_name(path.stem.partition("-")[0] + ".jsonl")
+    found = lines(extract(path, pages, "--format", "jsonl", *["--spans"] * (view == "spans")))
+    stored = lines(path.with_suffix(f".{view}.jsonl").read_text("utf-8"))
+    assert stored
+    assert found == [pytest.approx(row, abs=0.01) if view == "spans" else row for row in stored]
+
+
+def test_labels_still_teach():
+    wrapper = wrapind.induce(HERE / "1/labels.jsonl")
+    assert wrapper.extract("<h1>Keemun</h1><p>Tea <b>£5.00</b> <i>red</i></p><b>£9.00</b>") == [
+        {"title": "Keemun", "price": "£5.00", "tags": ["red"], "sale": None}
+    ]
+
+
+def test_a_database_takes_a_rerun(tmp_path):
+    def rows():
+        with closing(sqlite3.connect(database)) as connection:
+            return connection.execute("SELECT _page, _row, title, price, tags FROM shop").fetchall()
+
+    database = shutil.copyfile(HERE / "1/shop.db", tmp_path / "shop.db")
+    stored = rows()
+    extract(HERE / "1/shop.yaml", HERE / "1/shop.jsonl", "-o", database)
+    assert len(stored) == 7
+    assert rows() == stored
