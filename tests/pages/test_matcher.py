@@ -63,6 +63,8 @@ TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>
         ("row: Tea, column: Gross", TABLE, "2"),
         ("css: table > tbody > tr:last-child td", TABLE, "1"),
         ("css: b", "<p>é\r\n😀\r\n</p>" * 999 + "<b>ä</b>", "ä"),
+        ("css: b", "<template><b>no</b></template><b>a</b>", "a"),
+        ("region: {head: <p>}, xpath: .//b", "<template><b>no</b></template><p><b>a</b>", "a"),
         ("xpath: 'count(//td)'", TABLE, "2"),
         (
             "script: 'var a =', json: 'b[1].c'",

@@ -31,7 +31,8 @@ class Document:
         # The parser's offsets count CRLF as one character.
         self.source = markup.data.decode(errors="surrogateescape").replace("\r\n", " \n")
         self.root = turbohtml.parse(self.source, source_locations=True)
-        self._has_templates = b"<template" in markup.folded
+        if b"<template" in markup.folded:  # this parser's queries go into them, unlike a browser's
+            markup.mask(0, len(markup.data))
         self.selections: dict[str, list[int]] = {}
 
     @cached_property
@@ -43,23 +44,22 @@ class Document:
         return len(self.source[start:end].encode(errors="surrogateescape"))
 
     def start_of(self, node: Any) -> int | None:
-        """The byte at which an element starts; None for one that the parser made up, such as a `tbody`."""
+        """The byte at which an element starts; None for one that is hidden, or made up, as a `tbody` is."""
         if not node.source_location:
             return None
         offset: int = node.source_location.start_tag.start_offset
-        if len(self.source) == len(self.markup.data):
-            return offset
-        return self._block_offsets[offset // _BLOCK] + self._size(offset - offset % _BLOCK, offset)
+        if len(self.source) != len(self.markup.data):
+            offset = self._block_offsets[offset // _BLOCK] + self._size(offset - offset % _BLOCK, offset)
+        return offset if self.markup.folded[offset] == 60 else None
 
     def starts_of(self, nodes: list[Any]) -> list[int]:
-        starts = sorted({start for start in map(self.start_of, nodes) if start is not None})
-        # This parser's queries go into templates, unlike a browser's.
-        return list(filter(self.markup.is_outside, starts)) if self._has_templates else starts
+        return sorted({start for start in map(self.start_of, nodes) if start is not None})
 
     def element_at(self, start: int) -> Selected:
         markup = self.markup
         tag = TAG.match(markup.folded, start)
-        assert tag
+        if not tag:  # inside SVG, the parser finds elements in what is raw text elsewhere
+            return Selected(start, start, start, start)
         end = len(markup.data)
         if tag[2] not in (b"html", b"body"):
             end = tag.end() if tag[2] in VOID else element_end(markup, (tag[2],), tag.end(), end)
