@@ -40,7 +40,7 @@ def test_seeds_that_never_share_a_page():
 
 
 def test_members_vouch_for_a_list_without_seeds():
-    pages = [listed(HERBS[:5]), "Sage" + listed(HERBS[2:], "more")]
+    pages = [listed(HERBS[:5]), listed(HERBS[2:], "more")]
     assert texts(wrapind.expand(pages, HERBS[:2]))[-1] == "Chervil"
 
 

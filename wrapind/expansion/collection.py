@@ -5,7 +5,7 @@ from __future__ import annotations
 import pickle
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from tempfile import TemporaryFile
 from typing import IO, TypeAlias
 
@@ -17,6 +17,7 @@ from wrapind.pages.tree import Tree
 
 Bracketed: TypeAlias = dict[str, list[int]]
 """The key of each mention, and the numbers of its pages."""
+_COMPANIONS = 15
 
 
 class Collection:
@@ -28,8 +29,7 @@ class Collection:
         self.names: list[str] = []
         self.contexts: dict[Context, Bracketed] = defaultdict(dict)
         self.spellings: dict[str, Counter[str]] = defaultdict(Counter)
-        # Entities and accents spell a seed in many ways, but leave its longest plain word alone.
-        self._hints = [max(re.findall(rb"[a-z0-9]*", seed.lower().encode()), key=len) for seed in seeds]
+        self._hints = list(map(_hint, seeds))
 
     def read(self, pages: Iterable[Page]) -> None:
         with TemporaryFile() as waiting:
@@ -45,9 +45,25 @@ class Collection:
                 else:
                     pickle.dump((len(self.names) - 1, markup.data), waiting)
             wanted = {context: context.literals() for context in self._spread_over_pages()}
+            begun = set()
             for number, data in _stored(waiting) if wanted else ():
                 if any(words and all(word in data for word in words) for words in wanted.values()):
-                    self._add(number, Markup(data), set(wanted))
+                    self._add(number, Markup(data), wanted.__contains__)
+                    begun.add(number)
+            companions = self._companions()
+            for number, data in _stored(waiting) if companions else ():
+                if any(map(data.lower().__contains__, companions)):
+                    is_new = (lambda context: context not in wanted) if number in begun else None
+                    self._add(number, Markup(data), is_new)
+
+    def _companions(self) -> list[bytes]:
+        """Hints of the likeliest members, whose pages may have lists that they can vouch for."""
+        votes: Counter[str] = Counter()
+        for bracketed in self.contexts.values():
+            if (count := sum(seed in bracketed for seed in self.seeds)) > 1:
+                votes.update(dict.fromkeys(bracketed, 1000 * count // len(bracketed)))
+        best = [key for key, _ in votes.most_common(_COMPANIONS) if key not in self.seeds]
+        return [hint for key in best if len(hint := _hint(next(iter(self.spellings[key])))) > 3]
 
     def _spread_over_pages(self) -> Iterator[Context]:
         """The contexts that hold other members on other pages, as a template's field does."""
@@ -57,13 +73,19 @@ class Collection:
             if pages and not is_menu:
                 yield context
 
-    def _add(self, number: int, markup: Markup, only: set[Context] | None) -> None:
+    def _add(self, number: int, markup: Markup, only: Callable[[Context], bool] | None) -> None:
         for context, text in mentions_of(Tree(markup)):
-            if only is None or context in only:
+            if only is None or only(context):
                 pages = self.contexts[context].setdefault(key := key_of(text), [])
                 if number not in pages[-1:]:
                     pages.append(number)
                     self.spellings[key][text] += 1
+
+
+def _hint(text: str) -> bytes:
+    """Entities and accents spell a name in many ways, but leave its longest plain word alone."""
+    word: bytes = max(re.findall(rb"[a-z0-9]*", text.lower().encode()), key=len)
+    return word
 
 
 def _as_html(page: Page) -> bytes:
