@@ -197,7 +197,7 @@ class RuleMatcher:
 
     def _selected(self, markup: Markup, start: int, end: int) -> Iterator[Found]:
         assert self.selector
-        for found in self.selector.select(markup, start, end):
+        for found in self.selector.select(markup, start, end, bool(self.region)):
             if isinstance(found, str):
                 yield Found(" ".join(found.split()), start, end, NOWHERE)
             else:

@@ -96,7 +96,9 @@ class Selector:
         except (ValueError, TypeError, RecursionError) as error:
             raise WrapindError(f"cannot read the selector {self.text!r}: {error}") from None
 
-    def select(self, markup: Markup, start: int, end: int) -> Iterator[Selected | str]:
+    def select(
+        self, markup: Markup, start: int, end: int, is_region: bool = False
+    ) -> Iterator[Selected | str]:
         """The elements, or the strings of an XPath such as `@href`, found from `start` to `end`."""
         if Document not in markup.cache:
             markup.cache[Document] = Document(markup)
@@ -107,7 +109,8 @@ class Selector:
             starts = document.selections[self.text]
         else:
             try:
-                found = self.path(document.holder(start, end))
+                # A record starts at its own tag, and a region just after its tag.
+                found = self.path(document.holder(max(start - is_region, 0), end))
             except (ValueError, TypeError) as error:
                 raise WrapindError(f"cannot run the selector {self.text!r}: {error}") from None
             results = found if isinstance(found, list) else [found]
