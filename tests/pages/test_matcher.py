@@ -119,6 +119,17 @@ def test_parsed_trees_are_pages_too(written):
     assert list(wrapper.extract_many(pages)) == [[{"v": "a"}]] * 3
 
 
+def test_a_page_that_breaks_off_is_refused(written):
+    wrapper, page = (
+        written("fields: {v: {left: <b>}}"),
+        "<html><body><b>£35.20</b></body></html>served in 3 ms",
+    )
+    assert wrapper.extract(page) == [{"v": "£35.20"}]
+    assert wrapper.extract("<html><body><b>£35.20</b><p>Minified") == [{"v": "£35.20"}]
+    with pytest.raises(PageError, match="interrupted download"):
+        wrapper.extract(page[:17])
+
+
 def test_a_page_past_the_limit_is_refused(written):
     with pytest.raises(PageError, match="larger than the limit"):
         written("fields: {v: {left: <b>}}").extract(bytes(MAX_PAGE_BYTES + 1))

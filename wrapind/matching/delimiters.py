@@ -225,10 +225,10 @@ class Right:
         self.ends_with_line = not self.elements and not self.others
         self._ends_with_scope = "{Newline}" in texts  # the last line has none
         self.is_raw = bool(opened) and opened[-1] in RAW
-        name = _sole_element(self.elements)
-        self.only_element = None if self.others else name
+        sole = _sole_element(self.elements)
+        self.only_element = None if self.others else sole
         """The element whose end tag alone counts, where there is nothing more to it than that."""
-        self._near = plain_content(name).match if name else None
+        self._near = plain_content(sole).match if sole else None
         self._plain = None if self.others else self._near
 
     def find(self, markup: Markup, start: int, limit: int) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from copy import copy
@@ -9,7 +10,7 @@ from functools import cached_property
 from itertools import compress, repeat
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from wrapind.errors import WrapindError
+from wrapind.errors import PageError, WrapindError
 from wrapind.matching.columns import UNSURE, can_run_in_bulk, column
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import Found, RuleMatcher
@@ -17,6 +18,7 @@ from wrapind.matching.outcome import Outcome, Row, ValueSpan
 from wrapind.matching.scopes import Scope, cutter, region_finder, whole
 from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
+from wrapind.pages.tree import tree_of
 from wrapind.rules.model import PAGE_LEVEL, Field, Spec
 
 if TYPE_CHECKING:
@@ -25,6 +27,9 @@ if TYPE_CHECKING:
 Record: TypeAlias = dict[str, list[Found]]
 _Reader: TypeAlias = Callable[["FieldMatcher", Markup, list[Scope]], list[Any]]
 _BULK = 4
+_HEAD = 4096
+_MAY_STAY_OPEN = ("p", "li", "dd", "dt", "option")
+_CLOSED = re.compile(rb"</(?:html|body)")
 
 
 class FieldMatcher:
@@ -107,6 +112,8 @@ class PageMatcher:
             from wrapind.matching.misfits import likely_cause
 
             return Outcome(misfit=likely_cause(markup, belongs and bool(self.landmarks), bool(self.cutter)))
+        if markup.data[-1] not in b">\n" and _breaks_off(markup):
+            raise PageError("it breaks off in the middle, as an interrupted download does; fetch it again")
         if not spans:
             return Outcome(rows)
         return Outcome(rows, spans=self._spans(markup, [record for _, record in self.records(markup)]))
@@ -181,6 +188,15 @@ class PageMatcher:
             ValueSpan(row, name, found.value, start, end, confidence)
             for (row, name, found), (start, end), confidence in zip(values, bounds, confidences)
         ]
+
+
+def _breaks_off(markup: Markup) -> bool:
+    """A document that stops in mid-line, inside an element whose end tag no minifier would leave out."""
+    folded = markup.folded
+    if b"<html" not in folded[:_HEAD] or markup.data[-1:].isspace() or _CLOSED.search(folded):
+        return False
+    size = len(folded)
+    return any(element.name not in _MAY_STAY_OPEN for element in tree_of(markup).around(size, size).lineage())
 
 
 def _needs_a_landmark(field: Field, spec: Spec) -> bool:

@@ -103,3 +103,7 @@ class Spec(Part, frozen=True):
     boundary: str | None = None
     weights: tuple[str, ...] = ()
     profile: Profile | None = None
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for field in self.fields.values() for rule in (field, *field.otherwise)]

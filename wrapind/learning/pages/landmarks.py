@@ -60,9 +60,7 @@ def _template_marks(sample: Sample, position: int, marks: Marks) -> Iterator[tup
 def choose(spec: Spec, labelled: list[Sample], unlabelled: list[Sample], marks: Marks) -> tuple[str, ...]:
     """A page with any of them belongs. None are needed where every rule names something of the template."""
     matcher = PageMatcher(spec, {})
-    rules = [
-        rule for field in spec.fields.values() for rule in (field, *field.otherwise) if not rule.is_blank
-    ]
+    rules = [rule for rule in spec.rules if not rule.is_blank]
     frame = (
         [*choices(spec.record.open), *choices(spec.region.head if spec.region else None)]
         if spec.record

@@ -22,7 +22,7 @@ _SAMPLES = 3
 
 def shape_of(spec: Spec) -> str:
     """The textbook name of the wrapper, and the further kinds of rule that it uses."""
-    rules = [rule for field in spec.fields.values() for rule in (field, *field.otherwise)]
+    rules = spec.rules
     if any(rule.boundary for rule in rules):
         return "boundary"
     if spec.groups or any(field.many for field in spec.fields.values()):

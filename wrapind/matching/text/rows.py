@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,15 @@ from wrapind.rules.text import RECORD, TextRules
 
 if TYPE_CHECKING:
     from wrapind.matching.text.links import Link, Linker
+
+_UNSEEN = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
+_DECIMALS = re.compile(r"(?<=\d)[.,]\d")
+_SIGN_BEFORE = re.compile(r"(?<!\w)(?:[-−]|[A-Z]{1,2})\Z")
+_DIGITS_BEFORE = re.compile(r"(?<!\w)[-−]?(?:\d+[-–.,'’/])*\Z")
+_GROUPS_BEFORE = re.compile(r"(?<!\w)[-−]?(?:\d+[-–.,'’/]|\d{1,3}[^\S\n])*\Z")
+_AMOUNT_AFTER = re.compile(
+    r"(?:[-–.,'’/]\d+|[^\S\n]\d{3}(?!\d))*(?:\s?(?:thousand|[mb]illion|bn)\b|[km]\b)?", re.IGNORECASE
+)
 
 
 class TextMatcher:
@@ -31,6 +41,10 @@ class TextMatcher:
             if field not in spec.fields:
                 raise WrapindError(f"`text` names {field!r}, which is not under `fields`; add it there")
         self._lists = {name for name, field in spec.fields.items() if field.many}
+        numeric = {
+            name for name, field in spec.fields.items() if field.type in ("integer", "number", "price")
+        }
+        self._amounts = numeric | {name for name, kind in rules.entities.items() if kind == "money"}
         self._linker: Linker | None = None
         if rules.relations or rules.pairs or rules.anchor:
             from wrapind.matching.text import links
@@ -44,7 +58,7 @@ class TextMatcher:
     def match_many(self, pages: Sequence[Page], spans: bool) -> list[Outcome]:
         if any(len(page.content) > MAX_PAGE_BYTES for page in pages):
             raise PageError(f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB a text")
-        texts = [page.source(self._spec.encoding) for page in pages]
+        texts = [_readable(page, self._spec.encoding) for page in pages]
         return self.outcomes(texts, self.tagger.tag(texts), spans)
 
     def outcomes(self, texts: Sequence[str], values: list[list[Tagged]], spans: bool) -> list[Outcome]:
@@ -63,6 +77,10 @@ class TextMatcher:
             row: Row = dict.fromkeys(fields)
             places = []
             for start, end, name, confidence in record:
+                if name in self._amounts:
+                    start, end = _whole_amount(text, start, end)
+                elif text[start:end][-1:].isdigit() and _cuts_a_number(text, start, end):
+                    outcome.notes.append(f"{name}: {text[start:end]!r} is only a part of a longer number")
                 value = text[start:end] if fields[name].paragraphs else " ".join(text[start:end].split())
                 if fields[name].many:
                     row[name] = row[name] or []
@@ -91,6 +109,31 @@ class TextMatcher:
         if self._rules.rows == "many":
             return in_turn(values, self._lists)
         return [likeliest(values, self._lists)] if values else []
+
+
+def _readable(page: Page, encoding: str | None) -> str:
+    """The source, with what nobody sees of a page blanked, so that offsets stay."""
+    text = page.source(encoding)
+    return text if page.is_text else _UNSEEN.sub(lambda match: " " * len(match[0]), text)
+
+
+def _whole_amount(text: str, start: int, end: int) -> tuple[int, int]:
+    """Widened over the rest of its number, range, sign and scale: a part would convert to a wrong amount."""
+    first = text[start : start + 4]
+    lead = (
+        _GROUPS_BEFORE
+        if re.match(r"\d{3}(?!\d)", first)
+        else _DIGITS_BEFORE
+        if first[0].isdigit()
+        else _SIGN_BEFORE
+    )
+    before = lead.search(text, max(start - 30, 0), start)
+    after = _AMOUNT_AFTER.match(text, end) if text[end - 1].isdigit() else None
+    return before.start() if before else start, after.end() if after else end
+
+
+def _cuts_a_number(text: str, start: int, end: int) -> bool:
+    return any(_DECIMALS.match(text, edge) for edge in (max(start - 1, 0), end))
 
 
 def _shown(text: str, value: Tagged) -> tuple[str, int, int]:
