@@ -104,6 +104,35 @@ def test_rename_delete_and_undo_reach_every_page(site, serve):
     assert do(actions.Empty, 1) == [["tree", "shape"]]
 
 
+@pytest.mark.parametrize("new", ["tree", None])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (
+            [{"spans": [[0, 3, "name"]]}, {"spans": []}, {"spans": [[0, 3, "shape"]]}],
+            lambda new: [[[0, 3, new]] if new else [], [], [[0, 3, "shape"]]],
+        ),
+        (
+            [{"records": [{"name": "Oak", "shape": "is"}]}, {"records": [{"name": None, "shape": None}]}],
+            lambda new: [
+                [({new: name} if new else {}) | {"shape": shape}]
+                for name, shape in (("Oak", "is"), (None, None))
+            ],
+        ),
+    ],
+)
+def test_renaming_or_deleting_a_field_keeps_all_other_labels(site, serve, before, after, new):
+    site({"1.txt": "Elm"})
+    lines = [{"id": f"t{n}", "text": f"Oak is {n}", **labels} for n, labels in enumerate(before)]
+    Path("labels.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    project = serve().project
+    with project.changed:
+        seen = {"page": 0, "revision": project.revision, "model": project.model_number, "field": "name"}
+        project.apply(actions.Rename(**seen, to=new) if new else actions.Delete(**seen))
+    lines = map(json.loads, Path("labels.jsonl").read_text().splitlines())
+    assert [line.get("spans", line.get("records")) for line in lines] == after(new)
+
+
 def test_on_resuming_the_rows_wait_for_the_labels_to_be_learned(site, serve):
     site({"1.html": "<h1>Oak</h1><p>tall</p>"})
     Path("labels.jsonl").write_text('{"page": "pages/1.html", "records": [{"name": "Oak"}]}')

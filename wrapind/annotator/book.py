@@ -69,6 +69,7 @@ class Book:
         index = self._indexes.get(key := page.identity or page.name)
         if index is None or self.pages[index].source() != page.source():
             index = self._indexes[key] = len(self.pages)
+            self._indexes.setdefault(page.name, index)  # a line that holds its document has only the id
             self.pages.append(page)
         return index
 

@@ -15,7 +15,7 @@ from wrapind.annotator.learner import Learner, Lesson, Model
 from wrapind.annotator.rows import Marks, Table
 from wrapind.annotator.siblings import siblings
 from wrapind.errors import PageError, WrapindError
-from wrapind.labels.model import Value, values_of
+from wrapind.labels.model import Record, Value, values_of
 from wrapind.labels.pairing import extracted_cells
 from wrapind.labels.reading import field_names
 from wrapind.matching.outcome import Outcome
@@ -34,6 +34,14 @@ class _Past(NamedTuple):
     lines: Lines
     fields: list[str]
     page: int
+
+
+def _mentions(marks: Marks, field: str) -> bool:
+    return any(field in record for record in marks.records) or any(name == field for name, _ in marks.reject)
+
+
+def _has_values(record: Record) -> bool:
+    return any(map(values_of, record.values()))
 
 
 class Project:
@@ -178,14 +186,23 @@ class Project:
             if new != old and new in self.fields:
                 raise WrapindError(f"there is already a field {new!r}")
             check_field_names([new, *(name for name in self.fields if name != old)])
-        changes = {index: self.book.marks(index) for index in self.book.lines} | own
-        for marks in changes.values():
+        fields = [to for name in self.fields if (to := named(name))]
+        labelled = {index: self.book.marks(index) for index in self.book.lines}
+        changes = {index: marks for index, marks in labelled.items() if _mentions(marks, old)} | own
+        for index, marks in changes.items():
             records = [{to: r[name] for name in r if (to := named(name))} for r in marks.records]
-            kept = [record for record in records if any(map(values_of, record.values()))]
+            # Among several records, one is known by its values; a page's only one may say what is absent.
+            kept = [
+                record
+                for record, before in zip(records, marks.records)
+                if record and (len(records) == 1 or _has_values(record) or not _has_values(before))
+            ]
             marks.complete &= len(kept) == len(records)
+            if fields and not kept and self.book.labelled(index).spans is not None:
+                marks.complete = True  # the text still shows that the other fields are not in it
             marks.records = kept
             marks.reject = [(to, value) for name, value in marks.reject if (to := named(name))]
-        return changes, [to for name in self.fields if (to := named(name))]
+        return changes, fields
 
     def source(self, index: int) -> str:
         return self.book.pages[index].source()
