@@ -30,15 +30,21 @@ class Wrapper:
     """Rules that turn pages into rows. Get one from `wrapind.induce` or `wrapind.load`."""
 
     def __init__(
-        self, spec: Spec, weights: Mapping[str, bytes] | None = None, report: Report | None = None
+        self,
+        spec: Spec,
+        weights: Mapping[str, bytes] | None = None,
+        report: Report | None = None,
+        name: str | None = None,
     ) -> None:
         self.spec = spec
         self.weights = {} if weights is None else weights
         self.report = report
         """How the learning went; None for a wrapper that was loaded."""
+        self.name = name
+        """The stem of the file that it was loaded from or first saved to. Its SQLite table is named so."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Wrapper, (self.spec, self.weights)
+        return Wrapper, (self.spec, self.weights, None, self.name)
 
     @cached_property
     def _matcher(self) -> PageMatcher | TextMatcher:
@@ -108,13 +114,14 @@ class Wrapper:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the YAML file, and any model weights beside it."""
         write_spec(self.spec, self.weights, Path(path))
+        self.name = self.name or Path(path).stem
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:
     """Read a wrapper file. No code in it is ever run."""
     path = Path(path)
     spec = read_spec(path)
-    wrapper = Wrapper(spec, StoredWeights(path.resolve().parent, spec.weights))
+    wrapper = Wrapper(spec, StoredWeights(path.resolve().parent, spec.weights), name=path.stem)
     try:
         _ = wrapper._matcher  # compiled now, so that a faulty rule is reported with its file
     except WrapindError as error:

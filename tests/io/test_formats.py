@@ -158,8 +158,9 @@ def test_a_terminal_gets_a_table_that_a_page_cannot_steer(shop, spawn):
         (["a.html", "--format", "xlsx"], "name a file with -o"),
         (["a.html", "--resume"], "--resume needs"),
         (["a.html", "--relations"], "needs a wrapper for free text"),
-        (["a.html", "docs.jsonl", "-o", "docs.jsonl"], "holds labels, documents"),
-        (["a.html", "-o", "a.html", "--format", "csv"], "one of the inputs"),
+        (["a.html", "docs.jsonl", "-o", "docs.jsonl"], "not an earlier jsonl output"),
+        (["a.html", "-o", "a.html", "--format", "csv"], "not an earlier csv output"),
+        (["a.html", "out.csv", "-o", "out.csv"], "one of the inputs"),
         (["typo.html", "-o", "out.csv"], "none of the inputs could be read"),
         (["empty", "-o", "out.csv"], "hold no pages"),
         (["login.html", "-o", "out.csv"], "out.csv is left as it was"),
@@ -169,7 +170,7 @@ def test_a_job_that_cannot_be_done_changes_nothing(shop, extract, words, message
     shop.page("a.html", "Tea")
     Path("login.html").write_text("<form><input type=password></form>")
     Path("docs.jsonl").write_text('{"id": 1, "text": "Tea"}')
-    Path("out.csv").write_text("earlier")
+    Path("out.csv").write_text("_page,name\nb.html,Earlier\n")
     Path("empty").mkdir()
 
     def files():

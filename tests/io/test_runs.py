@@ -154,7 +154,7 @@ def test_a_child_that_is_killed_loses_nothing(shop, pages):
     ],
 )
 def test_a_stopped_run_leaves_the_output_and_is_resumed(
-    shop, pages, extract, spawn, site, output, stop, options
+    shop, pages, extract, spawn, site, monkeypatch, output, stop, options
 ):
     def slowly():
         time.sleep(journal.CHECKPOINT_SECONDS + 0.1)
@@ -189,7 +189,13 @@ def test_a_stopped_run_leaves_the_output_and_is_resumed(
     assert ("--resume" in errors) == (stop == signal.SIGINT)
     assert Path(output).read_bytes() == before
 
-    shop.page(pages[0], "Read twice")
+    submit = runners.LocalRunner.submit
+
+    def submit_only_new_pages(runner, batch):
+        assert pages[0] not in [entry.name for entry in batch]
+        return submit(runner, batch)
+
+    monkeypatch.setattr(runners.LocalRunner, "submit", submit_only_new_pages)
     extract(*words, "--resume")
     assert written(output) == ["Old"] * (output == "out.db") + [
         *EXPECTED[:200],
@@ -233,9 +239,18 @@ def test_only_the_same_job_is_resumed_and_a_refusal_loses_nothing(shop, pages, e
     assert "inputs are not those" in extract(*pages[1:], *resume, status=1).stderr
     assert "inputs are not those" in extract(pages[0], *resume, status=1).stderr
     extract("typo", "-o", "out.jsonl", status=1)
-    shop.page(pages[0], "Read twice")
+    shop.page(pages[-1], "Not yet read")
     extract("pages", *resume)
-    assert written("out.jsonl") == EXPECTED
+    assert written("out.jsonl") == [*EXPECTED[:-1], "Not yet read"]
+
+
+def test_a_page_that_changed_after_it_was_done_is_not_resumed_past(shop, pages, extract):
+    with pytest.raises(KeyboardInterrupt):
+        extract_to(shop.wrapper(), "pages", "out.jsonl", watch=stop_after(2))
+    time.sleep(0.05)  # the clock of file times is coarse
+    shop.page(pages[1], "Tea 9")
+    assert f"{pages[1]} has changed" in extract("pages", "-o", "out.jsonl", "--resume", status=1).stderr
+    assert leftovers()
 
 
 def test_without_resume_a_run_starts_again(shop, pages, extract):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from wrapind.running import RunOptions, extract_to
+from wrapind.running.job import Job
 from wrapind.sinks import sqlite
 
 
@@ -183,7 +184,7 @@ def test_a_locked_database_costs_no_work(load, monkeypatch):
     with closing(sqlite3.connect("out.db")) as other:
         other.execute("BEGIN IMMEDIATE")
         assert "close the program" in load("a.html", status=1).stderr
-    Path("a.html").write_text("<p>read only the first time")
+    monkeypatch.setattr(Job, "run", lambda *_, **__: pytest.fail("a page was read again"))
     load("a.html", "--resume")
     assert names() == ["Tea", "Tea", "Mint", "Sage"]
 

@@ -93,19 +93,21 @@ def command(
     wrapper = load(wrapper_file)
     if encoding:
         check_encoding(encoding)
-        wrapper = Wrapper(replace(wrapper.spec, encoding=encoding), wrapper.weights)
+        wrapper = Wrapper(replace(wrapper.spec, encoding=encoding), wrapper.weights, name=wrapper.name)
     output = None if output == "-" else output
     view = "spans" if spans else "relations" if relations else "rows"
     defaults: dict[str, Any] = {
         "view": view,
-        "table": wrapper_file.stem + ("" if view == "rows" else f"_{view}"),
         "format": "table" if output is None and sys.stdout.isatty() else None,
         "fetching": inputs.fetching,
     }
     options = RunOptions(**defaults | {name: value for name, value in settings.items() if value is not None})
     try:
         with Display(
-            inputs.names, Complaints().tell, has_bar=output is not None or not sys.stdout.isatty()
+            inputs.names,
+            Complaints().tell,
+            has_bar=output is not None or not sys.stdout.isatty(),
+            all_texts=wrapper.spec.text is not None,
         ) as display:
             summary = extract_to(wrapper, inputs.names, output, options, display.show)
     except KeyboardInterrupt:
@@ -126,10 +128,13 @@ def _closing_line(summary: Summary, output: str | None) -> str:
         return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
     rows = f"{counted(summary.rows, 'row')} from {counted(summary.pages, 'page')}"
+    if summary.pages_kept:
+        rows = counted(summary.rows - summary.rows_left_out, "new row")
     troubles = [
+        (summary.pages_kept, f"{counted(summary.pages_kept, 'page')} kept earlier rows"),
         (summary.misfits, f"{counted(summary.misfits, 'page')} gave no rows"),
         (summary.skipped, f"{summary.skipped:,} skipped"),
-        (summary.notes, counted(summary.notes, "note")),
+        (notes := summary.notes - summary.pages_kept, counted(notes, "note")),
     ]
     return "; ".join(
         [f"{rows} in {output}" if output else rows, *(text for count, text in troubles if count)]

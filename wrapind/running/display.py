@@ -22,8 +22,15 @@ _SECONDS_BEFORE_A_BAR = 0.5
 class Display:
     """Passes on each problem, and draws a bar once a run on a terminal turns out to take a while."""
 
-    def __init__(self, inputs: Sequence[str], tell: Callable[[str, str], None], *, has_bar: bool) -> None:
-        self._inputs, self._tell = inputs, tell
+    def __init__(
+        self,
+        inputs: Sequence[str],
+        tell: Callable[[str, str], None],
+        *,
+        has_bar: bool,
+        all_texts: bool = False,
+    ) -> None:
+        self._inputs, self._tell, self._all_texts = inputs, tell, all_texts
         self._bar_due = time.monotonic() + _SECONDS_BEFORE_A_BAR if has_bar and sys.stderr.isatty() else None
         self._bar: Progress | None = None
         self._total = Summary()
@@ -68,7 +75,7 @@ class Display:
         """Give the bar its length, where a second look at the inputs can tell that without using them up."""
         if all(os.path.isfile(name) or os.path.isdir(name) for name in self._inputs):  # noqa: PTH112, PTH113
             count = 0
-            for entry in list_entries(self._inputs):
+            for entry in list_entries(self._inputs, all_texts=self._all_texts):
                 if not isinstance(entry, (File, Url)):
                     return
                 count += 1

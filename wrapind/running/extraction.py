@@ -19,7 +19,7 @@ from wrapind.pages.page import Page
 from wrapind.running.feed import Feed, Position
 from wrapind.running.job import Job, Result
 from wrapind.running.options import RunOptions
-from wrapind.running.outputs import format_of, sink_for
+from wrapind.running.outputs import format_of, sink_for, table_of
 from wrapind.running.runners import LocalRunner, Runner
 from wrapind.running.summary import Summary
 from wrapind.sinks.base import FileSink, Sink, StreamSink
@@ -48,7 +48,8 @@ def extract_to(
     if options.view == "relations" and wrapper.spec.text is None:
         raise WrapindError("--relations needs a wrapper for free text, learned from labels with `relations`")
     with ExitStack() as resources:
-        run = _Run(wrapper, list_entries(inputs), options, watch, resources)
+        entries = list_entries(inputs, all_texts=wrapper.spec.text is not None)
+        run = _Run(wrapper, entries, options, watch, resources)
         sink = sink_for(chosen, wrapper, options)
         if path is None:
             run.to_standard_output(sink)
@@ -105,7 +106,7 @@ class _Run:
         settings = msgspec.json.encode(
             [self._wrapper.spec, type(sink).__name__, vars(sink), options.view, options.follow]
         )
-        place = journal_path(path, options.table if is_database else "")
+        place = journal_path(path, table_of(self._wrapper, options) if is_database else "")
         with (
             journaling(place, path, settings, resume=options.resume) as journal,
             closing(sink.draft(path, place.with_suffix(".draft"), journal.run)) as draft,
@@ -114,17 +115,19 @@ class _Run:
             for start, batch in journal.earlier():  # noqa: B007
                 self._count(batch)
             draft.add(journal)
-            for result, position in self._results(sink, start):
+            for result, position in self._results(sink, start, journal.run):
                 journal.add(result, position)
                 draft.add(result.chunks)
-            if self.summary.needs_a_look and not self.summary.rows and not is_database and path.exists():
+            if not self.summary.rows and not is_database and path.exists():
                 raise WrapindError(f"no page gave a row, so {path} is left as it was")
             if options.append:  # so that a run stopped just after writing is known, and not added again
                 journal.save()
             sink.keeps_earlier_rows = _is_in_doubt(judge(self._wrapper.spec, self.summary.health))
             left_out = Summary()
-            for name, reason in [] if draft.publish() else sink.write(journal, path, journal.run):
+            for name, reason, rows in [] if draft.publish() else sink.write(journal, path, journal.run):
                 left_out.note(name, reason)
+                left_out.pages_kept += 1
+                left_out.rows_left_out += rows
             self._count(left_out)
 
     def to_report(self, sink: Sink, path: Path) -> None:
@@ -148,10 +151,10 @@ class _Run:
             self._wrapper, pages(), path, lambda: judge(self._wrapper.spec, self.summary.health)
         )
 
-    def _results(self, sink: Sink, start: Position) -> Iterator[tuple[Result, Position]]:
+    def _results(self, sink: Sink, start: Position, began: str = "") -> Iterator[tuple[Result, Position]]:
         job = Job(self._wrapper, self._options.view, sink, self._options.time_limit)
         runner = self._resources.enter_context(closing(self._runner(job)))
-        for result, position in Feed(self._entries, self._open, start).results(runner):
+        for result, position in Feed(self._entries, self._open, start, began).results(runner):
             self._count(result.summary)
             yield result, position
         self._require_pages()
@@ -191,7 +194,7 @@ class _Run:
 
 def _is_in_doubt(findings: list[Finding]) -> bool:
     """Pages without rows replace nothing anyway, and say nothing against the rows of the others."""
-    return any(finding.kind not in ("no rows", "records") for finding in findings)
+    return any(finding.kind != "no rows" for finding in findings)
 
 
 def _refusing(output: Path, entries: Iterator[Entry]) -> Iterator[Entry]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 import zlib
 from collections import deque
@@ -40,7 +41,9 @@ class Position(NamedTuple):
 
 
 class Feed:
-    def __init__(self, entries: Iterable[Entry], opener: Opener, start: Position) -> None:
+    def __init__(self, entries: Iterable[Entry], opener: Opener, start: Position, began: str = "") -> None:
+        """`began` is when the run that got as far as `start` first started."""
+        self._began = began
         self._entries, self._opener, self._start = entries, opener, start
         self._count, self._checksum = 0, 0
         self._within: int | None = None
@@ -84,7 +87,7 @@ class Feed:
             yield batch, False
 
     def _remaining(self) -> Iterator[Entry]:
-        start = self._start
+        start, changed = self._start, ""
         for entry in self._entries:
             self._count += 1
             self._checksum = zlib.crc32(_mark_of(entry).encode(errors="replace"), self._checksum)
@@ -92,6 +95,12 @@ class Feed:
             if self._count <= start.entries:
                 if self._count == start.entries and self._checksum != start.checksum:
                     break
+                changed = changed or (entry.name if _has_changed(entry, self._began) else "")
+                if changed and self._count == start.entries:
+                    raise WrapindError(
+                        f"cannot resume: {changed} has changed since the unfinished run began; "
+                        "leave out --resume to start again"
+                    )
                 if self._count < start.entries or start.within is None:
                     continue
                 done = start.within
@@ -107,6 +116,18 @@ class Feed:
                 "cannot resume: the inputs are not those of the unfinished run; "
                 "give the same ones in the same order, or leave out --resume to start again"
             )
+
+
+def _has_changed(entry: Entry, since: str) -> bool:
+    """Asked only on resuming, so that a run that is never stopped pays nothing for it."""
+    from datetime import datetime
+
+    if isinstance(entry, (File, Archive)):
+        with suppress(OSError):  # as for an address in a remote store
+            status, began = os.stat(entry.location), datetime.fromisoformat(since).timestamp()  # noqa: PTH116
+            # A copy may keep an old time of modification, and another machine's clock may give a future one.
+            return any(began < moment <= time.time() for moment in (status.st_mtime, status.st_ctime))
+    return False
 
 
 def _mark_of(entry: Entry) -> str:

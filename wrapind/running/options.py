@@ -20,7 +20,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     """By default, what the output's suffix says."""
     view: View = "rows"
     """A row per record, per value or per relation."""
-    table: str = "records"
+    table: str | None = None
+    """By default, the wrapper's name."""
     append: bool = False
     exact_csv: bool = False
     resume: bool = False

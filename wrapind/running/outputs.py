@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from pathlib import Path
 
 from wrapind.errors import WrapindError
 from wrapind.running.job import columns_of
 from wrapind.running.options import Format, RunOptions
+from wrapind.running.overwriting import spare_users_work
 from wrapind.sinks.base import Sink
-from wrapind.sources.kinds import HEAD_BYTES, is_own_report
 from wrapind.wrapper import Wrapper
 
 _FORMATS: dict[str, Format] = {
@@ -23,10 +22,7 @@ _FORMATS: dict[str, Format] = {
     ".xlsx": "xlsx",
     ".html": "html",
 }
-# Our own outputs start with `_page`.
-_START_OF_LABELS_OR_WRAPPER = (
-    rb'(?i)(?:\xef\xbb\xbf)?(?:\{\s*"(?:page|records|id|text|html)"|"?page"?[,;\t]|(?:#.*\n|\s)*format: \d)'
-)
+_NEARLY_ALWAYS = 0.95
 
 
 def format_of(output: Path | None, options: RunOptions) -> Format:
@@ -45,7 +41,7 @@ def format_of(output: Path | None, options: RunOptions) -> Format:
             )
         if output.exists() and not output.is_file():
             raise WrapindError(f"cannot write {output}: it is not an ordinary file")
-        _spare_users_work(output, known)
+        spare_users_work(output, known)
         chosen = known
     if not options.time_limit > 0:
         raise WrapindError("--time-limit takes a number of seconds above 0")
@@ -56,19 +52,15 @@ def format_of(output: Path | None, options: RunOptions) -> Format:
     return chosen
 
 
-def _spare_users_work(output: Path, chosen: Format) -> None:
-    """Pages and labels share their suffixes with outputs, and a slip such as `-o *.html` would cost one."""
-    try:
-        with output.open("rb") as file:
-            head = file.read(HEAD_BYTES)
-    except OSError:
-        return
-    if chosen == "html" and head and not is_own_report(head):
-        raise WrapindError(f"{output} is a page, not an earlier report; delete it, or choose another name")
-    if re.match(_START_OF_LABELS_OR_WRAPPER, head):
-        raise WrapindError(
-            f"{output} holds labels, documents or a wrapper; delete it, or choose another name"
-        )
+def table_of(wrapper: Wrapper, options: RunOptions) -> str:
+    if options.table is not None:
+        return options.table
+    return (wrapper.name or "records") + ("" if options.view == "rows" else f"_{options.view}")
+
+
+def _nearly_always_filled(wrapper: Wrapper) -> list[str]:
+    known = wrapper.spec.profile.fields if wrapper.spec.profile else {}
+    return [name for name in wrapper.spec.fields if name in known and known[name].filled >= _NEARLY_ALWAYS]
 
 
 def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:
@@ -86,7 +78,14 @@ def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:
             from wrapind.sinks.sqlite import SqliteSink
 
             single = options.view == "rows" and wrapper.spec.record is None and wrapper.spec.text is None
-            return SqliteSink(columns, options.table, append=options.append, one_row_a_page=single)
+            return SqliteSink(
+                columns,
+                table_of(wrapper, options),
+                append=options.append,
+                one_row_a_page=single,
+                expected=[] if options.view == "relations" else _nearly_always_filled(wrapper),
+                one_row_a_value=options.view == "spans",
+            )
         case "parquet":
             from wrapind.sinks.parquet import ParquetSink
 

@@ -34,6 +34,10 @@ class Summary(Struct):
     misfits: int = 0
     """Pages that are not of the wrapper's template."""
     notes: int = 0
+    pages_kept: int = 0
+    """Pages whose earlier rows stayed in the database, in place of their new ones."""
+    rows_left_out: int = 0
+    """Those new rows, which `rows` includes."""
     problems: list[Problem] = []
     """All those of a batch; the first hundred of a run."""
     health: Health = field(default_factory=Health)
@@ -67,5 +71,7 @@ class Summary(Struct):
         self.skipped += batch.skipped
         self.misfits += batch.misfits
         self.notes += batch.notes
+        self.pages_kept += batch.pages_kept
+        self.rows_left_out += batch.rows_left_out
         self.health.merge(batch.health)
         self.problems += batch.problems[: PROBLEMS_KEPT - len(self.problems)]

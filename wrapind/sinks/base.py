@@ -9,7 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NamedTuple
 
 import msgspec
 
@@ -26,6 +26,14 @@ class PageRows(msgspec.Struct, array_like=True, gc=False):
     name: str
     identity: str
     rows: list[tuple[Any, ...]]
+
+
+class LeftOut(NamedTuple):
+    """A page whose earlier rows stay in the output, in place of its new ones."""
+
+    page: str
+    reason: str
+    rows: int
 
 
 class Sink:
@@ -71,8 +79,8 @@ class FileSink(Sink, ABC):
         """Refuse before the run what `write` would refuse after it."""
 
     @abstractmethod
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[tuple[str, str]]:
-        """Write all or nothing, and return (page, why) for any page that had to be left out.
+    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
+        """Write all or nothing, and return the pages that had to be left out.
 
         `chunks` can be iterated more than once; `run` is the time at which the run started.
         """
@@ -94,7 +102,7 @@ class StreamSink(FileSink):
         stream.write(opening)
         stream.flush()
 
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[tuple[str, str]]:
+    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
         with replacing(path) as scratch, scratch.open("wb") as file:
             self.pour(chunks, file, is_file=True)
         return []

@@ -11,7 +11,7 @@ from typing import Any
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
-from wrapind.sinks.base import PAGE_COLUMN, FileSink, as_cell
+from wrapind.sinks.base import PAGE_COLUMN, FileSink, LeftOut, as_cell
 
 _GROUP_BYTES = 4 * 2**20
 _LARGEST_EXACT_FLOAT = 2**53
@@ -50,7 +50,7 @@ class ParquetSink(FileSink):
         if find_spec("pyarrow") is None:
             raise WrapindError("Parquet needs pyarrow: pip install 'wrapind[parquet]'")
 
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[tuple[str, str]]:
+    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
         import pyarrow
         import pyarrow.parquet
 

@@ -11,12 +11,13 @@ from typing import Any
 
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
-from wrapind.sinks.base import Draft, FileSink, PageRows, as_cell
+from wrapind.sinks.base import Draft, FileSink, LeftOut, PageRows, as_cell
 from wrapind.sinks.sqlite_schema import Table, TableRecord, inspect, prepare, quoted
 
 LOCK_WAIT_SECONDS = 60
 _SOURCES_A_QUERY = 128
 _DRIFTED = "its earlier rows were kept, because the wrapper no longer fits; see `wrapind check`"
+_TO_ACCEPT = "if that is right, delete them from the table and run again"
 _KEPT = (
     "its earlier rows were kept, because new ones would lose what you entered beside them; "
     "use --append or another --table"
@@ -24,9 +25,27 @@ _KEPT = (
 
 
 class SqliteSink(FileSink):
-    def __init__(self, columns: Sequence[Column], table: str, *, append: bool, one_row_a_page: bool) -> None:
+    def __init__(
+        self,
+        columns: Sequence[Column],
+        table: str,
+        *,
+        append: bool,
+        one_row_a_page: bool,
+        one_row_a_value: bool = False,
+        expected: Sequence[str] = (),
+    ) -> None:
         super().__init__(columns)
         self.table, self.append, self.one_row_a_page = table, append, one_row_a_page
+        self.one_row_a_value = one_row_a_value
+        self.expected = list(expected)
+        """The fields that nearly always have a value."""
+
+    def filled_in(self, rows: list[tuple[Any, ...]]) -> set[str]:
+        """The fields that have a value somewhere in these rows."""
+        if self.one_row_a_value:
+            return {row[0] for row in rows}
+        return {c.name for c, cells in zip(self.columns, zip(*rows)) if cells.count(None) < len(cells)}
 
     def encode(self, pages: list[PageRows]) -> bytes:
         if any(column.many or column.type != "text" for column in self.columns):
@@ -38,7 +57,7 @@ class SqliteSink(FileSink):
         with _opened(path, path if path.exists() else None) as database:
             inspect(database, self.table, self.columns, self.append)
 
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[tuple[str, str]]:
+    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
         with _opened(path, path) as database:
             database.execute("BEGIN IMMEDIATE")
             table = inspect(database, self.table, self.columns, self.append)
@@ -127,7 +146,7 @@ class _Loader:
         self._fields = ", ".join(quoted(column.name) for column in sink.columns)
         self._all = f"_page, _source, _run, _row, {self._fields}"
         self._marks = ", ".join("?" * (4 + len(sink.columns)))
-        self.left_out: list[tuple[str, str]] = []
+        self.left_out: list[LeftOut] = []
 
     def load(self, chunks: Iterable[bytes]) -> None:
         for pages in map(self._sink.decode, chunks):
@@ -166,16 +185,34 @@ class _Loader:
                 self._insert(self._lines(page, last + 1))
         elif self._sink.append:
             self._insert(self._lines(page))
-        elif self._sink.keeps_earlier_rows:
-            self.left_out.append((page.name, _DRIFTED))
+        elif reason := self._reason_to_keep(page):
+            self.left_out.append(LeftOut(page.name, reason, len(page.rows)))
         else:
             self._replace(page)
+
+    def _reason_to_keep(self, page: PageRows) -> str | None:
+        """Why the page's new rows are less to be trusted than its earlier ones, if they are."""
+        sink = self._sink
+        filled = sink.filled_in(page.rows) if sink.expected else set()
+        blank = [name for name in sink.expected if name not in filled]
+        if page.rows and not blank and not sink.keeps_earlier_rows:
+            return None
+        query = f"SELECT {self._fields} FROM {self._name} WHERE _source = ?"
+        if not (earlier := self._database.execute(query, [page.identity]).fetchall()):
+            return None
+        if sink.keeps_earlier_rows:
+            return _DRIFTED
+        if not page.rows:
+            return f"its earlier rows were kept, because it now gives none; {_TO_ACCEPT}"
+        if lost := ", ".join(sorted(sink.filled_in(earlier).intersection(blank))):
+            return f"its earlier rows were kept, because it now has no value for {lost}; {_TO_ACCEPT}"
+        return None
 
     def _replace(self, page: PageRows) -> None:
         lines = self._lines(page)
         carried = self._carried_over(page.identity, lines) if self._table.users_columns else {}
         if carried is None:
-            self.left_out.append((page.name, _KEPT))
+            self.left_out.append(LeftOut(page.name, _KEPT, len(lines)))
             return
         for line, (run, row) in carried.items():
             self._database.execute(

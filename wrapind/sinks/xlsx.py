@@ -11,7 +11,7 @@ from typing import Any
 
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
-from wrapind.sinks.base import FileSink, as_cell
+from wrapind.sinks.base import FileSink, LeftOut, as_cell
 
 ROWS_A_SHEET = 2**20 - 1
 _UNITS_A_CELL = 32_767
@@ -24,7 +24,7 @@ _LONGEST_ESCAPE = len("_x0000_")
 class XlsxSink(FileSink):
     """A text too long for a cell goes on in a column "NAME (2)"; too many rows, on further sheets."""
 
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[tuple[str, str]]:
+    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
         from lxml.etree import SerialisationError
         from openpyxl import Workbook
 
@@ -62,7 +62,7 @@ class XlsxSink(FileSink):
         )
         ahead = list(islice(rows, 1))
         for number in count(1):
-            sheet = workbook.create_sheet("rows" if number == 1 else f"rows {number}")
+            sheet = workbook.create_sheet(sheet_name(number))
             sheet.freeze_panes = "A2"
             for values in chain([header], ahead, islice(rows, ROWS_A_SHEET - 1)):
                 cells = [WriteOnlyCell(sheet, value) for value in values]
@@ -72,6 +72,10 @@ class XlsxSink(FileSink):
                 sheet.append(cells)
             if not (ahead := list(islice(rows, 1))):
                 break
+
+
+def sheet_name(number: int) -> str:
+    return "rows" if number == 1 else f"rows {number}"
 
 
 def _escaped(text: str) -> str:

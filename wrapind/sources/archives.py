@@ -28,7 +28,7 @@ class Member(NamedTuple):
     open: Callable[[], IO[bytes]]
 
 
-def zip_members(stream: IO[bytes]) -> Iterator[Member]:
+def zip_members(stream: IO[bytes], all_texts: bool) -> Iterator[Member]:
     with ExitStack() as resources:
         if (
             isinstance(stream, (zipfile.ZipExtFile, tarfile.ExFileObject)) or not stream.seekable()
@@ -40,7 +40,9 @@ def zip_members(stream: IO[bytes]) -> Iterator[Member]:
         folders = set(map(posixpath.dirname, pages))
         for info in members:
             path = info.filename
-            is_likely = _is_likely(path, pages.__contains__, posixpath.dirname(path) in folders)
+            is_likely = _is_likely(
+                path, pages.__contains__, not all_texts and posixpath.dirname(path) in folders
+            )
             yield Member(path, is_likely, partial(_open_zipped, archive, info))
 
 
@@ -60,7 +62,7 @@ def _copied(stream: IO[bytes], copy: IO[bytes]) -> IO[bytes]:
     return copy
 
 
-def tar_members(stream: IO[bytes]) -> Iterator[Member]:
+def tar_members(stream: IO[bytes], all_texts: bool) -> Iterator[Member]:
     html_folders: deque[str] = deque(maxlen=_RECENT_FOLDERS)
     with tarfile.open(fileobj=stream, mode="r|", bufsize=2**14) as archive:
         while info := archive.next():
@@ -69,7 +71,7 @@ def tar_members(stream: IO[bytes]) -> Iterator[Member]:
             if kind_of(path) == "html" and folder not in html_folders:
                 html_folders.appendleft(folder)
             # A tar has no index to ask whether a folder's page exists, so the folder's name decides.
-            is_likely = _is_likely(path, lambda _: True, folder in html_folders)
+            is_likely = _is_likely(path, lambda _: True, not all_texts and folder in html_folders)
             if info.isfile():
                 yield Member(path, is_likely, partial(_open_tarred, archive, info))
         # tarfile takes a damaged header for the end, where a real end has a second block of zeros.

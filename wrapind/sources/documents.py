@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -13,6 +14,7 @@ from wrapind.sources.entries import MEMBER, Skipped
 from wrapind.sources.streams import TOO_LARGE, lines_of
 
 _EXPECTED = 'each line is one JSON object with an "id" and a "text" or "html"'
+_NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
 _KEYS_OF_LABELS_AND_ROWS = {"page", "_page", "records", "spans"}
 
 
@@ -34,12 +36,12 @@ def read_documents(
             raise PageError(f"it is one JSON array, where {_EXPECTED}; `jq -c '.[]'` converts it")
         place = f"{MEMBER}line {number}"
         try:
-            yield _page(line, name + place, identity + place)
+            yield _page(line, name + place, identity, place)
         except PageError as error:
             yield Skipped(name + place, str(error))
 
 
-def _page(line: str, name: str, identity: str) -> Page:
+def _page(line: str, name: str, file: str, place: str) -> Page:
     if len(line) > MAX_PAGE_BYTES:
         raise PageError(TOO_LARGE)
     try:
@@ -52,12 +54,14 @@ def _page(line: str, name: str, identity: str) -> Page:
     if content is None:
         raise PageError(f"it holds no document; {_EXPECTED}")
     given = document.url if document.id in (None, "") else str(document.id)
-    return Page(content, given or name, given or identity, document.url, is_text=document.html is None)
+    # Many files count their documents from 1, so a number says which document it is only within its file.
+    identity = file + MEMBER + given if given and _NUMBER.fullmatch(given) else given or file + place
+    return Page(content, given or name, identity, document.url, is_text=document.html is None)
 
 
 def is_document(line: bytes) -> bool:
     try:
-        _page(line.decode("utf-8-sig", "replace"), "", "")
+        _page(line.decode("utf-8-sig", "replace"), "", "", "")
     except PageError:
         return False
     return True

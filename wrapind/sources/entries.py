@@ -36,6 +36,8 @@ class Archive(Struct):
 
     name: str
     location: str
+    all_texts: bool = False
+    """Whether its .txt members count even where they lie beside HTML."""
 
 
 class Url(Struct):

@@ -25,6 +25,15 @@ from wrapind.sources.streams import decompressed, open_location, read_all, read_
 
 MAX_NESTING = 3
 """Archives within archives."""
+_ZIPPED_DOCUMENTS = {
+    **dict.fromkeys(
+        ("xlsx", "xlsm", "ods"),
+        "it is a spreadsheet, not a page; to read the links in it, save it as CSV and give @FILE.csv::COLUMN",
+    ),
+    **dict.fromkeys(
+        ("docx", "odt", "pptx", "odp"), "it is an office document, not a page; save it as HTML or plain text"
+    ),
+}
 
 
 def load_file(file: File) -> Page | Skipped:
@@ -39,16 +48,18 @@ def load_file(file: File) -> Page | Skipped:
         if compression_of(content):
             content = read_all(decompressed(BytesIO(content)))
         kind = kind_of(name)
-        return page_of(content, kind if kind == "html" else _checked(kind, content), name, location)
+        return page_of(content, kind if kind == "html" else _checked(kind, name, content), name, location)
     except Exception as error:
         return Skipped(name, reason_for(error))
 
 
-def _checked(kind: Kind, content: bytes) -> Kind:
+def _checked(kind: Kind, name: str, content: bytes) -> Kind:
     """Read as one page, an archive under another name would give rows with its escapes left in them."""
     suffix = suffix_by_content(content[:HEAD_BYTES]) if kind in ("other", "unknown") else ""
     if suffix == ".jsonl" and not is_document(content.partition(b"\n")[0]):
         return kind
+    if suffix == ".zip" and (cause := _ZIPPED_DOCUMENTS.get(name.rpartition(".")[2].lower())):
+        raise PageError(cause)
     if kind_of(suffix) in ARCHIVES:
         raise PageError(f"its content is that of a {suffix} file; end its name in that")
     return kind_of(suffix) if suffix else kind
@@ -60,7 +71,9 @@ def unpack_archive(archive: Archive, wanted: str | None = None) -> Iterator[Page
     progress = ""
     try:
         with open_location(archive.location) as stream:
-            for page in _unpack(decompressed(stream), kind_of(name), name, identity, 1, wanted):
+            for page in _unpack(
+                decompressed(stream), kind_of(name), name, identity, 1, wanted, archive.all_texts
+            ):
                 yield page
                 progress = f"; nothing after {page.name} was read"
     except Exception as error:
@@ -78,7 +91,7 @@ def read_member(archive: Archive, member: str) -> Page | Skipped:
     return Skipped(wanted, f"{archive.name} holds no such page")
 
 
-def unpack_unnamed(stream: IO[bytes], name: str) -> Iterator[Page | Skipped]:
+def unpack_unnamed(stream: IO[bytes], name: str, all_texts: bool = False) -> Iterator[Page | Skipped]:
     """The pages in a pipe, whose kind only its content tells."""
     import hashlib
 
@@ -86,7 +99,8 @@ def unpack_unnamed(stream: IO[bytes], name: str) -> Iterator[Page | Skipped]:
     if compression_of(head):
         stream = decompressed(rejoined(head, stream))
         head = stream.read(HEAD_BYTES)
-    for page in _unpack(rejoined(head, stream), kind_of(suffix_by_content(head)), name, name, 1, None):
+    kind = kind_of(suffix_by_content(head))
+    for page in _unpack(rejoined(head, stream), kind, name, name, 1, None, all_texts):
         # Two pages that came down a pipe are the same page only if they read the same.
         if isinstance(page, Page) and _leads_to(name, page.identity):
             content = page.content if isinstance(page.content, bytes) else page.content.encode()
@@ -99,7 +113,7 @@ def _leads_to(name: str, wanted: str) -> bool:
 
 
 def _unpack(
-    stream: IO[bytes], kind: Kind, name: str, identity: str, depth: int, wanted: str | None
+    stream: IO[bytes], kind: Kind, name: str, identity: str, depth: int, wanted: str | None, all_texts: bool
 ) -> Iterator[Page | Skipped]:
     if kind not in ARCHIVES:
         yield page_of(read_all(stream), kind, name, identity)
@@ -114,12 +128,13 @@ def _unpack(
     else:
         from wrapind.sources.archives import tar_members, zip_members
 
-        for path, is_likely, open_member in (zip_members if kind == "zip" else tar_members)(stream):
+        members = zip_members if kind == "zip" else tar_members
+        for path, is_likely, open_member in members(stream, all_texts):
             inner = name + MEMBER + path
             if _leads_to(inner, wanted) if wanted else is_likely:
                 try:
                     with open_member() as member:
                         content, place = decompressed(member), identity + MEMBER + path
-                        yield from _unpack(content, kind_of(path), inner, place, depth + 1, wanted)
+                        yield from _unpack(content, kind_of(path), inner, place, depth + 1, wanted, all_texts)
                 except Exception as error:
                     yield Skipped(inner, reason_for(error))

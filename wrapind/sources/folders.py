@@ -12,7 +12,7 @@ from itertools import chain, islice
 
 from wrapind.sources.documents import holds_labels_or_rows
 from wrapind.sources.entries import Archive, File, Skipped
-from wrapind.sources.kinds import ARCHIVES, HEAD_BYTES, has_markup, kind_of
+from wrapind.sources.kinds import ARCHIVES, HEAD_BYTES, has_markup, is_own_report, is_remote, kind_of
 from wrapind.sources.streams import decompressed, lines_of, open_location, reason_for
 
 SORTED_IN_MEMORY = 30_000
@@ -44,12 +44,24 @@ def file_entry(name: str, location: str) -> File | Archive:
     return Archive(name, location) if kind_of(name) in ARCHIVES else File(name, location)
 
 
-def found_entry(name: str, location: str, *, beside_html: bool) -> File | Archive | None:
+def is_html_page(name: str, location: str) -> bool:
+    """A report that wrapind wrote is not one, and says nothing of the files beside it."""
+    if kind_of(name) not in ("html", "mhtml"):
+        return False
+    if is_remote(location) or os.path.isfile(location):  # opening a pipe would wait for ever
+        with suppress(Exception), open_location(location) as file:
+            return not is_own_report(file.read(HEAD_BYTES))
+    return True
+
+
+def found_entry(
+    name: str, location: str, *, beside_html: bool, all_texts: bool = False
+) -> File | Archive | None:
     """The entry for a file that the user did not name, or None if it holds no pages."""
     kind = kind_of(name)
     if kind == "html":
         return File(name, location)
-    if kind == "other" or (kind == "text" and beside_html):
+    if kind == "other" or (kind == "text" and beside_html and not all_texts):
         return None
     if kind == "jsonl" or (kind == "unknown" and beside_html):
         # A file that cannot be looked into is kept, so that reading it reports why.
@@ -61,7 +73,9 @@ def found_entry(name: str, location: str, *, beside_html: bool) -> File | Archiv
     return file_entry(name, location)
 
 
-def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[File | Archive | Skipped]:
+def walk(
+    folder: str, above: tuple[str, ...] = (), *, all_texts: bool = False
+) -> Iterator[File | Archive | Skipped]:
     """Every file of pages in and under a folder."""
     resolved = os.path.realpath(folder)
     if resolved in above:  # a link that leads back up
@@ -74,7 +88,7 @@ def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[File | Archive | 
         nonlocal has_html
         for item in found:
             if not is_hidden(name := item.name):
-                has_html = has_html or kind_of(name) in ("html", "mhtml")
+                has_html = has_html or is_html_page(name, item.path)
                 yield name if item.is_file(follow_symlinks=False) else name + "\0"
 
     try:
@@ -89,12 +103,12 @@ def walk(folder: str, above: tuple[str, ...] = ()) -> Iterator[File | Archive | 
             path = path[:-1]
             if os.path.isdir(path):
                 if not is_asset_folder(path):
-                    yield from walk(path, (*above, resolved))
+                    yield from walk(path, (*above, resolved), all_texts=all_texts)
                 continue
             if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device would never end
                 continue
             location = os.path.realpath(path)
-        if entry := found_entry(path, location, beside_html=has_html):
+        if entry := found_entry(path, location, beside_html=has_html, all_texts=all_texts):
             yield entry
 
 

@@ -33,16 +33,22 @@ STANDARD_INPUT = "-"
 _WILDCARD = re.compile(r"[*?\[]")
 
 
-def list_entries(inputs: Input | Iterable[Input]) -> Iterator[Entry]:
-    """An entry for each file, URL and piped page. Nothing is opened but folders, lists and pipes."""
+def list_entries(inputs: Input | Iterable[Input], *, all_texts: bool = False) -> Iterator[Entry]:
+    """An entry for each file, URL and piped page. Nothing is opened but folders, lists and pipes.
+
+    With `all_texts`, a folder's .txt files count even where they lie beside HTML.
+    """
     names = [inputs] if isinstance(inputs, (str, os.PathLike)) else inputs
-    lister = _Lister()
+    lister = _Lister(all_texts)
     # Among many texts, one that is just a URL is a text; fetching it would be a nasty surprise.
     is_alone = isinstance(names, Sized) and len(names) == 1
     for given in names:
         name = os.fspath(given)
         try:
-            yield from lister.typed(name, is_alone) if isinstance(given, str) else lister.listed(name)
+            for entry in lister.typed(name, is_alone) if isinstance(given, str) else lister.listed(name):
+                if all_texts and isinstance(entry, Archive):
+                    entry.all_texts = True
+                yield entry
         except Exception as error:
             yield Skipped(without_password(name), reason_for(error))
 
@@ -52,7 +58,8 @@ def url_entry(address: str) -> Url:
 
 
 class _Lister:
-    def __init__(self) -> None:
+    def __init__(self, all_texts: bool) -> None:
+        self._all_texts = all_texts
         self._resolved_folder = lru_cache(maxsize=256)(os.path.realpath)
         self._previous = ""
 
@@ -76,7 +83,7 @@ class _Lister:
         if is_remote(name):
             from wrapind.sources.stores import list_store
 
-            return list_store(name)
+            return list_store(name, all_texts=self._all_texts)
         try:
             mode = os.lstat(name).st_mode
         except (OSError, ValueError) as error:
@@ -86,7 +93,7 @@ class _Lister:
             return [file_entry(name, os.path.join(self._resolved_folder(folder), base))]
         if os.path.isdir(name):
             # The shell turns `saved/*` into each page followed by the folder of its images.
-            return [] if previous in pages_owning(name) else walk(name)
+            return [] if previous in pages_owning(name) else walk(name, all_texts=self._all_texts)
         if os.path.isfile(name):
             return [file_entry(name, os.path.realpath(name))]
         return self._pipe_file(name)
@@ -97,7 +104,9 @@ class _Lister:
             return [read_member(Archive(archive, os.path.realpath(archive)), member)]
         if name.startswith("www.") and not _WILDCARD.search(name.partition("?")[0]):
             return [Skipped(name, "there is no such file; start a URL with https://")]
-        return _matches(name) if _WILDCARD.search(name) else [Skipped(name, reason_for(error))]
+        return (
+            _matches(name, self._all_texts) if _WILDCARD.search(name) else [Skipped(name, reason_for(error))]
+        )
 
     def _list_file(self, name: str) -> Iterator[Entry]:
         path, _, column = name.partition(MEMBER)
@@ -120,7 +129,9 @@ class _Lister:
             raise PageError("it is the terminal; pipe a page in, or name a file")
         head = stream.read(HEAD_BYTES)
         whole = rejoined(head, stream)
-        return _read_list(whole, name, _only_url) if holds_only_urls(head) else unpack_unnamed(whole, name)
+        if holds_only_urls(head):
+            return _read_list(whole, name, _only_url)
+        return unpack_unnamed(whole, name, self._all_texts)
 
 
 def _read_list(
@@ -142,7 +153,7 @@ def _only_url(link: str, place: str) -> list[Entry]:
     return [Skipped(place, f"{link[:80]!r} is not an http(s) URL; a field with `type: url` gives whole ones")]
 
 
-def _matches(pattern: str) -> Iterator[Entry]:
+def _matches(pattern: str, all_texts: bool) -> Iterator[Entry]:
     import glob
 
     takes_everything = os.path.basename(pattern).strip("*") == ""
@@ -154,7 +165,7 @@ def _matches(pattern: str) -> Iterator[Entry]:
             continue
         if os.path.isdir(path):
             if "**" not in pattern:  # which matches the files in it too
-                yield from walk(path)
+                yield from walk(path, all_texts=all_texts)
         elif not takes_everything:
             yield file_entry(path, os.path.realpath(path))
         elif entry := found_entry(path, os.path.realpath(path), beside_html=False):

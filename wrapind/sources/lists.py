@@ -13,7 +13,7 @@ import msgspec
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES
 from wrapind.sources.entries import MEMBER
-from wrapind.sources.kinds import kind_of
+from wrapind.sources.kinds import HEAD_BYTES, kind_of
 from wrapind.sources.streams import decompressed, lines_of, open_location
 
 _LINES_ABOVE_A_HEADER = 20
@@ -24,8 +24,10 @@ def holds_only_urls(head: bytes) -> bool:
     """Whether the first bytes of a file are those of a list of URLs."""
     plain = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # in UTF-8 or UTF-16
     lines = [line for line in map(bytes.strip, plain.splitlines()) if line and not line.startswith(b"#")]
-    # The last line may be cut short.
-    return bool(lines) and all(map(_URL_LINE.fullmatch, lines[:-1] or lines))
+    is_cut = len(head) >= HEAD_BYTES
+    if is_cut and lines and any(start.startswith(lines[-1].lower()) for start in (b"http://", b"https://")):
+        lines.pop()
+    return bool(lines) and all(map(_URL_LINE.fullmatch, lines))
 
 
 def column_of(path: str, column: str) -> Iterator[tuple[str, str, str]]:

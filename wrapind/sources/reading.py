@@ -18,10 +18,15 @@ if TYPE_CHECKING:
     from wrapind.sources.web import Fetcher
 
 
-def read_pages(inputs: Input | Iterable[Input], fetching: Fetching | None = None) -> Iterator[Page | Skipped]:
-    """Every page of the inputs, lazily and in order; what cannot be read comes as `Skipped`."""
+def read_pages(
+    inputs: Input | Iterable[Input], fetching: Fetching | None = None, *, all_texts: bool = False
+) -> Iterator[Page | Skipped]:
+    """Every page of the inputs, lazily and in order; what cannot be read comes as `Skipped`.
+
+    With `all_texts`, .txt files count even where they lie beside HTML.
+    """
     with closing(Reader(fetching or Fetching())) as reader:
-        for entry in list_entries(inputs):
+        for entry in list_entries(inputs, all_texts=all_texts):
             yield from reader.pages_of(entry)
 
 

@@ -11,11 +11,11 @@ import fsspec
 from wrapind.errors import PageError
 from wrapind.sources.entries import MEMBER, Archive, Entry, Skipped
 from wrapind.sources.files import read_member
-from wrapind.sources.folders import file_entry, found_entry, is_hidden, pages_owning
+from wrapind.sources.folders import file_entry, found_entry, is_hidden, is_html_page, pages_owning
 from wrapind.sources.kinds import ARCHIVES, kind_of, without_password
 
 
-def list_store(address: str) -> Iterator[Entry]:
+def list_store(address: str, *, all_texts: bool = False) -> Iterator[Entry]:
     """The files at an address, which may be a folder or a glob."""
     archive, _, member = address.partition(MEMBER)
     if member and kind_of(archive) in ARCHIVES:
@@ -41,9 +41,11 @@ def list_store(address: str) -> Iterator[Entry]:
         for folder, folders, files in store.walk(path, on_error="raise"):
             names = set(files)
             folders[:] = sorted(f for f in folders if not is_hidden(f) and names.isdisjoint(pages_owning(f)))
-            has_html = any(kind_of(name) == "html" for name in files)
+            has_html = any(is_html_page(*addressed(posixpath.join(folder, name))) for name in files)
             for name in sorted(name for name in files if name and not is_hidden(name)):
-                if entry := found_entry(*addressed(posixpath.join(folder, name)), beside_html=has_html):
+                if entry := found_entry(
+                    *addressed(posixpath.join(folder, name)), beside_html=has_html, all_texts=all_texts
+                ):
                     yield entry
     else:
         yield file_entry(without_password(address), address)

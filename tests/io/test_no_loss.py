@@ -1,0 +1,185 @@
+"""What a run must not replace, and inputs that it must not mistake or miss."""
+
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import openpyxl
+import pyarrow.parquet
+import pytest
+
+import wrapind
+from wrapind.running import RunOptions, extract_to
+from wrapind.sinks import xlsx
+from wrapind.sources import read_pages
+from wrapind.sources.kinds import HEAD_BYTES, leaves_the_web
+from wrapind.sources.lists import holds_only_urls
+
+
+def column(query):
+    with closing(sqlite3.connect("out.db")) as database, database:
+        return [value for (value,) in database.execute(query)]
+
+
+@pytest.fixture
+def rent():
+    patterns = "text: {patterns: [{pattern: 'rent {Number}', fields: [rent]}]}"
+    Path("rent.yaml").write_text(f"format: 1\nfields: {{rent: {{}}}}\n{patterns}\n")
+    return wrapind.load("rent.yaml")
+
+
+@pytest.fixture
+def refused(shop, extract):
+    shop.page("a.html", "Tea")
+
+    def check(output, *words):
+        before = Path(output).read_bytes()
+        assert "choose another name" in extract("a.html", "-o", output, *words, status=1).stderr
+        assert Path(output).read_bytes() == before
+
+    return check
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "parquet", "db"])
+@pytest.mark.parametrize("content", ["Labels\npage,name\n", "name,page\n", "_pages,n\n", '{"a": 1}', "x"])
+def test_a_file_that_is_no_earlier_output_is_refused(refused, suffix, content):
+    Path(f"mine.{suffix}").write_text(content)
+    refused(f"mine.{suffix}")
+
+
+def test_workbooks_tables_and_databases_of_the_user_are_refused(refused, extract):
+    workbook = openpyxl.Workbook()
+    workbook.active.append(["page", "name"])
+    workbook.save("labels.xlsx")
+    refused("labels.xlsx")
+    extract("a.html", "-o", "out.xlsx")
+    workbook = openpyxl.load_workbook("out.xlsx")
+    workbook.create_sheet("notes")
+    workbook.save("out.xlsx")
+    refused("out.xlsx")
+    pyarrow.parquet.write_table(pyarrow.table({"name": ["Tea"]}), "mine.parquet")
+    refused("mine.parquet")
+    extract("a.html", "-o", "out.db")
+    refused("out.db", "--format", "csv")
+
+
+@pytest.mark.parametrize("suffix", ["csv", "jsonl", "xlsx", "parquet", "db", "html"])
+def test_an_empty_file_and_an_earlier_output_are_replaced(shop, extract, monkeypatch, suffix):
+    monkeypatch.setattr(xlsx, "ROWS_A_SHEET", 1)
+    (output := Path(f"out.{suffix}")).touch()
+    for name in ("Tea", "Sage"):
+        before = output.read_bytes()
+        shop.page("a.html", name, "Mint")
+        extract("a.html", "-o", output)
+        assert output.read_bytes() != before
+
+
+@pytest.mark.parametrize(("filled", "kept"), [(1.0, True), (0.5, False)])
+@pytest.mark.parametrize("spans", [False, True])
+def test_a_page_that_lost_a_usual_value_keeps_its_rows(shop, extract, filled, kept, spans):
+    profile = f"profile: {{pages: 3, fields: {{by: {{filled: {filled}}}}}}}"
+    shop.wrapper("name: {left: '<b>'}, by: {left: '<i>'}", record=profile)
+    Path("pages").mkdir()
+    for number in range(10):
+        Path(f"pages/{number}.html").write_text(f"<b>Tea {number}</b>" + f"<i>M{number}</i>" * (number < 9))
+    words = ("pages", "-o", "out.db", "--table", "t", *["--spans"] * spans)
+    extract(*words)
+    Path("pages/0.html").write_text("<b>Tea 0</b><em>M0</em>")
+    errors = extract(*words, status=3 * kept).stderr
+    assert ("M0" in column(f"SELECT {'value' if spans else 'by'} FROM t")) == kept
+    assert ("it now has no value for by" in errors) == kept
+    assert (f"{17 if spans else 9} new rows in out.db; 1 page kept earlier rows" in errors) == kept
+
+
+def test_an_unusual_number_of_records_keeps_the_earlier_rows(shop, extract):
+    shop.wrapper(record="record: {open: '<li>'}\nprofile: {pages: 5, records: [10, 10], fields: {name: {}}}")
+    for count, status in ((10, 0), (2, 3)):
+        for number in range(4):
+            shop.page(f"pages/{number}.html", *range(count))
+        errors = extract("pages", "-o", "out.db", status=status).stderr
+    assert "0 new rows in out.db; 4 pages kept earlier rows" in errors
+    assert column("SELECT count(*) FROM shop") == [40]
+
+
+def test_a_text_that_now_gives_nothing_costs_no_rows(rent):
+    Path("a.txt").write_text("rent 500")
+    Path("b.txt").write_text("nothing")
+    assert not extract_to(rent, ["a.txt", "b.txt", "b.txt"], "out.db").needs_a_look
+    extract_to(rent, "a.txt", "out.csv")
+    Path("a.txt").write_text("Service unavailable")
+    assert extract_to(rent, ["a.txt", "b.txt"], "out.db").pages_kept == 1
+    assert column("SELECT rent FROM rent") == ["500"]
+    with pytest.raises(wrapind.WrapindError, match="left as it was"):
+        extract_to(rent, "a.txt", "out.csv")
+    assert "500" in Path("out.csv").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"), [(1, ["feb", "jan"]), ("01", ["feb", "jan"]), ("ad-1", ["feb"])]
+)
+def test_a_numeric_id_counts_only_within_its_file(shop, extract, key, expected):
+    for month in ("jan", "feb") * 2:
+        Path(f"{month}.jsonl").write_text(json.dumps({"id": key, "html": shop.html(month)}))
+        extract(f"{month}.jsonl", "-o", "out.db")
+    assert column("SELECT name FROM shop ORDER BY name") == expected
+
+
+def test_in_python_too_each_wrapper_has_its_own_table(shop):
+    shop.page("a.html", "Tea")
+    (saved := wrapind.Wrapper(shop.wrapper().spec)).save("saved.yaml")
+    for wrapper in (shop.wrapper(), shop.wrapper(path="other.yaml"), saved):
+        extract_to(wrapper, "a.html", "out.db")
+    extract_to(saved, "a.html", "out.db", RunOptions(view="spans"))
+    assert column("SELECT name FROM _wrapind ORDER BY 1") == ["other", "saved", "saved_spans", "shop"]
+
+
+def test_html_hides_no_texts_from_a_text_wrapper_nor_a_report_from_anyone(rent):
+    Path("ads").mkdir()
+    Path("ads/z.txt").write_text("rent 500")
+    extract_to(rent, "ads", "ads/report.html")
+    store = Path("ads").resolve().as_uri()
+    assert [Path(page.name).name for page in read_pages(["ads", store])] == ["z.txt"] * 2
+    Path("ads/report.html").unlink()
+    Path("ads/index.html").write_text("<html>Index")
+    for source in (
+        "ads",
+        "ad?",
+        store,
+        *(shutil.make_archive("all", kind, "ads") for kind in ("zip", "tar")),
+    ):
+        assert extract_to(rent, source, "out.csv").rows == 1
+
+
+def test_only_a_file_of_nothing_but_urls_is_a_list():
+    line = b"https://a.example/x\n"
+    assert not holds_only_urls(line + b"Flat to let, rent 500\n")
+    assert not holds_only_urls((line + b"Flat to let. " * 1000)[:HEAD_BYTES])
+    assert holds_only_urls(line * 2)
+    for shift in range(len(line)):
+        assert holds_only_urls((b"\n" * shift + line * 1000)[:HEAD_BYTES])
+
+
+def test_every_spelling_of_a_local_host_is_off_the_web():
+    local = [
+        "127.1",
+        "2130706433",
+        "0x7f.1",
+        "0177.0.0.1",
+        "127.0.0.1.",
+        "[::ffff:127.0.0.1]",
+        "router",
+        "a.lan",
+    ]
+    public = ["other.example", "1.example.", "thé.example"]
+    assert [
+        host for host in local + public if leaves_the_web("http://shop.example/", f"http://{host}/")
+    ] == local
+    assert not leaves_the_web("http://intranet/", "http://wiki/")
+
+
+def test_a_workbook_given_as_an_input_is_called_one():
+    openpyxl.Workbook().save("list.xlsx")
+    (skipped,) = read_pages("list.xlsx")
+    assert skipped.reason.startswith("it is a spreadsheet")
