@@ -29,7 +29,7 @@ def states(result):
 def test_a_table_becomes_cards(list_wrapper):
     result = wrapind.repair(list_wrapper, lists(cards))
     assert result.wrapper.extract(cards(batch(9))) == only(batch(9), *list_wrapper.spec.fields)
-    assert not result.problems
+    assert [problem.partition(":")[0] for problem in result.problems] == ["stock is unsure"]
     assert wrapind.check(result.wrapper, lists(cards, range(8, 12))).fits
 
 

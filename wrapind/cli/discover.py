@@ -11,6 +11,7 @@ from wrapind.cli import NEEDS_A_LOOK
 from wrapind.cli.findings import samples_line
 from wrapind.cli.inputs import PageInputs, page_inputs
 from wrapind.cli.learning import say
+from wrapind.errors import WrapindError
 from wrapind.sinks.terminal import printable
 
 
@@ -54,7 +55,7 @@ def command(
     Delete the fields that you do not want from the file, and rename the others.
 
     \b
-      wrapind discover pages/ -o shop.yaml
+      wrapind discover pages/ -o found.yaml
       wrapind discover crawl/ --templates
     """
     if only_sort == bool(output):
@@ -69,6 +70,8 @@ def command(
     from wrapind.rules.file import check_output
 
     check_output(output)
+    if output.exists():
+        raise WrapindError(f"{output} already exists; give the new wrapper another name, or delete that file")
     wrapper = discover(inputs.read(), many=many, max_fields=max_fields, template=template, encoding=encoding)
     wrapper.save(output)
     report = wrapper.report

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     type=click.Path(dir_okay=False, path_type=Path),
     help="The new wrapper file to write.",
 )
-@page_inputs(cache="renew")
+@page_inputs(cache="off")
 def command(wrapper_file: Path, inputs: PageInputs, output: Path) -> None:
     """Find the broken fields of WRAPPER again on the PAGEs of the changed site, and write a new wrapper.
 

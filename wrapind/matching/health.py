@@ -4,11 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
+from itertools import islice
 
 from msgspec import Struct
 
-from wrapind.matching.health_places import cut_number, words_of
-from wrapind.matching.health_shapes import as_example, family_of, has_usual_length, resemblance, shape_of
+from wrapind.matching.health_places import cut_number, is_struck, words_of
+from wrapind.matching.health_shapes import (
+    TEXT,
+    as_example,
+    family_of,
+    has_usual_length,
+    resemblance,
+    shape_of,
+)
 from wrapind.matching.health_sights import Sight, evenly
 from wrapind.matching.outcome import Outcome
 from wrapind.matching.records import PageMatcher
@@ -18,6 +26,7 @@ from wrapind.rules.model import Spec
 EXAMPLES_KEPT = 3
 _VALUES_A_PAGE = 8
 _NUMBERS_A_PAGE = 50
+_RECORDS_A_PAGE = 40
 _PLACES_A_PAGE = 2
 _LONGEST_SAMPLE = 500
 _LONGEST_STRIDE = 512
@@ -151,6 +160,23 @@ class Monitor:
                 health.test(name, "several").add(page, len(lists), lone)
             health.test(name, "varied").add(page, len(lists), [])
             self._test_places(page, name, sight, health)
+            if self._profiles[name].shapes:
+                self._test_novelties(page, name, sight, health)
+
+    def _test_novelties(self, page: str, name: str, sight: Sight, health: Health) -> None:
+        """What no value of the profile had. A sale shows on a few records only, so more are looked at."""
+        profile, having = self._profiles[name], sight.having(name)
+        firsts = [record[name][0] for _, record in evenly(having, _RECORDS_A_PAGE)]
+        if not profile.struck:
+            struck = [as_example(found.value) for found in firsts if is_struck(sight.markup, found)]
+            health.test(name, "struck").add(page, len(firsts), struck)
+        if len(firsts) > 1 and TEXT not in profile.shapes and sum(profile.shapes.values()) > 0.995:
+            strays = (as_example(f.value) for f in firsts if shape_of(f.value) not in profile.shapes)
+            health.test(name, "shape on a page").add(page, 1, list(islice(strays, 1)))
+        if not profile.label and not profile.prefixed:
+            prefix = sight.prefix(name, *having[0]) or ""
+            is_new = prefix and not set(words_of(prefix)) & set(profile.near.split())
+            health.test(name, "label added").add(page, 1, [as_example(prefix)] if is_new else [])
 
     def _test_values(self, page: str, name: str, values: list[str], health: Health) -> None:
         profile = self._profiles[name]

@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_SCRIPT, IN_TEXT, Found
+from wrapind.matching.places import byte_span
 from wrapind.pages.markup import Markup
 from wrapind.pages.tables import Grid, grid_around
 from wrapind.pages.text import plain_text, visible_text
@@ -23,6 +24,9 @@ _NAMING = re.compile(
 )
 _START_TAG = re.compile(rb"<([a-zA-Z][^\s/>]*)([^>]*)")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[^\x00-\x7f\W\d]{2,}")
+_STRIKING = re.compile(rb"<(?:del|s|strike)(?:\s[^<>]*)?>|line-through[^<>]*>")
+_STRUCK = re.compile(rb"(?:%b)(?:[^<]|<[^/])*\Z" % _STRIKING.pattern)
+_BLOCK_EDGE = re.compile(rb"</?(?:t[dhr]|li|[uo]l|div|p|br|h\d|d[dlt]|article|section|header|nav|main)\b")
 _TELLING_TAGS = (b"h1", b"h2", b"h3", b"time", b"title", b"img", b"cite", b"address")
 
 
@@ -64,6 +68,25 @@ def text_before(markup: Markup, found: Found, floor: int = 0) -> tuple[str, bool
                 break
     is_label = is_heading or text.endswith((":", "："))
     return " ".join(text.rstrip(":： ").split()[-4:])[-_LONGEST_LABEL:], is_label
+
+
+def is_struck(markup: Markup, found: Found) -> bool:
+    """Crossed out, as an old price is."""
+    if found.kind != IN_TEXT or not _STRIKING.search(markup.folded, max(found.start - 250, 0), found.end):
+        return False
+    start = (byte_span(markup, found) or (found.start,))[0]
+    return bool(_STRUCK.search(markup.folded, max(start - 250, 0), start))
+
+
+def prefix_of(markup: Markup, found: Found, floor: int) -> str | None:
+    """A label, or words on the value's own line that may serve as one: "Last updated"."""
+    text, is_label = text_before(markup, found, floor)
+    if not words_of(text) or any(map(str.isdigit, text)):
+        return None
+    if is_label or _own_text(markup, found)[0]:
+        return text
+    runs = list(_TEXT_RUN.finditer(markup.folded, max(found.start - _REACH, floor), found.start))
+    return text if runs and not _BLOCK_EDGE.search(markup.folded, runs[-1].end(), found.start) else None
 
 
 def unit_after(markup: Markup, found: Found, limit: int) -> str | None:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TypeVar
 
 from wrapind.errors import PageError
-from wrapind.matching.health_places import words_near, words_of
+from wrapind.matching.health_places import is_struck, words_near, words_of
 from wrapind.matching.health_shapes import as_example, shape_of
 from wrapind.matching.health_sights import Sight, evenly
 from wrapind.matching.outcome import Outcome
@@ -98,14 +98,18 @@ def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
     is_counted = sights[0].matcher.spec.fields[name].nth is not None
     lengths = sorted(map(len, values))
     shapes = Counter(map(shape_of, values)).most_common(_SHAPES)
+    label = _usual(labels) if len({tuple(words_of(label)) for label in labels if label}) == 1 else None
+    sampled = [(sight, *each) for sight in sights for each in evenly(having[sight], _VALUES_A_PAGE)]
     return FieldProfile(
         filled=round(len(lists) / sum(len(sight.records) for sight in sights), 2),
         several=round(sum(len(found) > 1 for found in lists) / len(lists), 2) or 0,
         distinct=round(len(set(values)) / len(values), 1),
         shapes={shape: round(n / len(values), 2) for shape, n in shapes if n >= 0.02 * len(values)},
         length=(lengths[len(lengths) // 20], lengths[-1 - len(lengths) // 20]),
-        label=_usual(labels) if len({tuple(words_of(label)) for label in labels if label}) == 1 else None,
+        label=label,
         unit=_usual([place.unit for place in places]),
+        prefixed=not label and any(s.prefix(name, scope, r) for s, scope, r in evenly(sampled, 2 * _PLACES)),
+        struck=any(is_struck(sight.markup, record[name][0]) for sight, _, record in sampled),
         matches=matches.pop() if len(matches) == 1 and (is_counted or matches == {1}) else None,
         near=" ".join([word for word, n in near.items() if n >= 0.75 * len(spots)][:_NEAR_WORDS]),
         examples=_examples(values),

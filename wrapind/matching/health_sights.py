@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from wrapind.matching.fields import Found
-from wrapind.matching.health_places import label_of, unit_after
+from wrapind.matching.health_places import label_of, prefix_of, unit_after
 from wrapind.matching.records import PageMatcher, Record
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.markup import Markup
@@ -52,6 +52,13 @@ class Sight:
             unit_after(self.markup, found, limit),
             self._matches(name, scope, found),
         )
+
+    def prefix(self, name: str, scope: Scope, record: Record) -> str | None:
+        """The words right before the field's value, unless they are another field's."""
+        found = record[name][0]
+        text = prefix_of(self.markup, found, min(self.floor(name, scope), found.start))
+        values = (each.value for other in record if other != name for each in record[other])
+        return text if text and not any(text in value for value in values) else None
 
     def _matches(self, name: str, scope: Scope, found: Found) -> int | None:
         """How many a rule that counts has to choose from, or how many rivals stand next to a first match."""

@@ -120,7 +120,7 @@ def _of_pages(spec: Spec, health: Health) -> Iterator[Finding]:
             f"records are being missed: {profile.counter} stands on the page more often than in the rows"
         )
         yield Finding(None, "lost", message, tuple(lost.examples))
-    elif low >= 0.8 * high and profile.pages > 2 and records.off == records.tried >= 3 and not lost.tried:
+    elif low >= 0.8 * high and profile.pages > 2 and records.off == records.tried >= 3:
         usual = str(low) if low == high else f"{low} to {high}"
         yield Finding(None, "records", f"no page has the usual {usual} records", tuple(records.examples))
 
@@ -186,6 +186,12 @@ class _FieldVerdict:
                 continue
             if test.off >= (3 if kind == "matches" else 2) or (kind == "label" and self.pages >= 3):
                 return self._finding(kind, message)
+        struck, added = self.tests.get("struck", Test()), self.tests.get("label added", Test())
+        if struck.off >= 2 or struck.off == struck.tried == 1:
+            return self._finding("struck", "it reads values that are crossed out, as an old price is")
+        # Words that differ from page to page are data, not a label.
+        if added.off >= max(0.8 * added.tried, 3) and len({text for _, text in added.examples}) == 1:
+            return self._finding("label added", f"it had no label and now follows {added.examples[0][1]!r}")
         return None
 
     def _of_values(self) -> Finding | None:
@@ -204,6 +210,11 @@ class _FieldVerdict:
         kind = "family" if is_loose or self.sampled < 2 else "shape"
         if self._is_off(kind, max(1 - sum(own.shapes.values()), 0), 0.4):
             return self._finding(kind, f"its values have another shape than {was}{hint}")
+        strays = self.tests.get("shape on a page", Test())
+        if strays.off >= max(0.8 * strays.tried, 3) and self._is_off("shape on a page", 0, 0.8, per_page=1):
+            return self._finding(
+                "shape on a page", f"page after page has a value of another shape than {was}"
+            )
         is_swapped = is_like_other and self._share(f"like {self.name}", other) >= 0.6 and self.sampled >= 3
         if looked.tried >= 3 and (is_swapped or self._share(f"of {other}") >= 0.6):
             return self._finding(closest, f"its values look like those of {other}, and not like {was}")

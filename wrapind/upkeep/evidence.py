@@ -13,13 +13,15 @@ from wrapind.discovery.names import header_of
 from wrapind.discovery.survey import Reading
 from wrapind.discovery.worth import marks_above
 from wrapind.matching.health import is_same_label
-from wrapind.matching.health_places import text_before, unit_after, words_near, words_of
+from wrapind.matching.health_places import is_struck, prefix_of, text_before, unit_after, words_near, words_of
 from wrapind.matching.health_shapes import CODE, IMAGE, TEXT, URL, as_example, shape_of
 from wrapind.matching.health_sights import evenly
 from wrapind.upkeep.memory import Memory, is_a_date, is_price_shape, style_of, trigrams, with_synonyms
 
 CONTRADICTED = -2.5
 """The points for a label that names something else."""
+_SUPERSEDED = frozenset(("list", "was", "old", "previous", "former", "original", "regular", "rrp", "msrp"))
+"""Words that make a label name another value: a list price is not the price."""
 _VALUES = 60
 _PLACES = 4
 _NUMERIC = re.compile(r"9(?:[.,]9)?")
@@ -62,6 +64,26 @@ class Candidate:
             units.append(unit_after(sample.markup, found[0], len(sample.markup.data)))
         usual = {word for word, count in words.items() if count >= 0.75 * len(places)}
         return usual, Counter(labels).most_common(1)[0][0], Counter(units).most_common(1)[0][0]
+
+    @cached_property
+    def prefix(self) -> str | None:
+        """Words that stand right before each of its values."""
+        texts = set()
+        for record, found in evenly(list(self.column.cells.items()), _PLACES):
+            sample, node = self.reading.units[record]
+            texts.add(prefix_of(sample.markup, found[0], min(node.start, found[0].start)))
+        return texts.pop() if len(texts) == 1 else None
+
+    @cached_property
+    def is_struck(self) -> bool:
+        places = evenly(list(self.column.cells.items()), _PLACES)
+        return all(is_struck(self.reading.units[record].sample.markup, found[0]) for record, found in places)
+
+    @cached_property
+    def classes(self) -> tuple[str, ...]:
+        """Of the nearest element around its values that has any."""
+        nearest = list(self.column.slot.lineage())[:3]
+        return next((slot.node.classes for slot in nearest if slot.node.classes), ())
 
     @cached_property
     def own_words(self) -> set[str]:
@@ -202,9 +224,32 @@ def of_place(memory: Memory, candidate: Candidate, others: list[Memory]) -> dict
         points["source"] = -0.3 if field.attribute else -0.9
     elif "title" in tags and "<title>" not in (field.left or ""):
         points["source"] = -1.5
+    if not memory.profile.struck and memory.has_profile and candidate.is_struck:
+        points["struck"] = -4.0
     if bool(column.level) != bool(field.level):
         points["level"] = -1.5
     return points
+
+
+def is_named(memory: Memory, candidate: Candidate) -> bool:
+    """Its markup or its label has the field's name or a synonym, or it has the field's old class."""
+    names = with_synonyms(memory.name_words | set(words_of(memory.label or "")))
+    label = set(words_of(candidate.label or ""))
+    if label - names:  # "Manager name" is not "Name"
+        label = set()
+    is_part = any(
+        len(name) > 3 and name in word for name in memory.name_words for word in candidate.own_words
+    )
+    is_marked = memory.mark in map(str.casefold, candidate.classes)
+    return bool(names & (candidate.own_words | label)) or is_part or is_marked
+
+
+def is_called_otherwise(memory: Memory, candidate: Candidate) -> bool:
+    """Its label, or else its own class, has words, and the field was known by none of them."""
+    said = candidate.label or candidate.prefix or " ".join(candidate.classes)
+    words = set(words_of(said))
+    known = with_synonyms(memory.name_words | set(words_of(memory.label or ""))) | memory.words
+    return bool(words) and not words & known
 
 
 def _label_points(memory: Memory, candidate: Candidate, others: list[Memory]) -> float:
@@ -218,6 +263,10 @@ def _label_points(memory: Memory, candidate: Candidate, others: list[Memory]) ->
         return 3.5
     if words and (words == memory.name_words or "".join(words_of(label)) in memory.name_words):
         return 3.0
+    if label.casefold() == memory.mark:
+        return 3.0
+    if (words & _SUPERSEDED) - old - memory.name_words - memory.words:
+        return CONTRADICTED
     if any(other.label and is_same_label(label, other.label.rstrip(":")) for other in others):
         return CONTRADICTED
     if any(len(known) > 1 and known <= words for known in (old, memory.name_words)):

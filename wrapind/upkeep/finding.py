@@ -68,6 +68,8 @@ class Matching:
     found: dict[str, Match] = field(default_factory=dict)
     doubts: dict[str, list[Match]] = field(default_factory=dict)
     """For each other field, the columns that it could be, if any."""
+    ranked: dict[str, list[Match]] = field(default_factory=dict)
+    """For every field, all the columns that were weighed."""
 
     @property
     def score(self) -> float:
@@ -125,7 +127,7 @@ class Finder:
         candidates = [Candidate(column, reading) for column in reading.columns]
         appraisal = Appraisal(reading)
         ranked = {memory.name: self._ranked(memory, candidates, appraisal) for memory in self.memories}
-        matching = Matching(reading)
+        matching = Matching(reading, ranked=dict(ranked))
         claims: dict[str, Match] = {}
         while ranked:
             name = max(ranked, key=lambda name: _lead(ranked[name]))
@@ -151,7 +153,7 @@ class Finder:
         old, best = self.matcher.spec.fields[name], matches[0]
         if old.attribute or old.script or old.json is not None:
             return best
-        close = (match for match in matches if match.score > best.score - 2.5 and not _differ(match, best))
+        close = (match for match in matches if match.score > best.score - 2.5 and not differ(match, best))
         shown = (match for match in close if not match.column.attribute and not match.column.is_embedded)
         return next(
             (match for match in shown if len(match.column.cells) >= 0.9 * len(best.column.cells)), best
@@ -165,7 +167,7 @@ class Finder:
         for match in theirs:
             if match.column.values == taken.column.values and match.column.slot is taken.column.slot:
                 match.points["taken"] = -6.0
-            elif not _differ(match, taken) and (mine.attribute, mine.pattern) == (
+            elif not differ(match, taken) and (mine.attribute, mine.pattern) == (
                 rule.attribute,
                 rule.pattern,
             ):
@@ -236,7 +238,7 @@ def _yield_to(matches: list[Match], claims: list[Match]) -> None:
 
 def _is_rival(match: Match, best: Match) -> bool:
     is_close = match.score > best.score - MARGIN and len(match.column.cells) > 0.6 * len(best.column.cells)
-    return is_close and _differ(match, best)
+    return is_close and differ(match, best)
 
 
 def _corroborate(matches: list[Match]) -> None:
@@ -271,11 +273,11 @@ def _lead(matches: list[Match]) -> float:
     """The surest fields choose first."""
     if not matches:
         return -99.0
-    rival = next((match.score for match in matches[1:] if _differ(match, matches[0])), 0.0)
+    rival = next((match.score for match in matches[1:] if differ(match, matches[0])), 0.0)
     return 2 * matches[0].score - max(rival, 0.0)
 
 
-def _differ(one: Match, other: Match) -> bool:
+def differ(one: Match, other: Match) -> bool:
     """Not the same values, nor the same with more or fewer words around them or in another notation."""
     mine, theirs = one.column.values, other.column.values
     shared = evenly([record for record in mine if record in theirs], 20)

@@ -93,6 +93,14 @@ class Memory:
         return set(words_of(" ".join(texts))) | set(self.profile.near.split())
 
     @cached_property
+    def mark(self) -> str | None:
+        """The whole class of its own element, however short: `to`."""
+        items = [item for segment in parse(self.field.left or "") for item in segment]
+        if not items or not isinstance(items[-1], Tag):
+            return None
+        return (dict(items[-1].attributes).get("class") or "").casefold() or None
+
+    @cached_property
     def is_date(self) -> bool:
         if not self.examples:
             return self.field.type == "date" or "date" in self.name_words

@@ -25,6 +25,7 @@ from wrapind.pages.text import visible_text
 from wrapind.rules.file import one_line
 from wrapind.rules.model import Field
 from wrapind.upkeep.checking import check
+from wrapind.upkeep.doubting import reconsider, trespassers
 from wrapind.upkeep.finding import Finder, Match, Matching
 from wrapind.upkeep.merging import merged, outputs
 from wrapind.upkeep.relabelling import from_columns, labelled_page
@@ -88,6 +89,7 @@ class _Repairer:
             self.broken = set(self.spec.fields)
         self.reasons: dict[str, str] = {}
         self.ask: dict[str, str] = {}
+        self.unsure: set[str] = set()
 
     def _vanished(self) -> set[str]:
         """The fields that no row has. An optional one counts as broken only if it is found elsewhere."""
@@ -100,7 +102,7 @@ class _Repairer:
         return {name for name in names if name not in known or known[name].filled > 0.9}
 
     def run(self) -> Repair:
-        new = self._mended() if self.broken else self.old
+        new = self._without_trespassers(self._mended() if self.broken else self.old)
         if self.broken:
             new = self._with_profile(new)
         found = outputs(new, list(self.pages))
@@ -110,11 +112,29 @@ class _Repairer:
                 f"{change.name} is left blank: {change.reason}. Label it on {change.page_to_label} "
                 "(wrapind annotate --wrapper starts from the other fields)"
             )
+        for change in (c for c in changes if c.name in self.unsure and c.state == "repaired"):
+            self.problems.append(
+                f"{change.name} is unsure: neither a label nor a remembered value confirms "
+                f"{', '.join(repr(as_example(value)) for value in change.new_samples)}. "
+                f"Compare them with {self.ask[change.name]}, and label that page if they are wrong"
+            )
         if self.broken:
             self.problems += [f.message for f in check(new, self.pages.values()).findings if not f.field]
             if lacking := [s.name for s, rows in self._rows(new).items() if not rows and self._is_content(s)]:
                 self.problems.append(f"{len(lacking)} of the pages still give no rows, such as {lacking[0]}")
         return Repair(new, changes, self.problems)
+
+    def _without_trespassers(self, new: Wrapper) -> Wrapper:
+        """When a field goes, its rule may slide onto the next field's value, and still seem to work."""
+        matcher = PageMatcher(new.spec, new.weights)
+        pages = [sample.markup for sample in self.pages if matcher.belongs(sample.markup)]
+        records = [record for markup in pages for _, record in matcher.records(markup)]
+        lost = dict(trespassers(self.spec, new.spec, records))
+        for name, other in lost.items():
+            self.reasons[name] = f"its rule reads the same place on the page as that of {other}"
+            self.broken.add(name)
+        kept = [name for name in new.spec.fields if name not in lost]
+        return merged(new, None, kept, [], list(self.pages)) if lost else new
 
     def _rows(self, wrapper: Wrapper) -> dict[Sample, int]:
         return {sample: len(wrapper.extract(page)) for sample, page in self.pages.items()}
@@ -138,11 +158,13 @@ class _Repairer:
         waiting = evenly(changed, _ALIGNED_PAGES)
         while waiting and len(matchings) < _MOST_LAYOUTS:
             has_frame = self.has_frame and any(self.records[sample] for sample in waiting)
-            matching = Finder(self.matcher, self.wrong).best(Survey(waiting), has_frame)
+            finder = Finder(self.matcher, self.wrong)
+            matching = finder.best(Survey(waiting), has_frame)
             if not matching or (matchings and len(matching.found) < max(0.7 * len(matchings[0].found), 2)):
                 break
             matchings.append(matching)
             waiting = matching.left_out(waiting) if matching.found else []
+            self.unsure |= reconsider(matching, finder.memories, self.broken | self._vanished())
         return matchings
 
     def _mended(self) -> Wrapper:

@@ -16,7 +16,7 @@ from typing import TypeAlias
 from wrapind.learning.pages.candidates import Candidate
 from wrapind.learning.pages.examples import Context, Task
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
-from wrapind.matching.places import byte_span
+from wrapind.matching.health_places import is_struck
 from wrapind.pages.markup import Markup
 from wrapind.pages.text import plain_text
 
@@ -27,8 +27,6 @@ Classifier: TypeAlias = Callable[[list[tuple[Markup, Found]]], list[float | None
 _NEXT_TEXT = re.compile(rb"(?:\s*<[^<>]*>)++([^<>]*)")
 _CAPTION = re.compile(rb"[^<>]*>([^<>]*)")
 _CLASS = re.compile(rb"""class=["']?([^"'>]*)""")
-_STRIKING = re.compile(rb"<(?:del|s|strike)(?:\s[^<>]*)?>|line-through[^<>]*>")
-_STRUCK = re.compile(rb"(?:%b)(?:[^<]|<[^/])*\Z" % _STRIKING.pattern)
 _WEIGHTS = {
     "shape": 0.5,
     "kind": 1.0,
@@ -85,14 +83,6 @@ def _traits(markup: Markup, found: Found, scope_start: int) -> dict[str, object]
     elif found.kind == IN_ATTRIBUTE and (caption := _CAPTION.match(markup.data, found.end, found.end + 400)):
         traits["caption"] = re.sub(r"\d+", "0", plain_text(caption[1])[:20])
     return traits
-
-
-def _is_struck(markup: Markup, found: Found) -> bool:
-    """Crossed out, as an old price is."""
-    if found.kind != IN_TEXT or not _STRIKING.search(markup.folded, max(found.start - 250, 0), found.end):
-        return False
-    start = (byte_span(markup, found) or (found.start,))[0]
-    return bool(_STRUCK.search(markup.folded, max(start - 250, 0), start))
 
 
 def _widest_gap(found: list[Found]) -> int:
@@ -169,7 +159,7 @@ class Evidence:
         for count, candidate in enumerate({self.site(c): c for c in reversed(self.candidates)}.values()):
             for context, found in self._labelled_values(candidate, 40):
                 self._widest_gap = max(self._widest_gap, _widest_gap(found))
-                self._shows_struck |= _is_struck(context.sample.markup, found[0])
+                self._shows_struck |= is_struck(context.sample.markup, found[0])
                 self._add(self.site(candidate), context, found, with_shapes=not count)
         for index, context in enumerate(self.task.unlabelled):
             votes = self.votes[index]
@@ -228,8 +218,8 @@ class Evidence:
         norm = self.surroundings[self.site(candidate)]
         surroundings = sum(norm.surprise(n, t) for n, t in around if n not in _SHAPE)
         is_scattered = _widest_gap(found) > max(_FAR, 3 * self._widest_gap)
-        is_struck = not self._shows_struck and _is_struck(context.sample.markup, found[0])
-        return (sum(each) / len(each) + max(each)) / 2, surroundings + 2.6 * is_scattered + 5 * is_struck
+        is_crossed = not self._shows_struck and is_struck(context.sample.markup, found[0])
+        return (sum(each) / len(each) + max(each)) / 2, surroundings + 2.6 * is_scattered + 5 * is_crossed
 
     def odds(self, candidate: Candidate, index: int) -> float:
         """The log odds that the candidate's answer in this scope is right, if it gives one."""
