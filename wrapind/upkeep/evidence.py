@@ -240,7 +240,7 @@ def is_named(memory: Memory, candidate: Candidate) -> bool:
     is_part = any(
         len(name) > 3 and name in word for name in memory.name_words for word in candidate.own_words
     )
-    is_marked = memory.mark in map(str.casefold, candidate.classes)
+    is_marked = any(name.casefold() == memory.mark for name in candidate.classes)
     return bool(names & (candidate.own_words | label)) or is_part or is_marked
 
 
