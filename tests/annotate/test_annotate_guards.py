@@ -136,7 +136,8 @@ def test_a_killed_server_loses_nothing_and_resumes(site, command, visit):
 
 def test_saving_asks_before_it_replaces_a_wrapper(site, serve, visit):
     site(PLAIN)
-    Path("labels.yaml").write_text("mine")
+    mine = "format: 1\nfields:\n  title: {left: <h1>}\n"
+    Path("labels.yaml").write_text(mine)
     me = visit(serve().url)
     me.label("Oak", "name")
     me.wait_for_learning()
@@ -144,7 +145,7 @@ def test_saving_asks_before_it_replaces_a_wrapper(site, serve, visit):
         me.tab.once("dialog", lambda dialog: dialog.dismiss())
         me.tab.click("#save")
     assert "already exists" in asked.value.message
-    assert Path("labels.yaml").read_text() == "mine"
+    assert Path("labels.yaml").read_text() == mine
     me.tab.once("dialog", lambda dialog: dialog.accept())
     me.tab.click("#save")
     me.wait_for("#message.news:not([hidden])")

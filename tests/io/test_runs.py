@@ -31,6 +31,13 @@ def pages(shop):
     return paths
 
 
+@pytest.fixture
+def children():
+    """The processes started since the test began; other tests leave multiprocessing's tracker behind."""
+    earlier = psutil.Process().children()
+    return lambda: [child for child in psutil.Process().children() if child not in earlier]
+
+
 def written(output):
     if output.endswith(".db"):
         with closing(sqlite3.connect(output)) as database:
@@ -42,7 +49,7 @@ def leftovers():
     return [path.name for path in Path().glob(".*")]
 
 
-def test_any_number_of_jobs_gives_the_same_rows_and_messages(shop, extract, monkeypatch):
+def test_any_number_of_jobs_gives_the_same_rows_and_messages(shop, extract, children, monkeypatch):
     chance = random.Random(0)
     for number in range(200):
         shop.page(f"pages/{number}.html", *range(chance.choice([0, 1, 5, 300])))
@@ -58,16 +65,16 @@ def test_any_number_of_jobs_gives_the_same_rows_and_messages(shop, extract, monk
         == (together.stdout, together.stderr)
         == (switching.stdout, switching.stderr)
     )
-    assert not psutil.Process().children()
+    assert not children()
 
 
-def test_every_core_is_used_only_once_a_run_proves_long(shop, pages, monkeypatch):
+def test_every_core_is_used_only_once_a_run_proves_long(shop, pages, children, monkeypatch):
     def most_children():
         counts = []
-        extract_to(wrapper, pages * 10, "out.jsonl", watch=lambda _: counts.append(len(me.children())))
+        extract_to(wrapper, pages * 10, "out.jsonl", watch=lambda _: counts.append(len(children())))
         return max(counts)
 
-    wrapper, me = shop.wrapper(), psutil.Process()
+    wrapper = shop.wrapper()
     monkeypatch.setattr(runners, "usable_cores", lambda: 2)
     monkeypatch.setattr(runners, "_LEAST_SHARE_OF_WORK", 0)
     monkeypatch.delitem(sys.modules, "torch", raising=False)
@@ -131,11 +138,11 @@ def test_not_even_compiled_code_can_hang_a_run(shop, extract):
     assert "a.html,Tea" in result.stdout
 
 
-def test_a_child_that_is_killed_loses_nothing(shop, pages):
+def test_a_child_that_is_killed_loses_nothing(shop, pages, children):
     killed = []
 
     def kill_children(_):
-        for child in [] if killed else psutil.Process().children():
+        for child in [] if killed else children():
             child.kill()
             killed.append(child)
 

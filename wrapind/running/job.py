@@ -15,7 +15,6 @@ from wrapind.errors import PageError, WrapindError
 from wrapind.matching.health import Monitor
 from wrapind.matching.outcome import Column, Outcome
 from wrapind.pages.page import Page
-from wrapind.rules.model import Rule, Spec
 from wrapind.running.deadline import Deadline, OutOfTime
 from wrapind.running.options import View
 from wrapind.running.summary import Summary
@@ -36,10 +35,6 @@ class Result(Struct):
     """The rows, as the sink encoded them."""
     summary: Summary
     seconds: float = 0.0
-
-
-def rules_of(spec: Spec) -> list[Rule]:
-    return [rule for field in spec.fields.values() for rule in (field, *field.otherwise)]
 
 
 def columns_of(wrapper: Wrapper, view: View) -> list[Column]:

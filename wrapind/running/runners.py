@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 
 from wrapind.rules.model import Spec
 from wrapind.running.deadline import HAS_TIMERS, can_interrupt
-from wrapind.running.job import Job, Result, rules_of
+from wrapind.running.job import Job, Result
 from wrapind.sources.entries import Entry
 
 if TYPE_CHECKING:
@@ -89,5 +89,5 @@ def usable_cores() -> int:
 
 def _runs_xpath(spec: Spec) -> bool:
     """libxml2 answers no signal, so only the end of its process stops a runaway selector."""
-    parts = [*rules_of(spec), spec.record, *spec.groups.values()]
+    parts = [*spec.rules, spec.record, *spec.groups.values()]
     return any(part and (part.css or part.xpath) for part in parts)

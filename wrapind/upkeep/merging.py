@@ -80,7 +80,7 @@ def _agree(
 
 def _assembled(spec: Spec, old: Wrapper, learned: Wrapper) -> Wrapper:
     """With only the groups, taggers and weights that its fields use."""
-    rules = [rule for field in spec.fields.values() for rule in (field, *field.otherwise)]
+    rules = spec.rules
     taggers = {name: rules_ for name, rules_ in spec.taggers.items() if any(r.tagger == name for r in rules)}
     levels = {field.level for field in spec.fields.values()}
     is_whole = set(learned.spec.fields) == set(spec.fields) and not any(rule.boundary for rule in rules)
