@@ -1,6 +1,7 @@
 """The matcher never parses, yet it has to see what a browser sees. turbohtml is the browser here."""
 
 import random
+import re
 
 import pytest
 import turbohtml
@@ -114,13 +115,15 @@ def text(node):
     return " ".join(seen(node).split())
 
 
+@pytest.mark.parametrize("mark", ["v", "valuable"], ids=["found by its tag", "found by its class"])
 @pytest.mark.parametrize("name", TARGETS)
-def test_values_are_those_of_a_browsers_parse(written, name):
-    wrapper = written(f"fields: {{v: {{left: '<{name} class=\"v\">', many: true}}}}")
+def test_values_are_those_of_a_browsers_parse(written, name, mark):
+    wrapper = written(f"fields: {{v: {{left: '<{name} class=\"{mark}\">', many: true}}}}")
     compared = 0
     for seed in range(150):
         html = "<!doctype html>" + Writer(seed).flow(3)
         expected = list(filter(None, map(text, outermost(turbohtml.parse(html), name))))
+        html, *expected = (re.sub(r"\bv", mark, each) for each in (html, *expected))
         assert wrapper.extract(html) == ([{"v": expected}] if expected else []), (seed, html)
         compared += len(expected)
     assert compared > 30

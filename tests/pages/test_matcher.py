@@ -3,6 +3,7 @@
 import pytest
 
 from wrapind.errors import PageError
+from wrapind.pages.markup import _AHEAD
 from wrapind.pages.page import MAX_PAGE_BYTES
 
 TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>1</td><td>2</td></tr></table>"
@@ -16,6 +17,12 @@ TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>
         ("left: '<a href=\"/p/*\">'", '<a href="/q/1">no</a><a href="/p/2">a</a>', "a"),
         ("left: 'Price: * <b>'", "<b>no</b>Price: <i>now</i> <b>a</b>", "a"),
         ("left: '<b> Price: </b>'", "<b><!-- <i> -->Price:&nbsp;</b> a<br>no", "a"),
+        ("left: '<b> Price: </b>'", "<b><!-- <b>Price:</b> no -->Price:</b> a<br>no", "a"),
+        ("left: '<b> Price: </b>'", "<b><!-- <b>Old price: no -->Price:</b> a<br>no", "a"),
+        ("left: '<b class=\"cost\">'", "<b>cost</b><b title='<b class=cost>no' class=cost>a</b>", "a"),
+        ("left: <b>", f"<textarea>{'x' * 9000}<b>no</b>{'x' * 9000}</textarea><b>a</b>", "a"),
+        ("left: <center>", "<b><center>a</b> b", "a b"),
+        ("left: <tr> <td>, right: </tr>", "<table><tr><td>a<td><h3>b</h3><tr><td>no</table>", "a b"),
         ("left: <div> <h5>", "<div><!-- <img> --> <h5>a</h5></div>", "a"),
         ("left: 'Café:'", "Caf&eacute;: a", "a"),
         ("left: 'Maker(s):', many: true", "<p>Maker: a</p><p>Makers: b</p><p>Makerspace: c</p>", ["a", "b"]),
@@ -85,6 +92,14 @@ def test_a_decoy_is_seen_wherever_it_lies_in_the_last_record(written, decoy):
     wrapper = written("record: {open: <li>}\nfields: {v: {left: <b>}}")
     for size in range(2850, 3050):
         assert wrapper.extract("<li><b>a</b>" * 4 + f"<li>{'x' * size}{decoy}<b>a</b>") == [{"v": "a"}] * 5
+
+
+@pytest.mark.parametrize("name", ["textarea", "script", "noframes"])
+def test_a_decoy_is_seen_however_far_it_lies_from_the_last_value(written, name):
+    wrapper = written("fields: {first: {left: <i>}, second: {left: <b>}}")
+    for size in range(_AHEAD - 40, _AHEAD + 10):
+        page = f"<i>a</i>{'x' * size}<{name}><b>no</b></{name}><b>b</b>"
+        assert wrapper.extract(page) == [{"first": "a", "second": "b"}]
 
 
 def test_a_column_is_found_past_any_number_of_inner_tables(written):

@@ -11,9 +11,8 @@ from stringzilla import find, rfind
 
 from wrapind.errors import WrapindError
 from wrapind.matching.expressions import expression, is_written_plainly
-from wrapind.pages.extent import element_end, plain_content, stops_at
+from wrapind.pages.extent import element_end, plain_content, stands_alone, stops_at
 from wrapind.pages.markup import Markup
-from wrapind.pages.nesting import SPECIAL
 from wrapind.pages.syntax import BLOCKS, RAW, VOID
 from wrapind.rules.notation import ANY_TAG, Segment, Tag, Words, parse, split_plurals
 
@@ -41,16 +40,16 @@ class Step:
         self.regex = re.compile(expression(segment))
         first = segment[0]
         self.starts_in_text = not isinstance(first, Tag)
-        self.literal = b""
+        self.literal = self.opener = b""
         self.is_optional_literal = False
         if isinstance(first, Tag):
             self._choose_literal(first, segment[1] if len(segment) > 1 else None)
         elif isinstance(first, Words) and is_written_plainly(first.text[0]):
             self.literal = (_plain_runs(first.text.partition("*")[0]) or [b""])[0]
         self.literal_is_text = len(segment) > 1 and isinstance(segment[1], Words)
-        self.literal_is_start = self.starts_in_text or self.literal.startswith(b"<")
 
     def _choose_literal(self, tag: Tag, following: object) -> None:
+        self.opener = f"<{'/' * tag.closing}{'' if tag.name == ANY_TAG else tag.name}".encode()
         words = following.text if isinstance(following, Words) else ""
         texts = [words, *(name if value is None else value for name, value in tag.attributes)]
         longest = max((run for text in texts for run in _plain_runs(text)), key=len, default=b"")
@@ -60,7 +59,7 @@ class Step:
             self.literal = max(split_plurals(words)[0].split(), key=len).encode().lower()
             self.is_optional_literal = True  # the page may write it as entities
         elif tag.name != ANY_TAG:
-            self.literal = f"<{'/' * tag.closing}{tag.name}".encode()
+            self.literal = self.opener
 
     def search(self, markup: Markup, start: int, end: int) -> Match | None:
         """The first true match between `start`, which is not inside a tag, and `end`."""
@@ -68,34 +67,41 @@ class Step:
         literal = self.literal
         if not literal or (is_masked and end - start < _SHORT):
             return self._scan(markup, start, end)
-        folded = markup.folded
-        origin = floor = position = start
-        while (hit := find(folded, literal, position, end)) >= 0:
-            position = hit + 1
-            at = hit if self.literal_is_start else rfind(folded, b"<", floor, hit)
+        if self.starts_in_text:
+            return self._search_words(markup, start, end)
+        folded, opener, matches = markup.folded, self.opener, self.regex.match
+        origin = start
+        # The tag's name and the literal take turns to skip ahead, so the rarer of the two sets the pace.
+        first = find(folded, opener, start, end)
+        while first >= 0 and (hit := find(folded, literal, first, end)) >= 0:
+            at = hit if hit == first else rfind(folded, opener, first, hit + len(opener) - 1)
             while at >= 0:
-                if match := self.regex.match(folded, at, end):
-                    if not self.starts_in_text:
-                        if is_masked or markup.is_outside(at, start):
-                            return match
-                    elif (floor := markup.text_from(floor, at)) == at:
-                        return match
-                    else:
-                        position = floor
-                if self.literal_is_start:
+                match = matches(folded, at, end)
+                if match and (is_masked or markup.is_outside(at, start)):
+                    return match
+                # The nearest tag of that name may lie in a comment or a value, and the true one further back.
+                if at == first or is_masked or not (match or self._may_be_decoy(markup, first, at)):
                     break
-                # The nearest `<` may lie in a comment or a value, and the tag's own be further back.
-                if self.literal_is_text and find(folded, b"-->", at, hit) >= 0:
-                    at = max(rfind(folded, b"<!--", floor, at + 4), floor)
-                elif is_masked or not markup.may_be_quoted(start, at) or markup.is_outside(at, start):
+                if not match and markup.is_outside(at, start):
+                    start = at
                     break
-                at = rfind(folded, b"<", floor, at)
-            if not self.literal_is_start:
-                floor = position = find(folded, b"<", hit, end)  # one try for each tag and its text
-                if position < 0:
-                    break
-                start = max(start, at)
+                at = rfind(folded, opener, first, at)
+            first = find(folded, opener, hit + 1, end)
         return self._scan(markup, origin, end) if self.is_optional_literal else None
+
+    def _may_be_decoy(self, markup: Markup, first: int, at: int) -> bool:
+        is_after_comment = self.literal_is_text and find(markup.folded, b"<!--", first, at) >= 0
+        return is_after_comment or markup.may_be_quoted(first, at)
+
+    def _search_words(self, markup: Markup, start: int, end: int) -> Match | None:
+        position = start
+        while (hit := find(markup.folded, self.literal, position, end)) >= 0:
+            position = hit + 1
+            if match := self.regex.match(markup.folded, hit, end):
+                position = start = markup.text_from(start, hit)
+                if start == hit:
+                    return match
+        return None
 
     def _scan(self, markup: Markup, start: int, end: int) -> Match | None:
         origin = start
@@ -271,8 +277,8 @@ class Right:
 def _sole_element(elements: list[tuple[tuple[bytes, ...], Step | None]]) -> bytes | None:
     if len(elements) != 1:
         return None
-    (name, *inside), sequel = elements[0]
-    return None if sequel or name in RAW or not (SPECIAL | RAW | {name}).isdisjoint(inside) else name
+    opened, sequel = elements[0]
+    return opened[0] if stands_alone(opened) and not sequel else None
 
 
 def _next_hit(left: Left, markup: Markup, start: int, limit: int) -> int:

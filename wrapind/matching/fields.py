@@ -76,18 +76,27 @@ class RuleMatcher:
             self.scripts = Scripts(rule.script) if rule.script is not None else None
             self.path = JsonPath(rule.json) if rule.json is not None else None
         self.is_refined = bool(self.pattern or self.separator or self.path or tagger)
-        others = [self.region, self.attribute, self.omitted, self.selector, self.scripts, self.path, rule.nth]
-        self.is_plain = bool(self.left) and not any([*others, self.is_cell, self.separator, tagger])
+        self.is_plain = bool(self.left) and not (
+            any([self.attribute, self.omitted, self.selector, self.scripts, self.path, self.separator])
+            or any([tagger, self.is_cell, rule.nth, rule.region and rule.region.every])
+        )
 
-    def first_text(self, markup: Markup, start: int, end: int) -> str | None:
-        """The short way to a plain rule's value: None if it has none, and "" if only `find` can tell."""
-        match = self.left.search(markup, start, end) if self.left else None
-        if not match:
-            return None
-        start = match.end()
-        end = self.right.find(markup, start, end)
-        text = self.text_of(markup.data[start:end]) if end >= 0 else ""
-        return (self.pattern.take(text) or "") if self.pattern and text else text
+    def plain_values(self, markup: Markup, start: int, end: int, many: bool) -> list[str] | None:
+        """The short way to a plain rule's values, without their places; None where only `find` can tell."""
+        if self.region:
+            start, end, _ = next(self.region.find(markup, start, end), (0, -1, None))
+            if end < 0:
+                return []
+        values = []
+        while self.left and (match := self.left.search(markup, start, end)):
+            start = self.right.find(markup, match.end(), end)
+            text = self.text_of(markup.data[match.end() : start]) if start >= 0 else None
+            if not (text := self.pattern.take(text) if self.pattern and text else text):
+                return None
+            values.append(text)
+            if not many:
+                break
+        return values if values or not self.region else None
 
     def find(self, markup: Markup, scope: Scope, many: bool) -> list[Found]:
         """The rule's values in the first region that has any."""

@@ -122,7 +122,8 @@ def _number(before: Segment, after: Segment) -> str:
     )
     spaced = "" if is_beside_number else rf"(?<![\d.,]){_SPACED}|"
     stops = bool(after) and isinstance(after[0], Words) and after[0].text[0] in "-–/"
-    return rf"{_SIGN}(?>{spaced}{CLASSES['Number']}|(?<![\w.])\.\d++){'' if stops else _RANGE}"
+    # The look ahead spares most places the slower tests after it.
+    return rf"(?=[-−.\d]){_SIGN}(?>{spaced}{CLASSES['Number']}|(?<![\w.])\.\d++){'' if stops else _RANGE}"
 
 
 def _word(word: str) -> str:

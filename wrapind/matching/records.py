@@ -38,7 +38,7 @@ class FieldMatcher:
     def __init__(self, field: Field, rules: list[RuleMatcher]) -> None:
         self.field = field
         self.rules = rules
-        self.plain = rules[0] if rules and rules[0].is_plain and not field.many else None
+        self.plain = rules[0] if rules and rules[0].is_plain else None
         self.runs_in_bulk = bool(rules) and can_run_in_bulk(rules[0], field.many)
 
     def find(self, markup: Markup, scope: Scope) -> list[Found]:
@@ -52,9 +52,11 @@ class FieldMatcher:
 
     def value(self, markup: Markup, scope: Scope) -> str | list[str] | None:
         if self.plain:
-            text = self.plain.first_text(markup, scope[0], scope[1])
-            if text or (text is None and len(self.rules) == 1):
-                return text
+            values = self.plain.plain_values(markup, scope[0], scope[1], self.field.many)
+            if values:
+                return values if self.field.many else values[0]
+            if values is not None and len(self.rules) == 1:
+                return None
         found = self.find(markup, scope)
         return None if not found else [each.value for each in found] if self.field.many else found[0].value
 

@@ -25,6 +25,8 @@ from wrapind.pages.tree import tree_of
 
 _TABLE = TABLE_PARTS | {b"table"}
 _INLINE = names("a b br em font i img span strong")
+_CELLS = names("td th")
+_PLAIN_ATTRIBUTES = rb"""(?:>|/>|\s[^<>"']*+(?:(?:"[^<>"]*+"|'[^<>']*+')[^<>"']*+)*+>)"""
 _COUNTED_DEPTH = 9
 _LONGEST_GUESS = 30_000
 _PLAIN_RAW = b"|".join(
@@ -62,15 +64,33 @@ def _stops(name: bytes) -> frozenset[bytes]:
     return SPECIAL | {name, b"hr"}
 
 
+def _held(name: bytes) -> frozenset[bytes]:
+    """Those of its stops that never end the element."""
+    return _CELLS if name == b"tr" else frozenset()
+
+
+@lru_cache(maxsize=1024)
+def stands_alone(opened: tuple[bytes, ...]) -> bool:
+    """Is the end of the first of these elements the same without the others open inside it?"""
+    name, *inside = opened
+    return name not in RAW and ((_stops(name) | RAW | {b"table"}) - _held(name)).isdisjoint(inside)
+
+
 @lru_cache(maxsize=256)
 def plain_content(name: bytes) -> re.Pattern[bytes]:
-    """What an element holds, where that is only text and a few inline tags."""
-    inline = any_of(_INLINE - {name})
+    """What an element holds, where that is only text and plainly written tags that cannot end it."""
+    stops = any_of(frozenset(map(re.escape, (_stops(name) | RAW | {b"table"}) - _held(name)))) + NAME_END
+    # The likeliest come first: the element's own end, then the tags that it usually holds.
+    harmless = rb"<(?!/%b>)/?(?:%b|(?!%b)[a-z][a-z0-9-]*+)" % (
+        re.escape(name),
+        any_of((_INLINE - {name}) | _held(name)),
+        stops,
+    )
     tags = [slash + tag for tag in sorted(_stops(name)) for slash in (b"/", b"")]
     enders = dict.fromkeys([b"/" + name, *(tag for tag in tags if _ending((name,), iter([tag])))])
     return re.compile(
-        rb"""[^<]*+(?:</?%b(?:\s[^<>"']*+(?:"[^<>"]*+"[^<>"']*+)*+|/)?>[^<]*+)*+(?=<(?:%b)%b|\Z)"""
-        % (inline, b"|".join(map(re.escape, enders)), NAME_END)
+        rb"[^<]*+(?:%b%b[^<]*+)*+(?=<(?:%b)%b|\Z)"
+        % (harmless, _PLAIN_ATTRIBUTES, b"|".join(map(re.escape, enders)), NAME_END)
     )
 
 
@@ -90,7 +110,7 @@ def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: in
     folded, name = markup.folded, opened[0]
     if name in RAW:
         return min(markup.raw_end(name, start), limit)
-    if len(opened) == 1 and (plain := plain_content(name).match(folded, start, limit)):
+    if stands_alone(opened) and (plain := plain_content(name).match(folded, start, limit)):
         return plain.end()
     key = (opened, start, limit)
     end: int | None = markup.cache.get(key)
@@ -149,7 +169,7 @@ def _scanned_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: i
 
     is_sure = _ending(opened, tags())
     if is_sure is None:  # nothing ended it
-        is_sure = name in _TABLE or name in _PARENTS or limit < len(folded)
+        is_sure = name in SPECIAL or name in _PARENTS or limit < len(folded)
     return here if is_sure else min(_parsed_end(markup, name, start, here), limit)
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from stringzilla import find, rfind, translate
@@ -23,8 +23,9 @@ _SCRIPT_EVENT = re.compile(rb"<!(?=--)|-->|</?script" + NAME_END)
 _TEMPLATE_EVENT = re.compile(COMMENT + rb"|<(?:/?template|script)" + NAME_END)
 _AFTER_NAME = b" \t\n\r\f/>"
 _BEFORE_VALUE = frozenset(b"= \t\n\r\f")
-_ANY_HIDER = re.compile(b"<(?:%b)" % b"|".join(opener[1:] for opener, _ in _HIDERS))
-_SHORT = 900  # up to this length, one regular expression is quicker than a search for each hider
+_LONGEST_OPENER = max(len(opener) for opener, _ in _HIDERS)
+_TEMPLATE = b"<template"  # these nest, so the last one's end says nothing of the others
+_AHEAD = 8192  # values lie near each other, so one survey serves several
 _MASK = b"\x01"
 
 
@@ -33,7 +34,7 @@ class Markup:
 
     __slots__ = (
         "_bare",
-        "_seen",
+        "_closed",
         "_sure",
         "_surveyed",
         "cache",
@@ -52,7 +53,7 @@ class Markup:
         """What was costly to work out for this page: its tree, its tables, its JSON."""
         self._sure = [0]
         self._bare = (0, 0)  # a stretch whose only decoys are in attributes
-        self._seen: set[tuple[bytes, bytes]] = set()  # the kinds of hider before `_surveyed`
+        self._closed: dict[tuple[bytes, bytes], int] = {}  # for each kind of hider before `_surveyed`
         self._surveyed = 0
 
     def is_outside(self, position: int, start: int = 0) -> bool:
@@ -76,23 +77,26 @@ class Markup:
         return True
 
     def _may_be_hidden(self, known: int, position: int) -> bool:
-        folded = self.folded
-        hiders: Iterable[tuple[bytes, bytes]] = self._seen
         if position > self._surveyed:
-            if known <= self._surveyed:
-                self._surveyed = position
-            hiders = _HIDERS
-        if position - known < _SHORT and not _ANY_HIDER.search(folded, known, position):
-            return False
-        is_open = False
-        for hider in hiders:
-            if (opened := rfind(folded, hider[0], known, position)) >= 0:
-                self._seen.add(hider)
-                # Templates nest, so the last one's end says nothing of the others.
-                is_open = (
-                    is_open or hider[0] == b"<template" or find(folded, hider[1], opened + 2, position) < 0
-                )
-        return is_open
+            self._survey(position + _AHEAD)
+        folded = self.folded
+        for (opener, closer), closed in self._closed.items():
+            if (
+                closed > position
+                and (opened := rfind(folded, opener, known, position)) >= 0
+                and (opener == _TEMPLATE or find(folded, closer, opened + 2, position) < 0)
+            ):
+                return True
+        return False
+
+    def _survey(self, reach: int) -> None:
+        """Note where the last hider of each kind ends, so that no later place has to look for it."""
+        folded, start = self.folded, max(self._surveyed - _LONGEST_OPENER, 0)
+        for hider in _HIDERS:
+            if (opened := rfind(folded, hider[0], start, reach)) >= 0:
+                closed = -1 if hider[0] == _TEMPLATE else find(folded, hider[1], opened + 2)
+                self._closed[hider] = closed + len(hider[1]) if closed >= 0 else len(folded) + 1
+        self._surveyed = reach
 
     def may_be_quoted(self, known: int, position: int) -> bool:
         """Inside a quoted value, the nearest such quote is the one that opened it."""

@@ -138,6 +138,8 @@ def grid_around(markup: Markup, position: int) -> Grid | None:
 
 
 _Row = list[tuple[Cell, int, int]]
+_Hanging = dict[int, tuple[Cell, int]]
+"""By place, the cells that reach down into the next row, and through how many rows."""
 
 
 def _read_rows(markup: Markup, position: int) -> tuple[list[_Row | None], list[tuple[int, int]]]:
@@ -183,24 +185,32 @@ def _spans_of(markup: Markup, cell: Cell) -> tuple[int, int]:
 
 def _spread(rows: list[_Row | None]) -> list[list[Cell | None]]:
     lines: list[list[Cell | None]] = []
-    hanging: dict[int, tuple[Cell, int]] = {}
+    hanging: _Hanging = {}
     count = 0
     for row in rows:
         if row is None:
             hanging = {}
             continue
-        places = {place: cell for place, (cell, _) in hanging.items()}
-        hanging = {place: (cell, left - 1) for place, (cell, left) in hanging.items() if left > 1}
-        place = 0
-        for cell, height, width in row:
-            while place in places:
-                place += 1
-            for covered in range(place, place + width):
-                places[covered] = cell
-                if height > 1:
-                    hanging[covered] = (cell, height - 1)
-        lines.append([places.get(place) for place in range(max(places, default=-1) + 1)])
+        if not hanging and all(height == width == 1 for _, height, width in row):
+            lines.append([cell for cell, _, _ in row])
+        else:
+            line, hanging = _spread_row(row, hanging)
+            lines.append(line)
         count += len(lines[-1])
         if count > MAX_CELLS:
             raise PageError(f"a table has more than the limit of {MAX_CELLS:,} cells")
     return lines
+
+
+def _spread_row(row: _Row, hanging: _Hanging) -> tuple[list[Cell | None], _Hanging]:
+    places = {place: cell for place, (cell, _) in hanging.items()}
+    hanging = {place: (cell, left - 1) for place, (cell, left) in hanging.items() if left > 1}
+    place = 0
+    for cell, height, width in row:
+        while place in places:
+            place += 1
+        for covered in range(place, place + width):
+            places[covered] = cell
+            if height > 1:
+                hanging[covered] = (cell, height - 1)
+    return [places.get(place) for place in range(max(places, default=-1) + 1)], hanging
