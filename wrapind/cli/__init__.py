@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import gc
+import os
 from importlib import import_module
 from typing import Any
 
@@ -29,6 +31,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(50_000)  # our objects are many and short-lived, and few are in cycles
+        atexit.register(gc.freeze)  # spares a last collection, of memory that is about to go anyway
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on our small products, more threads only spin
         try:
             return super().invoke(ctx)
         except WrapindError as error:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
 from wrapind.tagging.arrays import Array, sigmoid
 from wrapind.tagging.evidence import ABSENT, Evidence, grouped
 from wrapind.tagging.optimize import minimize
+from wrapind.tagging.sparse import Ones
 
 _NEGLIGIBLE = 0.01
 _BLOCK_BYTES = 100_000
+_FEW_TOKENS = 2500
 
 
 class KeyIndex:
@@ -112,37 +113,40 @@ class Design:
         features, firsts = grouped(keys)
         keys = keys[firsts]
         widths = np.repeat([table.shape[1] for table in tables], [len(table) for table in tables])
-        to_kind = _ones(np.stack(columns, axis=1).ravel(), np.full(evidence.size, len(columns)), height)
-        to_feature = _ones(features, widths, len(keys))
+        is_small = evidence.size <= _FEW_TOKENS
+        kinds_in_order, per_token = np.stack(columns, axis=1).ravel(), np.full(evidence.size, len(columns))
+        to_kind = Ones.of_rows(kinds_in_order, per_token, height, is_small)
+        to_feature = Ones.of_rows(features, widths, len(keys), is_small)
+        self._to_kind, self._to_feature = to_kind, to_feature
 
-        counts = to_feature.T @ (to_kind.T @ (np.ones(evidence.size) if worth is None else worth))
-        seen = to_feature.T @ (to_kind.T @ targets.astype(np.float32))
+        counts = self._by_feature(np.ones(evidence.size) if worth is None else worth)
+        seen = self._by_feature(targets.astype(np.float32))
         learned = ((seen > 0) | (counts >= common)[:, None]) & (keys != ABSENT)[:, None]
         learned &= (counts >= 0.99)[:, None]
-        kept = np.flatnonzero(learned.any(axis=1))
-        to_feature = to_feature[:, kept]
-        live = np.flatnonzero(np.diff(to_feature.indptr))
-        self._to_kind, self._to_feature = to_kind[:, live], to_feature[live]
-        self._from_kind, self._from_feature = self._to_kind.T, self._to_feature.T
+        kept = learned.any(axis=1)
+        live = to_feature.times(kept.astype(np.float32)) > 0
+        self._to_kind, self._to_feature = to_kind.part(columns=live), to_feature.part(live, kept)
         self.keys = keys[kept]
         self.cells = np.flatnonzero(learned[kept])
         """Where the parameters lie in the matrix of weights."""
         by_feature = np.zeros(len(keys), np.float32)
         by_feature[features] = np.repeat(cautions, [table.size for table in tables])
         self.caution = by_feature[kept][self.cells // targets.shape[1]]
-        self._weights = np.zeros((len(kept), targets.shape[1]), np.float32)
+        self._weights = np.zeros((len(self.keys), targets.shape[1]), np.float32)
 
     def scores(self, parameters: Array) -> Array:
-        scores: Array = self._to_kind @ (self._to_feature @ self._spread(parameters))
-        return scores
+        return self._to_kind.times(self._to_feature.times(self._spread(parameters)))
 
     def totals(self, per_token: Array) -> Array:
         """For each parameter, the sum of its output's values over the tokens that have its feature."""
-        totals: Array = (self._from_feature @ (self._from_kind @ per_token)).take(self.cells)
+        totals: Array = self._by_feature(per_token).take(self.cells)
         return totals
 
     def linear(self, parameters: Array) -> Linear:
         return Linear(self.keys, self._spread(parameters))
+
+    def _by_feature(self, per_token: Array) -> Array:
+        return self._to_feature.transposed_times(self._to_kind.transposed_times(per_token))
 
     def _spread(self, parameters: Array) -> Array:
         self._weights.ravel()[self.cells] = parameters
@@ -163,10 +167,3 @@ def regress(
         return float(np.vdot(losses, weights)), design.totals(error * pulls) * used
 
     return minimize(objective, 0.05 * design.totals(weights * targets), penalty, 40, tolerance=5e-3)
-
-
-def _ones(columns: Array, per_row: Array, width: int) -> Any:
-    from scipy.sparse import csr_matrix
-
-    pointers = np.append(0, np.cumsum(per_row))
-    return csr_matrix((np.ones(len(columns), np.float32), columns, pointers), (len(per_row), width))

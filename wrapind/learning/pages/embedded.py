@@ -21,7 +21,9 @@ from wrapind.rules.model import Rule
 from wrapind.rules.notation import escape
 
 _BASE_COST = 2.2
-_ASSIGNMENT = re.compile(rb"([\w$.]{3,60}(?:\[[\"'][\w$-]+[\"']\])?\s*[=(])\s*(?=[{\[]|JSON\.parse)")
+_ASSIGNMENT = re.compile(
+    rb"(?<![\w$.])([\w$.]{3,60}+(?:\[[\"'][\w$-]+[\"']\])?\s*[=(])\s*(?=[{\[]|JSON\.parse)"
+)
 _KEY = re.compile(rb"""(["']?[A-Za-z_$@][\w$.:-]{0,50}["']?\s*[:=,(])\s*$""")
 _OPENER = re.compile(rb"""("[A-Za-z_$@][\w$-]{0,50}"\s*:)\s*(?=[{\[])""")
 _NAMING_KEYS = ("@type", "__typename", "type", "name", "key", "label", "id")

@@ -7,6 +7,7 @@ the small ones from one example, and leave it to the scorer to test them on the 
 from __future__ import annotations
 
 import re
+from itertools import islice
 from typing import NamedTuple
 
 from wrapind.labels.compare import fold
@@ -163,9 +164,8 @@ def cutting(text: str, start: int, end: int, marks: Marks) -> list[Refinement]:
         )
     ]
     options.sort(key=lambda option: option.cost)
-    return [option for option in options[: 2 * _MOST] if _takes(option.pattern or "", text, start, end)][
-        :_MOST
-    ]
+    fitting = (option for option in options[: 2 * _MOST] if _takes(option.pattern or "", text, start, end))
+    return list(islice(fitting, _MOST))
 
 
 def splitting(text: str, start: int, values: list[str], marks: Marks) -> list[Refinement]:
