@@ -14,6 +14,7 @@ from wrapind.learning.pages import plurals
 from wrapind.learning.pages.candidates import BLANK, RIGHT, WRONG, Candidate, Search, verdict
 from wrapind.learning.pages.evidence import Classifier, Evidence, values_of
 from wrapind.learning.pages.examples import Context, Example, Task
+from wrapind.learning.pages.homes import needed_home
 from wrapind.learning.pages.misgivings import note_doubts
 from wrapind.learning.pages.trials import forget
 from wrapind.matching.fields import Found
@@ -97,6 +98,7 @@ class Ranking:
         _cover_labels(choice, self.candidates)
         if choice.rules:
             _cover_unlabelled(choice, self.candidates, self.evidence)
+            _keep_at_home(choice, self.evidence)
             note_doubts(choice, self.candidates, self.evidence)
         return choice
 
@@ -224,6 +226,17 @@ def _in_either_number(choice: Choice, evidence: Evidence) -> None:
         evidence.adopt(other, first)
         is_wider = all(new == RIGHT for old, new in zip(first.verdicts, other.verdicts) if old == RIGHT)
         choice.rules = [other, *choice.rules[1:]] if is_wider else [*choice.rules, other]
+
+
+def _keep_at_home(choice: Choice, evidence: Evidence) -> None:
+    """Hold a lone rule to the element that has all its labelled values, if it also matches outside that."""
+    if len(choice.rules) == 1 and (home := needed_home(choice.task, first := choice.rules[0])):
+        region, strays = home
+        confined = _variant(first, replace(first.rule, region=region), choice.task)
+        changed = [i for i, (old, new) in enumerate(zip(first.outputs, confined.outputs)) if old != new]
+        if confined.errors <= first.errors and changed == strays:
+            evidence.adopt(confined, first)
+            choice.rules = [confined]
 
 
 def _cover_unlabelled(choice: Choice, candidates: list[Candidate], evidence: Evidence) -> None:

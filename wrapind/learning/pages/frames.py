@@ -14,7 +14,7 @@ from wrapind.learning.pages import regions
 from wrapind.learning.pages.alignment import Layout, holds
 from wrapind.learning.pages.anchors import Anchors
 from wrapind.learning.pages.examples import Context, Sample, overlaps
-from wrapind.learning.pages.likeness import Likeness
+from wrapind.learning.pages.likeness import Likeness, classes_of
 from wrapind.learning.pages.marks import BARE, Marks
 from wrapind.learning.pages.splitters import Cutting
 from wrapind.matching.delimiters import left_delimiter
@@ -72,6 +72,8 @@ class FrameSearch:
         self.method = method
         self.unlabelled = unlabelled[:: max(len(unlabelled) // _UNLABELLED_PAGES, 1)][:_UNLABELLED_PAGES]
         self.likeness = Likeness([context for layout in best.layouts for context, _ in layout.records()])
+        junk = [Context(lay.sample, lay.scopes[index]) for lay in best.layouts for index in lay.others()[0]]
+        self._junk = Likeness(junk) if junk else None
 
     def best(self, cutting: Cutting, filled: Filled | None = None, usual: tuple[str, ...] = ()) -> Frame:
         """Before the fields are learned there is no `filled`, and only likeness tells the records."""
@@ -111,12 +113,42 @@ class FrameSearch:
                 pages[sample] = [row(Context(sample, scope), None) for scope in scopes]
             else:
                 self.unlabelled = [other for other in self.unlabelled if other is not sample]
+        self._heed_the_junk(pages)
         usual = min(sum(each.worth > 0 for each in pages[layout.sample]) for layout in cutting.layouts)
         moved = [sample for sample in self.unlabelled if _has_moved(pages[sample], max(usual, 1))]
         # On only a few pages, they are likelier to be suggestions under an empty result.
         for sample in moved if 3 * len(moved) >= len(self.unlabelled) else ():
             pages[sample] = [r._replace(worth=0.7) if r.worth == _ELSEWHERE else r for r in pages[sample]]
         return pages
+
+    def _heed_the_junk(self, pages: dict[Sample, list[_Row]]) -> None:
+        """What the labels show to be no record is none on the other pages either, however well it fits."""
+        known = [row for rows in pages.values() for row in rows if row.fields and abs(row.worth) > 1]
+        records, junk = [r for r in known if r.worth > 0], [r for r in known if r.worth < 0]
+        always = frozenset.intersection(*(row.fields for row in records)) if records else frozenset()
+
+        def kind(row: _Row) -> tuple[str, frozenset[str]]:
+            return classes_of(row.context), always - row.fields
+
+        kinds = set(map(kind, records))
+        junk = [
+            r for r in junk[:: len(junk) // 60 + 1] if kind(r) not in kinds and self.likeness.of(r.context)[0]
+        ]
+        if not junk or not records:
+            return
+        junk_kinds, junk_likeness = set(map(kind, junk)), Likeness([row.context for row in junk])
+        class_tells = any(not missing for _, missing in junk_kinds)
+
+        def worth(row: _Row) -> float:
+            if not 0 < row.worth <= 1 or kind(row) in kinds:
+                return row.worth
+            if kind(row) in junk_kinds:
+                is_nearer = junk_likeness.of(row.context)[1] >= self.likeness.of(row.context)[1]
+                return -1.0 if is_nearer or not kind(row)[1] else row.worth
+            return 0.0 if class_tells and kind(row)[0] not in dict(kinds) else row.worth
+
+        for sample in self.unlabelled:
+            pages[sample] = [row._replace(worth=worth(row)) for row in pages[sample]]
 
     def doubtful(
         self, frame: Frame, cuttings: list[Cutting], filled: Filled
@@ -147,6 +179,8 @@ class FrameSearch:
         if isinstance(context.scope[2], dict):
             return 1.0
         is_in_place, overlap = self.likeness.of(context)
+        if fit is None and self._junk and overlap < 1 and self._junk.of(context) == (True, 1.0):
+            return -0.1  # it has just the tags of what the labels show to be no record
         if fit is None:
             return 1.0 if is_in_place and overlap >= 0.5 else -0.2 if overlap >= 0.5 else -0.1
         if not is_in_place:

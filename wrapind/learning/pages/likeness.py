@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from wrapind.learning.pages.examples import Context, spread
-from wrapind.pages.tree import START
+from wrapind.pages.syntax import HEADINGS
+from wrapind.pages.tree import START, Element, Tree
 
 _STRUCTURAL = re.compile(
     "table|tfoot|tr|td|[uod]l|li|div|section|article|aside|nav|pre|main|header|footer|form"
@@ -14,6 +15,21 @@ _STRUCTURAL = re.compile(
 
 def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
     return len(first & second) / len(first | second) if first or second else 1.0
+
+
+def _is_chapter(tree: Tree, section: Element) -> bool:
+    """It has no class, and starts with a heading."""
+    heading = next(
+        (t for t in tree.tokens[section.first : section.first + 6] if t.name.encode() in HEADINGS), None
+    )
+    return bool(heading) and "class" not in tree.attributes(section)
+
+
+def classes_of(context: Context) -> str:
+    """Those of the scope's own tag, without the numbers that tell one record from the next."""
+    tree = context.sample.tree
+    token = tree.tokens[max(tree.index_at(context.scope[0]), 0)]
+    return re.sub(r"\d+", "", tree.attributes(token.element).get("class", "")) if token.kind == START else ""
 
 
 class Likeness:
@@ -30,6 +46,8 @@ class Likeness:
         token = tree.tokens[max(tree.index_at(start), 0)]
         holder = token.element.parent if token.kind == START and token.start == start else token.element
         holders = [each for each in holder.lineage() if _STRUCTURAL.fullmatch(each.name)] if holder else []
+        # A document's sections nest to any depth, and their ids are only their headings.
+        holders = [e for e in holders if e.name != "section" or not _is_chapter(tree, e)]
         words = " ".join(tree.attributes(e).get(key, "") for e in holders[:4] for key in ("class", "id"))
         names = [each.name for each in holders[:8]]
         return tuple(names), frozenset(re.sub(r"\d+", "", words).split())

@@ -134,6 +134,13 @@ class Marks:
             self._marks[element] = sorted([*sorted(marks, key=_cost)[:5], bare], key=_cost)
         return self._marks[element]
 
+    def of_first_class(self, tree: Tree, element: Element) -> list[Mark]:
+        """Of many classes, the first tends to tell an element from its neighbours, even if it is dear."""
+        classes = tree.attributes(element).get("class", "").split()
+        if len(classes) < 3 or not _TAG_NAME.fullmatch(element.name):
+            return []
+        return [Mark(write_tag(element.name, ("class", classes[0])), 1.0 + _name_cost(classes[0]))]
+
     def of_text(self, tree: Tree, token: Token) -> Mark | None:
         """The text as a label, unless it seems to be data."""
         source = tree.markup.data[token.start : token.end].strip()

@@ -95,9 +95,10 @@ class SplitterSearch:
     def _fit(self, splitter: Splitter, cost: float, samples: list[Sample], most: int | None) -> Cutting:
         layouts = [align(sample, splitter, self.keys, most) for sample in samples]
         covered = coverage(layouts)
-        # A group's heading lies in few of its records' scopes, if any, and that is no merit.
+        # A group's heading lies in few of its records' scopes, if any, and that is no merit. A value that
+        # often repeats may lie in most of them by chance, as the next record's.
         merits = [
-            share if name in self.keys else 0.5 * share * (share > 0.8) for name, share in covered.items()
+            share if name in self.keys else 0.5 * share**4 * (share > 0.8) for name, share in covered.items()
         ]
         places = [[place for place in layout.places if place >= 0] for layout in layouts]
         count = sum(map(len, places)) or 1
@@ -173,7 +174,7 @@ class SplitterSearch:
         self, anchors: Anchors, element: Element, holds_spot: bool
     ) -> Iterator[tuple[Splitter, float]]:
         marks = self.marks.of_element(anchors.tree, element)
-        opens = dict([*marks[:3], marks[-1]])
+        opens = dict([*self.marks.of_first_class(anchors.tree, element), *marks[:3], marks[-1]])
         for index in range(element.first + 1, min(element.first + 3, element.last)):
             leads = [
                 a
