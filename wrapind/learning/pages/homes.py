@@ -57,7 +57,7 @@ def _holders(context: Context, values: list[Found], marks: Marks) -> Iterator[st
     if values and values[0].kind == IN_TEXT:
         tree = context.sample.tree
         lineage = tree.around(values[0].start, values[-1].end).lineage()
-        for element in takewhile(lambda e: e.start > context.scope[0], islice(lineage, _HEIGHT)):
+        for element in takewhile(lambda e: e.start >= context.scope[0], islice(lineage, _HEIGHT)):
             mark = marks.of_element(tree, element)[0]
             if mark.cost <= _TELLING and element.inner_start < values[0].start:
                 yield mark.text
