@@ -48,9 +48,9 @@ def command(wrapper_file: Path, labels: Path, html: Path | None, as_json: bool) 
     evaluation = evaluate(wrapper, labels)
     if html:
         write_evaluation_report(evaluation, html, wrapper.spec.encoding)
-    click.echo(_as_json(evaluation) if as_json else "\n".join(map(printable, _lines(evaluation))))
     for note in evaluation.notes:
         click.echo(printable(note), err=True)
+    click.echo(_as_json(evaluation) if as_json else "\n".join(map(printable, _lines(evaluation))))
     if evaluation.misses:
         sys.exit(NEEDS_A_LOOK)
 
