@@ -102,6 +102,13 @@ def test_a_decoy_is_seen_however_far_it_lies_from_the_last_value(written, name):
         assert wrapper.extract(page) == [{"first": "a", "second": "b"}]
 
 
+@pytest.mark.parametrize(("ending", "last"), [("", []), ("<textarea><b>no</b></textarea><b>z</b>", ["z"])])
+def test_quoted_openers_hide_nothing_whether_or_not_an_end_comes(written, ending, last):
+    wrapper = written("fields: {v: {left: <b>, many: true}}")
+    page = f'<a title="<textarea">{"x" * _AHEAD}</a><b>a</b>' * 5 + ending
+    assert wrapper.extract(page) == [{"v": ["a"] * 5 + last}]
+
+
 def test_a_column_is_found_past_any_number_of_inner_tables(written):
     wrapper = written("record: {open: '<tr class=\"r\">'}\nfields: {v: {column: Name}}")
     rows = "<tr class=r><td><table><tr><td>x</table><td>a" * 1200

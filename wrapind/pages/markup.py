@@ -93,7 +93,9 @@ class Markup:
         """Note where the last hider of each kind ends, so that no later place has to look for it."""
         folded, start = self.folded, max(self._surveyed - _LONGEST_OPENER, 0)
         for hider in _HIDERS:
-            if (opened := rfind(folded, hider[0], start, reach)) >= 0:
+            opened = rfind(folded, hider[0], start, reach)
+            # An end that is known to lie further on is this one's too, and may be the whole page away.
+            if opened >= 0 and self._closed.get(hider, 0) - len(hider[1]) < opened + 2:
                 closed = -1 if hider[0] == _TEMPLATE else find(folded, hider[1], opened + 2)
                 self._closed[hider] = closed + len(hider[1]) if closed >= 0 else len(folded) + 1
         self._surveyed = reach
