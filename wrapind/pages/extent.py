@@ -25,7 +25,6 @@ from wrapind.pages.tree import tree_of
 
 _TABLE = TABLE_PARTS | {b"table"}
 _INLINE = names("a b br em font i img span strong")
-_CELLS = names("td th")
 _PLAIN_ATTRIBUTES = rb"""(?:>|/>|\s[^<>"']*+(?:(?:"[^<>"]*+"|'[^<>']*+')[^<>"']*+)*+>)"""
 _COUNTED_DEPTH = 9
 _LONGEST_GUESS = 30_000
@@ -66,20 +65,25 @@ def _stops(name: bytes) -> frozenset[bytes]:
 
 def _held(name: bytes) -> frozenset[bytes]:
     """Those of its stops that never end the element."""
-    return _CELLS if name == b"tr" else frozenset()
+    return names("td th") if name == b"tr" else frozenset()
+
+
+def _not_plain(name: bytes) -> frozenset[bytes]:
+    """The tags that may end the element, or hide its end."""
+    return (_stops(name) | RAW | {b"table"}) - _held(name)
 
 
 @lru_cache(maxsize=1024)
 def stands_alone(opened: tuple[bytes, ...]) -> bool:
     """Is the end of the first of these elements the same without the others open inside it?"""
     name, *inside = opened
-    return name not in RAW and ((_stops(name) | RAW | {b"table"}) - _held(name)).isdisjoint(inside)
+    return name not in RAW and _not_plain(name).isdisjoint(inside)
 
 
 @lru_cache(maxsize=256)
 def plain_content(name: bytes) -> re.Pattern[bytes]:
     """What an element holds, where that is only text and plainly written tags that cannot end it."""
-    stops = any_of(frozenset(map(re.escape, (_stops(name) | RAW | {b"table"}) - _held(name)))) + NAME_END
+    stops = any_of(frozenset(map(re.escape, _not_plain(name)))) + NAME_END
     # The likeliest come first: the element's own end, then the tags that it usually holds.
     harmless = rb"<(?!/%b>)/?(?:%b|(?!%b)[a-z][a-z0-9-]*+)" % (
         re.escape(name),

@@ -15,7 +15,7 @@ _EXAMPLES = 6
 
 
 def _places(candidate: Candidate, choice: Choice) -> list[tuple[int, int]]:
-    contexts = [example.context for example in choice.task.examples if example.wanted][:_EXAMPLES]
+    contexts = choice.task.filled[:_EXAMPLES]
     return [
         byte_span(context.sample.markup, found) or (found.start, found.end)
         for context in contexts

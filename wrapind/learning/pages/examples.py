@@ -96,6 +96,11 @@ class Task(NamedTuple):
     def size(self) -> int:
         return len(self.examples) + len(self.unlabelled)
 
+    @property
+    def filled(self) -> list[Context]:
+        """The labelled scopes that have a value."""
+        return [example.context for example in self.examples if example.wanted]
+
 
 def spread(items: list[Context], count: int) -> list[Context]:
     """At most `count` of them, evenly spaced."""

@@ -138,14 +138,16 @@ class FrameSearch:
             return
         junk_kinds, junk_likeness = set(map(kind, junk)), Likeness([row.context for row in junk])
         class_tells = any(not missing for _, missing in junk_kinds)
+        record_classes = {classes for classes, _ in kinds}
 
         def worth(row: _Row) -> float:
-            if not 0 < row.worth <= 1 or kind(row) in kinds:
+            if not 0 < row.worth <= 1 or (its_kind := kind(row)) in kinds:
                 return row.worth
-            if kind(row) in junk_kinds:
+            classes, missing = its_kind
+            if its_kind in junk_kinds:
                 is_nearer = junk_likeness.of(row.context)[1] >= self.likeness.of(row.context)[1]
-                return -1.0 if is_nearer or not kind(row)[1] else row.worth
-            return 0.0 if class_tells and kind(row)[0] not in dict(kinds) else row.worth
+                return -1.0 if is_nearer or not missing else row.worth
+            return 0.0 if class_tells and classes not in record_classes else row.worth
 
         for sample in self.unlabelled:
             pages[sample] = [row._replace(worth=worth(row)) for row in pages[sample]]

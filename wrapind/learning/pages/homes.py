@@ -26,18 +26,17 @@ def needed_home(task: Task, candidate: Candidate) -> tuple[Region, list[int]] | 
     Where a field is optional, a later match counts too: it will be taken wherever the true one is absent.
     """
     rule = candidate.rule
-    if rule.region or rule.nth or not rule.left:
+    if rule.region or rule.nth or not rule.left or not (homes := _homes(task, candidate)):
         return None
     answers = {index: found for index, found in enumerate(candidate.outputs) if found}
     is_optional = not task.many and any(not example.wanted for example in task.examples)
-    contexts = [example.context for example in task.examples if example.wanted] * is_optional
     later = [
         (context, found)
-        for context in spread(contexts, 4 * _EXAMPLES)
+        for context in spread(task.filled if is_optional else [], 4 * _EXAMPLES)
         for found in islice(trial(rule).every(context.sample.markup, context.scope), 1, 4)
     ]
     best, most = None, 0
-    for region in map(Region, reversed(_homes(task, candidate))):
+    for region in map(Region, reversed(homes)):
         within = {i: _is_within(region, task.unlabelled[i], found[0]) for i, found in answers.items()}
         strays = [index for index, is_within in within.items() if is_within is False]
         count = len(strays) + sum(_is_within(region, *match) is False for match in later)
@@ -47,7 +46,7 @@ def needed_home(task: Task, candidate: Candidate) -> tuple[Region, list[int]] | 
 
 
 def _homes(task: Task, candidate: Candidate) -> list[str]:
-    contexts = spread([example.context for example in task.examples if example.wanted], _EXAMPLES)
+    contexts = spread(task.filled, _EXAMPLES)
     marks = Marks([*contexts, *task.unlabelled])
     found = [list(_holders(context, candidate.find(context, task.many), marks)) for context in contexts]
     return [head for head in found[0] if all(head in others for others in found)] if found else []

@@ -6,7 +6,7 @@ import re
 
 from wrapind.learning.pages.examples import Context, spread
 from wrapind.pages.syntax import HEADINGS
-from wrapind.pages.tree import START, Element, Tree
+from wrapind.pages.tree import START, Element, Token, Tree
 
 _STRUCTURAL = re.compile(
     "table|tfoot|tr|td|[uod]l|li|div|section|article|aside|nav|pre|main|header|footer|form"
@@ -25,11 +25,19 @@ def _is_chapter(tree: Tree, section: Element) -> bool:
     return bool(heading) and "class" not in tree.attributes(section)
 
 
+def _first_token(context: Context) -> Token:
+    tree = context.sample.tree
+    return tree.tokens[max(tree.index_at(context.scope[0]), 0)]
+
+
+def _own_classes(context: Context) -> str:
+    token = _first_token(context)
+    return context.sample.tree.attributes(token.element).get("class", "") if token.kind == START else ""
+
+
 def classes_of(context: Context) -> str:
     """Those of the scope's own tag, without the numbers that tell one record from the next."""
-    tree = context.sample.tree
-    token = tree.tokens[max(tree.index_at(context.scope[0]), 0)]
-    return re.sub(r"\d+", "", tree.attributes(token.element).get("class", "")) if token.kind == START else ""
+    return re.sub(r"\d+", "", _own_classes(context))
 
 
 class Likeness:
@@ -42,8 +50,7 @@ class Likeness:
     @staticmethod
     def _path(context: Context) -> tuple[tuple[str, ...], frozenset[str]]:
         """The names of its ancestors, and their classes and ids."""
-        tree, start = context.sample.tree, context.scope[0]
-        token = tree.tokens[max(tree.index_at(start), 0)]
+        tree, start, token = context.sample.tree, context.scope[0], _first_token(context)
         holder = token.element.parent if token.kind == START and token.start == start else token.element
         holders = [each for each in holder.lineage() if _STRUCTURAL.fullmatch(each.name)] if holder else []
         # A document's sections nest to any depth, and their ids are only their headings.
@@ -54,10 +61,8 @@ class Likeness:
 
     @staticmethod
     def _mark(context: Context) -> tuple[str, str] | None:
-        tree = context.sample.tree
-        token = tree.tokens[max(tree.index_at(context.scope[0]), 0)]
-        classes = tree.attributes(token.element).get("class", "").split() if token.kind == START else []
-        return (token.name, classes[0]) if classes else None
+        classes = _own_classes(context).split()
+        return (_first_token(context).name, classes[0]) if classes else None
 
     def is_marked_alike(self, context: Context) -> bool:
         """Its own tag has the class that the records' tags have."""
