@@ -16,7 +16,7 @@ from discover import f1
 from msgspec.structs import replace
 
 import wrapind
-from wrapind.matching.health import Health, Monitor
+from wrapind.drift.monitor import Health, Monitor
 from wrapind.pages.page import read_file
 
 TIMED_PAGES = 10_000

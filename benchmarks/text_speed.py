@@ -15,8 +15,8 @@ from text_corpus import read_set
 
 from wrapind.labels.reading import read_labels
 from wrapind.learning.induction import Options
-from wrapind.learning.text import induce_text
-from wrapind.matching.text import TextTagger
+from wrapind.text.learning import induce_text
+from wrapind.text.matching import TextTagger
 
 TOKEN = re.compile(r"(\s*)([^\W\d_]+|\d+|\S)")
 SHAPES = [(re.compile(run), mark) for run, mark in (("[A-Z]+", "X"), ("[a-z]+", "x"), (r"\d+", "9"))]

@@ -6,23 +6,33 @@ import sys
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1] / "wrapind"
-# A part may import from those on earlier lines, and from no other.
+# A part may import from those on earlier lines, and from no other. A module is of the longest part that fits.
 LAYERS = [
-    ["errors"],
+    ["errors", "buffers"],
     ["atomic"],
     ["pages", "rules"],
-    ["sources", "tagging"],
+    ["sources", "text"],
     ["matching"],
-    ["labels"],
+    ["types"],
+    ["drift", "labels"],
     ["wrapper", "sinks"],
     ["evaluation", "learning"],
-    ["report", "discovery", "expansion"],
-    ["upkeep"],
+    ["report", "discovery"],
+    ["drift.repair"],
     ["running", "annotator"],
     ["cli"],
     ["__init__", "__main__"],
 ]
 LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
+PARTS = {part: part for part in LEVELS} | {
+    "text.matching": "matching",
+    "text.learning": "learning",
+    **{f"drift.{name}": "drift.repair" for name in ("check", "remember", "merging", "relabelling")},
+}
+
+
+def part_of(module):
+    return PARTS[max((name for name in PARTS if f"{module}.".startswith(f"{name}.")), key=len)]
 
 
 def imported_parts(path):
@@ -39,14 +49,14 @@ def imported_parts(path):
             names = [f"{node.module}.{alias.name}" for alias in node.names]
         else:
             names = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        yield from (name.split(".")[1] for name in names if name.startswith("wrapind."))
+        yield from (part_of(name.removeprefix("wrapind.")) for name in names if name.startswith("wrapind."))
 
 
 def test_imports_point_one_way():
     wrong = {
         f"{path.relative_to(PACKAGE)} imports {other}"
         for path in PACKAGE.rglob("*.py")
-        for part in [path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
+        for part in [part_of(".".join(path.relative_to(PACKAGE).with_suffix("").parts))]
         for other in imported_parts(path)
         if other != part and LEVELS[other] >= LEVELS[part]
     }
@@ -68,4 +78,4 @@ print(*sys.modules, file=sys.stderr)
         ).stderr.split()
     )
     assert "wrapind.matching.records" in loaded
-    assert not loaded & {"numpy", "scipy", "torch", "lxml", "turbohtml", "httpx", "wrapind.learning.pages"}
+    assert not loaded & {"numpy", "scipy", "torch", "lxml", "turbohtml", "httpx", "wrapind.learning.learner"}

@@ -9,14 +9,14 @@ from wrapind.errors import WrapindError
 
 if TYPE_CHECKING:
     from wrapind.discovery.api import discover, templates
+    from wrapind.discovery.expansion.api import expand
+    from wrapind.drift.check import check
+    from wrapind.drift.remember import remember
+    from wrapind.drift.repair import repair
     from wrapind.evaluation import evaluate
-    from wrapind.expansion.api import expand
     from wrapind.learning.api import induce, suggest
     from wrapind.pages.page import Page
     from wrapind.running import RunOptions, extract_to
-    from wrapind.upkeep.checking import check
-    from wrapind.upkeep.remembering import remember
-    from wrapind.upkeep.repairing import repair
     from wrapind.wrapper import Wrapper, load
 
 __all__ = [
@@ -47,12 +47,12 @@ _HOMES = {
     "RunOptions": "running",
     "extract_to": "running",
     "evaluate": "evaluation",
-    "check": "upkeep.checking",
-    "remember": "upkeep.remembering",
-    "repair": "upkeep.repairing",
+    "check": "drift.check",
+    "remember": "drift.remember",
+    "repair": "drift.repair",
     "discover": "discovery.api",
     "templates": "discovery.api",
-    "expand": "expansion.api",
+    "expand": "discovery.expansion.api",
 }
 
 

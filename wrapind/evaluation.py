@@ -14,9 +14,9 @@ from wrapind.labels.compare import fold
 from wrapind.labels.model import LabelledPage, Record, Value, values_of
 from wrapind.labels.pairing import Cells, extracted_cells, pair_up
 from wrapind.labels.reading import Labels, field_names, read_labels
-from wrapind.matching.convert import convert_text
 from wrapind.matching.outcome import Outcome
 from wrapind.pages.page import Page
+from wrapind.types.convert import convert_text
 from wrapind.wrapper import Wrapper
 
 

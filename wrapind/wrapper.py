@@ -19,9 +19,9 @@ from wrapind.rules.weights import StoredWeights
 
 if TYPE_CHECKING:
     from wrapind.learning.induction import Report
-    from wrapind.matching.convert import Converter
     from wrapind.matching.records import PageMatcher
-    from wrapind.matching.text import TextMatcher
+    from wrapind.text.matching import TextMatcher
+    from wrapind.types.convert import Converter
 
 _TEXT_BATCH = 256
 
@@ -49,7 +49,7 @@ class Wrapper:
     @cached_property
     def _matcher(self) -> PageMatcher | TextMatcher:
         if self.spec.text is not None:
-            from wrapind.matching.text import TextMatcher
+            from wrapind.text.matching import TextMatcher
 
             return TextMatcher(self.spec, self.weights)
         from wrapind.matching.records import PageMatcher
@@ -60,7 +60,7 @@ class Wrapper:
     def _converter(self) -> Converter | None:
         if all(field.type == "text" for field in self.spec.fields.values()):
             return None
-        from wrapind.matching.convert import Converter
+        from wrapind.types.convert import Converter
 
         return Converter(self.spec)
 

@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from wrapind import WrapindError, load
 from wrapind.annotator import actions
 from wrapind.annotator.rows import Marks, Table
-from wrapind.annotator.siblings import siblings
 from wrapind.cli import main
+from wrapind.discovery.siblings import siblings
 from wrapind.labels.model import Value, values_of
 from wrapind.pages.page import Page
 

@@ -85,16 +85,16 @@ def test_a_page_opened_in_a_tab_of_its_own_is_as_harmless(site, serve, browser, 
 
 
 def test_text_from_pages_and_names_stays_text(site, serve, visit):
-    markup = "<img src=x onerror=window.ran=1>"
-    escaped = markup.replace("<", "&lt;")
+    tape = "<img src=x onerror=window.ran=1>"
+    escaped = tape.replace("<", "&lt;")
     site({"1.html": f"<h1>{escaped}</h1>", "2 <img src=x>.html": f"<h1>=1+{escaped}</h1>"})
     me = visit(serve().url)
     me.click("onerror")
-    assert me.tab.inner_text("#chooser .value") == markup
+    assert me.tab.inner_text("#chooser .value") == tape
     me.name("<i>title")
-    assert [row["<i>title"] for row in me.download()] == [markup, "'=1+" + markup]
-    assert me.table() == [[markup]]
-    assert markup in me.tab.inner_text("#others")
+    assert [row["<i>title"] for row in me.download()] == [tape, "'=1+" + tape]
+    assert me.table() == [[tape]]
+    assert tape in me.tab.inner_text("#others")
     assert me.tab.locator("img, i").count() == me.frame.locator("img").count() == 0
 
 

@@ -3,8 +3,8 @@
 import pytest
 
 from wrapind.errors import PageError
-from wrapind.pages.markup import _AHEAD
 from wrapind.pages.page import MAX_PAGE_BYTES
+from wrapind.pages.tape import _AHEAD
 
 TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>1</td><td>2</td></tr></table>"
 

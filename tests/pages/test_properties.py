@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import wrapind
-from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
 from wrapind.pages.tree import Tree
 from wrapind.rules.file import parse_spec
 
@@ -122,7 +122,7 @@ soup = st.lists(st.sampled_from(PIECES), max_size=60).map(lambda pieces: "".join
 @quickly
 @given(soup | st.binary(max_size=200) | st.tuples(soup, st.binary(max_size=4), soup).map(b"".join))
 def test_no_bytes_crash_the_tokenizer_or_the_matcher(written, data):
-    tokens = Tree(Markup(data)).tokens
+    tokens = Tree(Tape(data)).tokens
     assert all(first.end <= second.start for first, second in zip(tokens, tokens[1:]))  # noqa: RUF007
     outcome = written(RULES).examine(data, spans=True)
     assert outcome.rows or outcome.misfit
@@ -135,7 +135,7 @@ def test_matching_in_bulk_changes_no_value(written, records):
     matcher = written(RULES)._matcher
     one_by_one = [
         {name: [each.value for each in found] for name, found in record.items() if found}
-        for _, record in matcher.records(Markup(data))
+        for _, record in matcher.records(Tape(data))
     ]
     rows = matcher.match(Page(data), spans=False).rows
     assert [{k: v if isinstance(v, list) else [v] for k, v in row.items() if v} for row in rows] == one_by_one

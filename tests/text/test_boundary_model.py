@@ -1,7 +1,7 @@
 import pytest
 
 from wrapind import WrapindError
-from wrapind.tagging.boundary import BoundaryModel
+from wrapind.text.taggers.boundary import BoundaryModel
 
 
 def page(name, price):

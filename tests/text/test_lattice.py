@@ -5,13 +5,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wrapind.tagging.constraints import broken, constrained_path
-from wrapind.tagging.crf import Likelihood
-from wrapind.tagging.evidence import Evidence
-from wrapind.tagging.lattice import Chain, Lattice, Posterior
-from wrapind.tagging.optimize import minimize
-from wrapind.tagging.scheme import TagScheme
-from wrapind.tagging.spans import Spans
+from wrapind.text.evidence import Evidence
+from wrapind.text.lattice import Chain, Lattice, Posterior
+from wrapind.text.optimize import minimize
+from wrapind.text.spans import Spans
+from wrapind.text.taggers.constraints import broken, constrained_path
+from wrapind.text.taggers.crf import Likelihood
+from wrapind.text.taggers.scheme import TagScheme
 
 seeds = st.integers(0, 2**32 - 1)
 seeded = settings(max_examples=25, deadline=None, derandomize=True)

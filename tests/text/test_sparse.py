@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from wrapind.tagging.sparse import Ones
+from wrapind.text.sparse import Ones
 
 
 @pytest.mark.parametrize("is_small", [True, False])

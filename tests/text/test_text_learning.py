@@ -7,14 +7,14 @@ import wrapind
 from wrapind import WrapindError
 from wrapind.cli import main
 from wrapind.labels.reading import read_labels
-from wrapind.learning.text import induce_tagger
-from wrapind.learning.text.locate import examples_of
-from wrapind.matching.text import TextTagger
 from wrapind.pages.page import Page
-from wrapind.tagging.features import Features
-from wrapind.tagging.hmm import Hmm
-from wrapind.tagging.lattice import Lattice, Posterior
-from wrapind.tagging.spans import Spans
+from wrapind.text.features import Features
+from wrapind.text.lattice import Lattice, Posterior
+from wrapind.text.learning import induce_tagger
+from wrapind.text.learning.locate import examples_of
+from wrapind.text.matching import TextTagger
+from wrapind.text.spans import Spans
+from wrapind.text.taggers.hmm import Hmm
 
 METHODS = ["auto", "crf", "boundary", "hmm", "whisk", "rapier"]
 

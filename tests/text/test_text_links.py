@@ -8,11 +8,11 @@ import wrapind
 from wrapind import WrapindError
 from wrapind.cli import main
 from wrapind.labels.reading import read_labels
-from wrapind.learning.text.locate import examples_of
-from wrapind.matching.text.links import Link
-from wrapind.matching.text.records import anchored
 from wrapind.pages.page import Page
 from wrapind.rules.file import parse_spec
+from wrapind.text.learning.locate import examples_of
+from wrapind.text.matching.links import Link
+from wrapind.text.matching.records import anchored
 from wrapind.wrapper import Wrapper
 
 BY_HAND = """

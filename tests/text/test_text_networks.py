@@ -7,10 +7,10 @@ import pytest
 import wrapind
 from wrapind import WrapindError
 from wrapind.pages.page import Page
-from wrapind.tagging.lattice import Lattice, Posterior
-from wrapind.tagging.scheme import TagScheme
-from wrapind.tagging.spans import Spans
-from wrapind.tagging.tokens import Tokens
+from wrapind.text.lattice import Lattice, Posterior
+from wrapind.text.spans import Spans
+from wrapind.text.taggers.scheme import TagScheme
+from wrapind.text.tokens import Tokens
 
 pytestmark = pytest.mark.usefixtures("torch")
 CHARACTERS = string.ascii_lowercase + string.digits + ".,:"
@@ -51,7 +51,7 @@ def reloaded(wrapper, folder):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_crf_layer_agrees_with_the_lattice(seed, torch):
-    from wrapind.tagging.neural.network import CrfLayer
+    from wrapind.text.taggers.neural.network import CrfLayer
 
     random, scheme = np.random.default_rng(seed), TagScheme(2)
     lengths = np.array([4, *random.integers(1, 30, 3)])
@@ -90,7 +90,7 @@ def test_the_seed_settles_the_weights(talks):
 
 
 def test_training_stops_when_held_back_labels_gain_no_more(talks, monkeypatch):
-    from wrapind.tagging.neural import fitting
+    from wrapind.text.taggers.neural import fitting
 
     monkeypatch.setattr(fitting, "_PATIENCE", 1)
     # Without an early stop this would outlast any test run.
@@ -122,7 +122,7 @@ def test_fine_tuned_weights_are_saved_with_the_wrapper(talks, encoder, tmp_path)
 
 
 def test_each_token_of_a_long_text_is_read_once_from_overlapping_windows(encoder, torch):
-    from wrapind.tagging.neural.pretrained import Encoder
+    from wrapind.text.taggers.neural.pretrained import Encoder
 
     model, random = Encoder(str(encoder), True, torch.device("cpu")), np.random.default_rng(0)
     texts = [" ".join(random.choice(list(CHARACTERS), size)) for size in (3, 0, 44, 45, 300)]
@@ -135,7 +135,7 @@ def test_each_token_of_a_long_text_is_read_once_from_overlapping_windows(encoder
 
 
 def test_an_encoder_that_has_changed_is_refused(talks, encoder, tmp_path):
-    from wrapind.tagging.neural.pretrained import shared_encoder
+    from wrapind.text.taggers.neural.pretrained import shared_encoder
 
     folder = shutil.copytree(encoder, tmp_path / "encoder")
     reloaded(wrapind.induce(talks[:2], method="transformer-crf", encoder=folder, epochs=1), tmp_path)

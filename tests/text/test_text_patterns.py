@@ -6,10 +6,10 @@ import pytest
 
 import wrapind
 from wrapind import WrapindError
-from wrapind.matching.text import TextTagger
-from wrapind.matching.text.classes import TEXT_CLASSES
 from wrapind.rules.file import parse_spec
 from wrapind.rules.text import TextPattern, TextRules
+from wrapind.text.matching import TextTagger
+from wrapind.text.matching.classes import TEXT_CLASSES
 
 EXAMPLE = Path(__file__).parents[2] / "rules" / "text-rentals.yaml"
 

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wrapind.tagging.features import Features
-from wrapind.tagging.passages import PASSAGE, passages
-from wrapind.tagging.tokens import Tokens
+from wrapind.text.features import Features
+from wrapind.text.passages import PASSAGE, passages
+from wrapind.text.tokens import Tokens
 
 
 @pytest.mark.parametrize(

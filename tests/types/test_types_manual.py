@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from wrapind.matching.convert import Converter
 from wrapind.matching.outcome import Outcome
 from wrapind.pages.page import Page
 from wrapind.rules.model import Field, Spec
+from wrapind.types.convert import Converter
 
 MANUAL = (Path(__file__).parents[2] / "docs/types.md").read_text("utf-8")
 EXAMPLES = re.findall(r"^\| `(\w+)` \| `(.+?)` \| (.+) \|$", MANUAL, re.MULTILINE)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from wrapind.matching.convert import convert_text
+from wrapind.types.convert import convert_text
 
 
 @pytest.mark.parametrize(

@@ -20,11 +20,11 @@ from upkeep.upkeep_sites import (
 )
 
 import wrapind
-from wrapind.matching.health import Health, Monitor
-from wrapind.matching.health_shapes import shape_of
-from wrapind.matching.health_verdict import chance, judge
+from wrapind.drift.monitor import Health, Monitor
+from wrapind.drift.verdict import chance, judge
 from wrapind.pages.page import Page
 from wrapind.rules.file import format_spec, parse_spec
+from wrapind.types.shapes import shape_of
 
 CARDS = """record: {open: '<article class="card">', close: </article>}
 fields:

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
-from wrapind.matching.convert_numbers import NotConverted
-from wrapind.matching.convert_urls import Links
 from wrapind.pages.page import Page
 from wrapind.rules.model import Spec
 from wrapind.sources.kinds import is_url, kind_of
+from wrapind.types.links import Links
+from wrapind.types.numbers import NotConverted
 
 CSS = "text/css"
 _TYPES = {

@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Literal, TypeAlias
 
 from wrapind.annotator.assets import Assets
-from wrapind.annotator.values import locator_of
+from wrapind.labels.locate import locator_of
 from wrapind.matching.places import character_offsets
 from wrapind.pages.page import Page
 from wrapind.pages.syntax import NOT_A_TAG
@@ -64,9 +64,9 @@ class _Framer:
         self.assets = assets
         self.origin = assets.origin(page, view == "remote")
         self.tree = locator_of(page).tree
-        self.markup = self.tree.markup
+        self.tape = self.tree.tape
         edges = {edge for token in self.tree.tokens for edge in (token.start, token.end)}
-        self.offsets = character_offsets(self.markup.data, edges)
+        self.offsets = character_offsets(self.tape.data, edges)
         self.view = self._best_view() if view == "auto" else view
 
     def _best_view(self) -> View:
@@ -78,7 +78,7 @@ class _Framer:
 
     def _start_of_data(self, sibling: Page) -> int:
         """Without its styles a page begins with screens of menus. The data is what its sibling lacks."""
-        data, other = self.markup.data, locator_of(sibling)
+        data, other = self.tape.data, locator_of(sibling)
         shared = {other.data[t.start : t.end].strip() for t in other.tree.tokens if t.kind == TEXT}
         texts = [t for t in self.tree.tokens if t.kind == TEXT and t.element.name not in ("title", "option")]
         is_own = [data[token.start : token.end].strip() not in shared for token in texts]
@@ -96,8 +96,8 @@ class _Framer:
         return attributes.get("href") if attributes.get("rel", "").lower() == "stylesheet" else None
 
     def pieces(self, sibling: Page | None) -> Iterator[str]:
-        data = self.markup.data
-        if doctype := _DOCTYPE.search(self.markup.folded, 0, 4096):
+        data = self.tape.data
+        if doctype := _DOCTYPE.search(self.tape.folded, 0, 4096):
             yield doctype[0].decode()
         start = self._start_of_data(sibling) if sibling and self.view == "plain" else 0
         yield f'<html data-wrapind-view="{self.view}" data-wrapind-start="{start}">'
@@ -121,7 +121,7 @@ class _Framer:
             return ""
         if token.kind == END:
             return f"</{name}>"
-        closes_itself = self.markup.data[token.end - 2 : token.end] == b"/>"
+        closes_itself = self.tape.data[token.end - 2 : token.end] == b"/>"
         attributes = self._link(token) if name == "link" else self._attributes(token)
         if not attributes or (closes_itself and name in ("style", "title")):
             return ""

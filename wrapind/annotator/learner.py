@@ -136,7 +136,7 @@ def _work(pipe: Connection) -> None:
 
     signal.signal(signal.SIGINT, interrupt)
     threading.Thread(target=listen, daemon=True).start()
-    import wrapind.learning.pages.learner  # noqa: F401 (while the user looks at the first page)
+    import wrapind.learning.learner  # noqa: F401 (while the user looks at the first page)
 
     gc.freeze()
     gc.set_threshold(50_000)  # a page's tree is many small objects, none of them garbage yet

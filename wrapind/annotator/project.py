@@ -13,7 +13,7 @@ from wrapind.annotator import actions
 from wrapind.annotator.book import Book, Lines
 from wrapind.annotator.learner import Learner, Lesson, Model
 from wrapind.annotator.rows import Marks, Table
-from wrapind.annotator.siblings import siblings
+from wrapind.discovery.siblings import siblings
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.model import Record, Value, values_of
 from wrapind.labels.pairing import extracted_cells

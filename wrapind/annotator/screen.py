@@ -8,7 +8,7 @@ from typing import Any
 from wrapind.annotator.project import Project
 from wrapind.annotator.rows import Row, Table
 from wrapind.labels.pairing import extracted_cells
-from wrapind.matching.convert import shortened
+from wrapind.types.convert import shortened
 
 PREVIEW_PAGES = 20
 PREVIEW_ROWS = 4

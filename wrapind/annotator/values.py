@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from wrapind.errors import WrapindError
-from wrapind.labels.locate import Locator
+from wrapind.labels.locate import locator_of
 from wrapind.matching.places import character_offsets
-from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
 from wrapind.pages.syntax import TAG
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, text_places, visible_text
-from wrapind.pages.tree import SCRIPT, Tree
+from wrapind.pages.tree import SCRIPT
 
 MOST_FOUND = 50
 _KNOWN = {"href": "link", "src": "image", "alt": "alt", "title": "title"}
@@ -53,12 +52,12 @@ def _text(source: str, start: int, end: int, is_plain: bool) -> list[Offer]:
 
 
 def _attributes(tag: str, offset: int) -> list[Offer]:
-    markup = Markup(tag.encode(errors="replace"))
-    found = TAG.match(markup.folded)
+    tape = Tape(tag.encode(errors="replace"))
+    found = TAG.match(tape.folded)
     return [
-        Offer(_KNOWN.get(name, name), text, _characters(markup.data, start, end, offset))
-        for raw_name, start, end in (markup.attributes(found.end(2), found.end()) if found else ())
-        if (text := attribute_text(markup.data[start:end]))
+        Offer(_KNOWN.get(name, name), text, _characters(tape.data, start, end, offset))
+        for raw_name, start, end in (tape.attributes(found.end(2), found.end()) if found else ())
+        if (text := attribute_text(tape.data[start:end]))
         and (name := raw_name.decode(errors="replace")) not in _NEVER_DATA
     ]
 
@@ -66,15 +65,6 @@ def _attributes(tag: str, offset: int) -> list[Offer]:
 def _characters(data: bytes, start: int, end: int, offset: int = 0) -> tuple[int, int]:
     offsets = character_offsets(data, (start, end))
     return offset + offsets[start], offset + offsets[end]
-
-
-def locator_of(page: Page) -> Locator:
-    return _locator(page.utf8())
-
-
-@lru_cache(maxsize=3)
-def _locator(data: bytes) -> Locator:
-    return Locator(Tree(Markup(data)))
 
 
 def find(page: Page, typed: str) -> list[Offer]:

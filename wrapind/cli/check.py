@@ -15,7 +15,7 @@ from wrapind.cli.learning import say
 from wrapind.sinks.terminal import printable
 
 if TYPE_CHECKING:
-    from wrapind.upkeep.checking import Checkup
+    from wrapind.drift.check import Checkup
 
 
 @click.command(short_help="Say whether a wrapper still fits these pages.")
@@ -37,14 +37,14 @@ def command(wrapper_file: Path, inputs: PageInputs, as_json: bool, is_healthy: b
     """
     import msgspec
 
-    from wrapind.upkeep.checking import check
+    from wrapind.drift.check import check
     from wrapind.wrapper import load
 
     if as_json and is_healthy:
         raise click.UsageError("give --json or --remember, not both")
     wrapper = load(wrapper_file)
     if is_healthy:
-        from wrapind.upkeep.remembering import remember, save_profile
+        from wrapind.drift.remember import remember, save_profile
 
         save_profile(remember(wrapper, inputs.read()), wrapper_file)
         say(f"Wrote the profile of these pages into {wrapper_file}.")

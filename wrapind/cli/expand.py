@@ -39,8 +39,8 @@ def command(inputs: PageInputs, seeds: tuple[str, ...], top: int, ranking: str, 
     \b
       wrapind expand crawl/ --seed Comedy --seed Western --seed Thriller
     """
-    from wrapind.expansion.api import expand
-    from wrapind.expansion.output import write_members
+    from wrapind.discovery.expansion.api import expand
+    from wrapind.discovery.expansion.output import write_members
 
     expansion = expand(inputs.read(), seeds, ranking=ranking)
     write_members(expansion.members[:top], as_json)

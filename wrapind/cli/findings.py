@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wrapind.matching.health_verdict import Finding
+    from wrapind.drift.verdict import Finding
 
 
 def finding_lines(finding: Finding) -> Iterator[str]:

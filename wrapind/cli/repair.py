@@ -15,7 +15,7 @@ from wrapind.cli.learning import say
 from wrapind.errors import WrapindError
 
 if TYPE_CHECKING:
-    from wrapind.upkeep.repairing import Change
+    from wrapind.drift.repair import Change
 
 
 @click.command(short_help="Learn a wrapper's broken fields again, without new labels.")
@@ -36,7 +36,7 @@ def command(wrapper_file: Path, inputs: PageInputs, output: Path) -> None:
     \b
       wrapind repair shop.yaml new-pages/ -o shop-new.yaml
     """
-    from wrapind.upkeep.repairing import repair
+    from wrapind.drift.repair import repair
     from wrapind.wrapper import load
 
     wrapper = load(wrapper_file)

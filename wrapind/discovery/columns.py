@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeAlias
 from wrapind.discovery.nodes import BLOCK_NAMES, RUN, Node
 from wrapind.discovery.template import Slot, merge
 from wrapind.discovery.wording import Wording, label_key
-from wrapind.learning.pages.examples import Sample
+from wrapind.learning.examples import Sample
 from wrapind.matching.fields import IN_SCRIPT, Found
 
 Cells: TypeAlias = dict[int, list[Found]]
@@ -126,7 +126,7 @@ def _cells(slot: Slot, units: list[Unit]) -> Iterator[tuple[str | None, Cells]]:
     if _is_one_text(slot):
         texts: Cells = defaultdict(list)
         for record, node in members:
-            found = node.whole(units[record].sample.markup.data)
+            found = node.whole(units[record].sample.tape.data)
             if found and (len(found.value) > 2 or any(map(str.isalnum, found.value))):
                 texts[record].append(found)
         yield None, dict(texts)

@@ -13,7 +13,7 @@ from statistics import median
 from wrapind.discovery.columns import Unit
 from wrapind.discovery.likeness import overlap, traits_of, typical
 from wrapind.discovery.nodes import BLOCK_NAMES, RUN, Node, run_of
-from wrapind.matching.health_sights import evenly
+from wrapind.drift.observations import evenly
 
 _CANDIDATES = 40
 _FIXED_TEXT = 0.08

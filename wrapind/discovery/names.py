@@ -9,9 +9,9 @@ from wrapind.discovery.columns import Column
 from wrapind.discovery.nodes import RUN, Node
 from wrapind.discovery.parts import DATE
 from wrapind.discovery.survey import Reading
-from wrapind.matching.health_places import header_above
-from wrapind.matching.health_shapes import IMAGE, URL, shape_of
-from wrapind.matching.health_sights import evenly
+from wrapind.drift.observations import evenly
+from wrapind.drift.surroundings import header_above
+from wrapind.types.shapes import IMAGE, URL, shape_of
 
 _LONGEST = 30
 _NO_NAME = re.compile(
@@ -46,7 +46,7 @@ def header_of(column: Column, reading: Reading) -> str | None:
     if not any(slot.node.name == "td" for slot in column.slot.lineage()):
         return None
     record, found = next(iter(column.cells.items()))
-    return header_above(reading.units[record].sample.markup, found[0].start)
+    return header_above(reading.units[record].sample.tape, found[0].start)
 
 
 def _by_values(column: Column) -> str:

@@ -112,12 +112,12 @@ def _gather_texts(root: Node) -> Node:
 
 
 def page_nodes(tree: Tree) -> Node:
-    root = Node(RUN, 0, len(tree.markup.data))
+    root = Node(RUN, 0, len(tree.tape.data))
     holders: dict[Element | None, Node | None] = {tree.root: root}
     for token in tree.tokens:
         element = token.element
         if token.kind == TEXT and (holder := holders.get(element)):
-            _add_text(holder, token, tree.markup.data, element.name == "pre")
+            _add_text(holder, token, tree.tape.data, element.name == "pre")
         elif token.kind == START and (holder := holders.get(element.parent)) and element.name not in _IGNORED:
             holders[element] = holder
             if element.name not in _TRANSPARENT and element.name != "script":
@@ -152,7 +152,7 @@ def _element_node(tree: Tree, element: Element) -> Node:
     roles = {}
     for name, start, end in tree.attribute_spans(element):
         if name in _CONTENT or name == "class" or name in _NAMING:
-            text = attribute_text(tree.markup.data[start:end])
+            text = attribute_text(tree.tape.data[start:end])
             if name in _NAMING:
                 roles[name] = _DIGITS.sub("", text)
             elif name == "class":
@@ -166,15 +166,15 @@ def _element_node(tree: Tree, element: Element) -> Node:
 
 def data_nodes(tree: Tree) -> Node:
     """A child for each piece of JSON in the page's scripts."""
-    markup = tree.markup
-    root = Node(RUN, 0, len(markup.data))
+    tape = tree.tape
+    root = Node(RUN, 0, len(tape.data))
     for token in tree.tokens:
         if token.kind != SCRIPT or token.element.name != "script":
             continue
         kind = tree.attributes(token.element).get("type", "")
-        assigned = islice(_ASSIGNED.finditer(markup.data, token.start, token.end), 3)
+        assigned = islice(_ASSIGNED.finditer(tape.data, token.start, token.end), 3)
         for start in [token.start] if "json" in kind else [match.end() for match in assigned]:
-            value = json_at(markup, start, token.end)
+            value = json_at(tape, start, token.end)
             name = "ld" if "ld+json" in kind else "json"
             _add_json(root, name, value, Found("", start, token.end, IN_SCRIPT))
     return _gather_texts(root)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from wrapind.discovery.columns import Cells, Column
 from wrapind.matching.fields import Found, part_of
-from wrapind.matching.health_shapes import IMAGE, URL, shape_of
+from wrapind.types.shapes import IMAGE, URL, shape_of
 
 _MOST = 0.85
 _LONGEST = 400

@@ -11,7 +11,7 @@ from wrapind.discovery.listings import Listing, Lists
 from wrapind.discovery.nodes import RUN, Node, data_nodes, page_nodes, run_of
 from wrapind.discovery.parts import parts_of
 from wrapind.discovery.wording import Wording
-from wrapind.learning.pages.examples import Sample
+from wrapind.learning.examples import Sample
 from wrapind.rules.model import PAGE_LEVEL
 
 GROUP_LEVEL = "group"

@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from wrapind.discovery.columns import Column
 from wrapind.discovery.survey import GROUP_LEVEL, Reading
+from wrapind.drift.observations import evenly
 from wrapind.labels.compare import fold
-from wrapind.learning.pages import landmarks
-from wrapind.learning.pages.choosing import Choice, Ranking
-from wrapind.learning.pages.examples import Context, Example, Sample, Task, Wanted
-from wrapind.learning.pages.lists import Draft, ListLearner
-from wrapind.learning.pages.marks import Marks
+from wrapind.learning import landmarks
+from wrapind.learning.examples import Context, Example, Sample, Task, Wanted
+from wrapind.learning.proposers.marks import Marks
+from wrapind.learning.records.lists import Draft, ListLearner
+from wrapind.learning.scoring.choosing import Choice, Ranking
 from wrapind.matching.fields import IN_SCRIPT, Found
-from wrapind.matching.health_sights import evenly
 from wrapind.rules.model import PAGE_LEVEL, Spec
 
 _EXAMPLE_PAGES = 5
@@ -163,7 +163,7 @@ class Teacher:
 def _lacks(context: Context, column: Column, is_list: bool) -> bool:
     """A page may hold the field where the alignment did not see it, but hardly without its label."""
     if column.label:
-        return context.sample.markup.data.find(column.label.strip(":： ").encode(), *context.scope[:2]) < 0
+        return context.sample.tape.data.find(column.label.strip(":： ").encode(), *context.scope[:2]) < 0
     return is_list and not column.whole
 
 

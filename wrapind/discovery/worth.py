@@ -14,8 +14,8 @@ from wrapind.discovery.nodes import Node
 from wrapind.discovery.parts import DATE
 from wrapind.discovery.survey import Reading
 from wrapind.discovery.wording import label_key
-from wrapind.matching.health_shapes import IMAGE, URL, shape_of
 from wrapind.rules.model import PAGE_LEVEL
+from wrapind.types.shapes import IMAGE, URL, shape_of
 
 _ASIDE = re.compile(
     r"foot|(?<![a-z])(?:nav|menu|ads?|rec)(?![a-z])|navbar|related|recommend|similar|comment|review|share|social"

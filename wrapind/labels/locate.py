@@ -6,11 +6,13 @@ import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
 from wrapind.labels.compare import fold
+from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, plain_text, text_places, visible_text
 from wrapind.pages.tree import SCRIPT, START, TEXT, Element, Tree
 
@@ -72,7 +74,7 @@ class _Haystack:
 class Locator:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
-        self.data = tree.markup.data
+        self.data = tree.tape.data
         self._places: dict[tuple[int, int], tuple[list[int], list[int]]] = {}
         self._positions: dict[str, list[int]] = {}
 
@@ -233,3 +235,12 @@ def _splits_a_word(text: str, offset: int) -> bool:
         return False
     pair = text[offset - 1 : offset + 1]
     return pair.isdigit() or (pair.isalpha() and max(pair) < "\u0e00")
+
+
+def locator_of(page: Page) -> Locator:
+    return _locator(page.utf8())
+
+
+@lru_cache(maxsize=3)
+def _locator(data: bytes) -> Locator:
+    return Locator(Tree(Tape(data)))

@@ -7,13 +7,13 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
+from wrapind.drift.observations import evenly
+from wrapind.drift.profile import MOST_PAGES, page_profile, text_profile
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.labels.reading import read_labels
 from wrapind.learning.given import named_pages, sampled
 from wrapind.learning.induction import METHODS, PAGE_METHODS, TEXT_METHODS, Doubt, Induction, Options
-from wrapind.matching.health_profile import MOST_PAGES, page_profile, text_profile
-from wrapind.matching.health_sights import evenly
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page, PageLike
 from wrapind.rules.model import ValueType
@@ -46,7 +46,7 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
     others = (page for page in named_pages(unlabelled, problems, optional=True) if page.content not in known)
     pages, total = sampled(others, 50 * MOST_UNLABELLED if is_text else MOST_UNLABELLED)
     if is_text:
-        from wrapind.learning.text import induce_text
+        from wrapind.text.learning import induce_text
 
         if settings.encoding:
             labelled = [
@@ -54,7 +54,7 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
             ]
         induction = induce_text(labelled, pages, settings)
     else:
-        from wrapind.learning.pages.learner import induce_pages
+        from wrapind.learning.learner import induce_pages
 
         if settings.text:
             raise WrapindError(f"there is no option {next(iter(settings.text))!r} for templated pages")

@@ -7,10 +7,10 @@ from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
 from wrapind.learning.induction import Options
-from wrapind.matching.convert import convert_text, shortened
-from wrapind.matching.convert_dates import ORDERS, date_readings
-from wrapind.matching.convert_numbers import NotConverted, numeral
 from wrapind.rules.model import DateOrder, DecimalMark, ValueType
+from wrapind.types.convert import convert_text, shortened
+from wrapind.types.dates import ORDERS, date_readings
+from wrapind.types.numbers import NotConverted, numeral
 
 Convention = TypeVar("Convention", DateOrder, DecimalMark)
 _MARKS: tuple[DecimalMark, ...] = (".", ",")

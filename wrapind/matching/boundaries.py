@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_TEXT, Found
 from wrapind.matching.places import byte_span
-from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import ATTRIBUTE, COMMENT, DECLARATION, TAG
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, plain_text, visible_text
-from wrapind.tagging.boundary import BoundaryModel
+from wrapind.text.taggers.boundary import BoundaryModel
 
 WINDOW = 6
 _TOKEN = re.compile(
@@ -51,17 +51,17 @@ def _word_features(source: bytes) -> tuple[str, ...]:
 class Tokens:
     """The tokens of a stretch that starts outside any tag and has its decoys masked."""
 
-    def __init__(self, markup: Markup, start: int, end: int) -> None:
-        self.markup = markup
+    def __init__(self, tape: Tape, start: int, end: int) -> None:
+        self.tape = tape
         self.features: list[tuple[str, ...]] = []
         self.starts: list[int] = []
         self.ends: list[int] = []
-        for match in _TOKEN.finditer(markup.folded, start, end):
+        for match in _TOKEN.finditer(tape.folded, start, end):
             if match[2]:
-                attributes = bytes(markup.folded[match.end(2) : min(match.end(), match.end(2) + 400)])
+                attributes = bytes(tape.folded[match.end(2) : min(match.end(), match.end(2) + 400)])
                 features = _tag_features(bytes(match[1]), bytes(match[2]), attributes)
             else:
-                features = _word_features(markup.data[match.start() : match.end()]) if match[3] else ()
+                features = _word_features(tape.data[match.start() : match.end()]) if match[3] else ()
             if features:
                 self.features.append(features)
                 self.starts.append(match.start())
@@ -69,31 +69,31 @@ class Tokens:
 
     def covering(self, found: Found) -> tuple[int, int] | None:
         """A value's tokens; for a value in an attribute, its tag."""
-        span = byte_span(self.markup, found) if found.kind in (IN_TEXT, IN_ATTRIBUTE) else None
+        span = byte_span(self.tape, found) if found.kind in (IN_TEXT, IN_ATTRIBUTE) else None
         if not span:
             return None
         first, end = bisect_right(self.ends, span[0]), bisect_left(self.starts, span[1])
         return (first, end) if first < end else None
 
 
-def _window(markup: Markup, found: Found) -> Tokens:
+def _window(tape: Tape, found: Found) -> Tokens:
     start, end = found.start, found.end
     for _ in range(_LOOK_AROUND // 2):
-        start = max(markup.folded.rfind(b"<", max(start - 2000, 0), start), min(start, 0)) or start
-        end = markup.folded.find(b">", end, end + 2000) + 1 or end
-    return Tokens(markup, start, end)
+        start = max(tape.folded.rfind(b"<", max(start - 2000, 0), start), min(start, 0)) or start
+        end = tape.folded.find(b">", end, end + 2000) + 1 or end
+    return Tokens(tape, start, end)
 
 
 class PageClassifier:
     def __init__(self, model: BoundaryModel) -> None:
         self.model = model
 
-    def scores(self, field: str, values: list[tuple[Markup, Found]]) -> list[float | None]:
+    def scores(self, field: str, values: list[tuple[Tape, Found]]) -> list[float | None]:
         """How likely each value is to be this field; None for one in a script."""
         sequences, spans, asked = [], [], []
-        for index, (markup, found) in enumerate(values if field in self.model.fields else ()):
-            markup.mask(0, len(markup.data))
-            tokens = _window(markup, found) if found.kind in (IN_TEXT, IN_ATTRIBUTE) else None
+        for index, (tape, found) in enumerate(values if field in self.model.fields else ()):
+            tape.mask(0, len(tape.data))
+            tokens = _window(tape, found) if found.kind in (IN_TEXT, IN_ATTRIBUTE) else None
             if tokens and (place := tokens.covering(found)):
                 first = max(place[0] - WINDOW, 0)
                 sequences.append(tokens.features[first : place[1] + WINDOW])
@@ -102,23 +102,21 @@ class PageClassifier:
         scores = dict(zip(asked, self.model.scores(sequences, spans) if asked else ()))
         return [scores[index][0] if index in scores else None for index in range(len(values))]
 
-    def find(self, markup: Markup, field: str, attribute: str | None) -> list[Found]:
+    def find(self, tape: Tape, field: str, attribute: str | None) -> list[Found]:
         """The field's values on the whole page, by the classifier alone."""
-        if self not in markup.cache:
-            markup.mask(0, len(markup.data))
-            tokens = Tokens(markup, 0, len(markup.data))
-            markup.cache[self] = tokens, self.model.predict([tokens.features], 0.3)[0]
-        tokens, spans = markup.cache[self]
+        if self not in tape.cache:
+            tape.mask(0, len(tape.data))
+            tokens = Tokens(tape, 0, len(tape.data))
+            tape.cache[self] = tokens, self.model.predict([tokens.features], 0.3)[0]
+        tokens, spans = tape.cache[self]
         values = []
         for first, end, _, confidence in (span for span in spans if span[2] == field):
             start, stop = tokens.starts[first], tokens.ends[end - 1]
             if not attribute:
-                values.append(
-                    Found(visible_text(markup.data[start:stop]), start, stop, confidence=confidence)
-                )
-            for name, at, to in markup.attributes(start, stop) if attribute else ():
+                values.append(Found(visible_text(tape.data[start:stop]), start, stop, confidence=confidence))
+            for name, at, to in tape.attributes(start, stop) if attribute else ():
                 if name.decode(errors="replace") == attribute:
                     values.append(
-                        Found(attribute_text(markup.data[at:to]), at, to, IN_ATTRIBUTE, 0, confidence)
+                        Found(attribute_text(tape.data[at:to]), at, to, IN_ATTRIBUTE, 0, confidence)
                     )
         return values

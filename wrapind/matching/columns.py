@@ -13,7 +13,7 @@ from typing import Any
 from wrapind.matching.delimiters import Left, Match
 from wrapind.matching.fields import RuleMatcher
 from wrapind.matching.scopes import Scope
-from wrapind.pages.markup import Markup
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, in_bulk
 
 UNSURE = ""
@@ -35,8 +35,8 @@ def can_run_in_bulk(matcher: RuleMatcher, many: bool) -> bool:
 class _Search:
     """The records in which a rule is still under way, and the stretch that is left of each."""
 
-    def __init__(self, markup: Markup, scopes: list[Scope]) -> None:
-        self.markup = markup
+    def __init__(self, tape: Tape, scopes: list[Scope]) -> None:
+        self.tape = tape
         self.indexes = list(range(len(scopes)))
         self.starts = [scope[0] for scope in scopes]
         self.limits = [scope[1] for scope in scopes]
@@ -57,16 +57,16 @@ class _Search:
             if not self.indexes:
                 return []
             key = (step, tuple(self.starts), tuple(self.limits))  # a link's text and address share one search
-            if key not in self.markup.cache:
-                self.markup.cache[key] = step.search_each(self.markup, self.starts, self.limits)
-            matches = self.keep(self.markup.cache[key])
+            if key not in self.tape.cache:
+                self.tape.cache[key] = step.search_each(self.tape, self.starts, self.limits)
+            matches = self.keep(self.tape.cache[key])
             self.starts = [match.end() for match in matches]
         return matches
 
 
-def column(matcher: RuleMatcher, markup: Markup, scopes: list[Scope], many: bool) -> list[Any]:
+def column(matcher: RuleMatcher, tape: Tape, scopes: list[Scope], many: bool) -> list[Any]:
     """For each scope: the value or the list of them, None where there is surely none, or UNSURE."""
-    search, rule = _Search(markup, scopes), matcher.rule
+    search, rule = _Search(tape, scopes), matcher.rule
     values: list[Any] = [None] * len(scopes)
     if matcher.region:
         head = matcher.region.heads[0]
@@ -74,7 +74,7 @@ def column(matcher: RuleMatcher, markup: Markup, scopes: list[Scope], many: bool
         for index in search.indexes:
             values[index] = UNSURE  # a later region may have what the first one lacks
         if tail := matcher.region.tails[head]:
-            ends = tail.find_each(markup, search.starts, search.limits)
+            ends = tail.find_each(tape, search.starts, search.limits)
             search.limits = [limit if end < 0 else end for end, limit in zip(ends, search.limits)]
     if matcher.is_cell:
         if matcher.region or (rule.row and rule.column) or not isinstance(scopes[0][2], tuple):
@@ -111,19 +111,19 @@ def _next_texts(
     matcher: RuleMatcher, search: _Search, strays: list[int], is_read: bool = True
 ) -> tuple[list[int], list[Any]]:
     """The next text of each record that has one; None where the pattern does not fit it."""
-    markup = search.markup
+    tape = search.tape
     matches = search.pass_over(matcher.left) if matcher.left else []
-    before, data = search.indexes, markup.data
+    before, data = search.indexes, tape.data
     if not before:
         return [], []
     if matcher.attribute:
         tags = [match.start(1) for match in matches]
-        found = search.keep(list(map(matcher.attribute.match, repeat(markup.folded), tags, search.starts)))
+        found = search.keep(list(map(matcher.attribute.match, repeat(tape.folded), tags, search.starts)))
         sources = [data[value.start(value.lastindex) : value.end(value.lastindex)] for value in found]
     else:
         ends = search.limits
         if matcher.left or matcher.rule.right:
-            ends = matcher.right.find_each(markup, search.starts, search.limits)
+            ends = matcher.right.find_each(tape, search.starts, search.limits)
             ends = search.keep([None if end < 0 else end for end in ends]) if -1 in ends else ends
         sources = [data[start:end] for start, end in zip(search.starts, ends)] if is_read else []
         search.starts = ends

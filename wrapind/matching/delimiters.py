@@ -12,8 +12,8 @@ from stringzilla import find, rfind
 from wrapind.errors import WrapindError
 from wrapind.matching.expressions import expression, is_written_plainly
 from wrapind.pages.extent import element_end, plain_content, stands_alone, stops_at
-from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import BLOCKS, RAW, VOID
+from wrapind.pages.tape import Tape
 from wrapind.rules.notation import ANY_TAG, Segment, Tag, Words, parse, split_plurals
 
 Match = re.Match[bytes]
@@ -61,15 +61,15 @@ class Step:
         elif tag.name != ANY_TAG:
             self.literal = self.opener
 
-    def search(self, markup: Markup, start: int, end: int) -> Match | None:
+    def search(self, tape: Tape, start: int, end: int) -> Match | None:
         """The first true match between `start`, which is not inside a tag, and `end`."""
-        is_masked = markup.masked_from <= start and end <= markup.masked_to
+        is_masked = tape.masked_from <= start and end <= tape.masked_to
         literal = self.literal
         if not literal or (is_masked and end - start < _SHORT):
-            return self._scan(markup, start, end)
+            return self._scan(tape, start, end)
         if self.starts_in_text:
-            return self._search_words(markup, start, end)
-        folded, opener, matches = markup.folded, self.opener, self.regex.match
+            return self._search_words(tape, start, end)
+        folded, opener, matches = tape.folded, self.opener, self.regex.match
         origin = start
         # The tag's name and the literal take turns to skip ahead, so the rarer of the two sets the pace.
         first = find(folded, opener, start, end)
@@ -77,61 +77,61 @@ class Step:
             at = hit if hit == first else rfind(folded, opener, first, hit + len(opener) - 1)
             while at >= 0:
                 match = matches(folded, at, end)
-                if match and (is_masked or markup.is_outside(at, start)):
+                if match and (is_masked or tape.is_outside(at, start)):
                     return match
                 # The nearest tag of that name may lie in a comment or a value, and the true one further back.
-                if at == first or is_masked or not (match or self._may_be_decoy(markup, first, at)):
+                if at == first or is_masked or not (match or self._may_be_decoy(tape, first, at)):
                     break
-                if not match and markup.is_outside(at, start):
+                if not match and tape.is_outside(at, start):
                     start = at
                     break
                 at = rfind(folded, opener, first, at)
             first = find(folded, opener, hit + 1, end)
-        return self._scan(markup, origin, end) if self.is_optional_literal else None
+        return self._scan(tape, origin, end) if self.is_optional_literal else None
 
-    def _may_be_decoy(self, markup: Markup, first: int, at: int) -> bool:
-        is_after_comment = self.literal_is_text and find(markup.folded, b"<!--", first, at) >= 0
-        return is_after_comment or markup.may_be_quoted(first, at)
+    def _may_be_decoy(self, tape: Tape, first: int, at: int) -> bool:
+        is_after_comment = self.literal_is_text and find(tape.folded, b"<!--", first, at) >= 0
+        return is_after_comment or tape.may_be_quoted(first, at)
 
-    def _search_words(self, markup: Markup, start: int, end: int) -> Match | None:
+    def _search_words(self, tape: Tape, start: int, end: int) -> Match | None:
         position = start
-        while (hit := find(markup.folded, self.literal, position, end)) >= 0:
+        while (hit := find(tape.folded, self.literal, position, end)) >= 0:
             position = hit + 1
-            if match := self.regex.match(markup.folded, hit, end):
-                position = start = markup.text_from(start, hit)
+            if match := self.regex.match(tape.folded, hit, end):
+                position = start = tape.text_from(start, hit)
                 if start == hit:
                     return match
         return None
 
-    def _scan(self, markup: Markup, start: int, end: int) -> Match | None:
+    def _scan(self, tape: Tape, start: int, end: int) -> Match | None:
         origin = start
-        while match := self.regex.search(markup.folded, start, end):
+        while match := self.regex.search(tape.folded, start, end):
             position = match.start()
             if self.starts_in_text:
-                start = markup.text_from(start, position)
+                start = tape.text_from(start, position)
             else:
-                start = position + (not markup.is_outside(position, origin))
+                start = position + (not tape.is_outside(position, origin))
             if start == position:
                 return match
         return None
 
-    def search_each(self, markup: Markup, starts: list[int], ends: list[int]) -> list[Match | None]:
+    def search_each(self, tape: Tape, starts: list[int], ends: list[int]) -> list[Match | None]:
         """`search` in each of several stretches."""
-        if self._needs_no_check(markup, min(starts), max(ends)):
-            return list(map(self.regex.search, repeat(markup.folded), starts, ends))
-        return list(map(self.search, repeat(markup), starts, ends))
+        if self._needs_no_check(tape, min(starts), max(ends)):
+            return list(map(self.regex.search, repeat(tape.folded), starts, ends))
+        return list(map(self.search, repeat(tape), starts, ends))
 
-    def search_all(self, markup: Markup, start: int, end: int) -> list[Match]:
-        if self._needs_no_check(markup, start, end):
-            return list(self.regex.finditer(markup.folded, start, end))
+    def search_all(self, tape: Tape, start: int, end: int) -> list[Match]:
+        if self._needs_no_check(tape, start, end):
+            return list(self.regex.finditer(tape.folded, start, end))
         matches = []
-        while match := self.search(markup, start, end):
+        while match := self.search(tape, start, end):
             matches.append(match)
             start = match.end()
         return matches
 
-    def _needs_no_check(self, markup: Markup, start: int, end: int) -> bool:
-        return not self.starts_in_text and markup.masked_from <= start and end <= markup.masked_to
+    def _needs_no_check(self, tape: Tape, start: int, end: int) -> bool:
+        return not self.starts_in_text and tape.masked_from <= start and end <= tape.masked_to
 
 
 @lru_cache(maxsize=8192)
@@ -166,10 +166,10 @@ class Left:
         self.is_bare_tag = segments == [(Tag(last.name),)] if isinstance(last, Tag) else False
         self.search = self.steps[0].search if len(self.steps) == 1 else self._search_steps
 
-    def _search_steps(self, markup: Markup, start: int, end: int) -> Match | None:
+    def _search_steps(self, tape: Tape, start: int, end: int) -> Match | None:
         match = None
         for step in self.steps:
-            match = step.search(markup, start, end)
+            match = step.search(tape, start, end)
             if not match:
                 break
             start = match.end()
@@ -181,20 +181,20 @@ def left_delimiter(text: str) -> Left:
     return Left(text)
 
 
-def occurrences(lefts: list[Left], markup: Markup, start: int, end: int) -> Iterator[tuple[Left, Match]]:
+def occurrences(lefts: list[Left], tape: Tape, start: int, end: int) -> Iterator[tuple[Left, Match]]:
     """The matches of several delimiters in page order, none overlapping."""
     if len(lefts) == 1:
-        while match := lefts[0].search(markup, start, end):
+        while match := lefts[0].search(tape, start, end):
             yield lefts[0], match
             start = match.end()
         return
-    ahead = {left: match for left in lefts if (match := left.search(markup, start, end))}
+    ahead = {left: match for left in lefts if (match := left.search(tape, start, end))}
     while ahead:
         left = min(ahead, key=lambda each: ahead[each].start())
         yield left, ahead[left]
         start = ahead[left].end()
         for other in [other for other, match in ahead.items() if match.start() < start]:
-            if match := other.search(markup, start, end):
+            if match := other.search(tape, start, end):
                 ahead[other] = match
             else:
                 del ahead[other]
@@ -237,39 +237,37 @@ class Right:
         self._near = plain_content(sole).match if sole else None
         self._plain = None if self.others else self._near
 
-    def find(self, markup: Markup, start: int, limit: int) -> int:
+    def find(self, tape: Tape, start: int, limit: int) -> int:
         """Where the value that begins at `start` ends, or -1."""
-        if self._plain and (plain := self._plain(markup.folded, start, limit)):
+        if self._plain and (plain := self._plain(tape.folded, start, limit)):
             return plain.end()
         if self.ends_with_line:
-            return _line_end(markup, start, limit)
+            return _line_end(tape, start, limit)
         if not self.others:
-            return self._element_end(markup, start, limit)
-        if self._near and (plain := self._near(markup.folded, start, min(limit, start + _NEAR))):
+            return self._element_end(tape, start, limit)
+        if self._near and (plain := self._near(tape.folded, start, min(limit, start + _NEAR))):
             limit = plain.end() if plain.end() < start + _NEAR else limit
         # The element may be long and hold many values, so it is followed only as far as another end.
-        hits = [hit for other in self.others if (hit := _next_hit(other, markup, start, limit)) >= 0]
-        end = self._element_end(markup, start, min(hits, default=limit))
+        hits = [hit for other in self.others if (hit := _next_hit(other, tape, start, limit)) >= 0]
+        end = self._element_end(tape, start, min(hits, default=limit))
         end = min(hits, default=-1) if end < 0 else end
         return limit if end < 0 and self._ends_with_scope else end
 
-    def _element_end(self, markup: Markup, start: int, limit: int) -> int:
+    def _element_end(self, tape: Tape, start: int, limit: int) -> int:
         end = -1
         for opened, sequel in self.elements:
             reach = limit if end < 0 else end
             if not sequel:
-                end = element_end(markup, opened, start, reach)
-            elif sequel.regex.search(
-                markup.folded, start, reach := min(reach, start + _LONGEST_BEFORE_WORDS)
-            ):
-                found = element_end(markup, opened, start, reach)
-                end = found if sequel.regex.match(markup.folded, found, reach) else end
+                end = element_end(tape, opened, start, reach)
+            elif sequel.regex.search(tape.folded, start, reach := min(reach, start + _LONGEST_BEFORE_WORDS)):
+                found = element_end(tape, opened, start, reach)
+                end = found if sequel.regex.match(tape.folded, found, reach) else end
         return end
 
-    def find_each(self, markup: Markup, starts: list[int], limits: list[int]) -> list[int]:
-        plains = map(self._plain, repeat(markup.folded), starts, limits) if self._plain else repeat(None)
+    def find_each(self, tape: Tape, starts: list[int], limits: list[int]) -> list[int]:
+        plains = map(self._plain, repeat(tape.folded), starts, limits) if self._plain else repeat(None)
         return [
-            plain.end() if plain else self.find(markup, start, limit)
+            plain.end() if plain else self.find(tape, start, limit)
             for plain, start, limit in zip(plains, starts, limits)
         ]
 
@@ -281,21 +279,21 @@ def _sole_element(elements: list[tuple[tuple[bytes, ...], Step | None]]) -> byte
     return opened[0] if stands_alone(opened) and not sequel else None
 
 
-def _next_hit(left: Left, markup: Markup, start: int, limit: int) -> int:
+def _next_hit(left: Left, tape: Tape, start: int, limit: int) -> int:
     """Where it next matches, or -1. The answer holds for every later start up to there."""
-    since, hit = markup.cache.get((left, limit), (limit + 1, -1))
+    since, hit = tape.cache.get((left, limit), (limit + 1, -1))
     if not (since <= start and (hit < 0 or start <= hit)):
-        match = left.search(markup, start, limit)
-        markup.cache[left, limit] = start, (hit := match.start() if match else -1)
+        match = left.search(tape, start, limit)
+        tape.cache[left, limit] = start, (hit := match.start() if match else -1)
     return int(hit)
 
 
-def _line_end(markup: Markup, position: int, limit: int) -> int:
-    while stop := stops_at(BLOCKS).match(markup.folded, position, limit):
+def _line_end(tape: Tape, position: int, limit: int) -> int:
+    while stop := stops_at(BLOCKS).match(tape.folded, position, limit):
         name = bytes(stop[2])
         if name in BLOCKS:
             return stop.start(1) - 1
-        position = stop.end() if stop[1] else markup.raw_end(name, stop.end())
+        position = stop.end() if stop[1] else tape.raw_end(name, stop.end())
     return limit
 
 

@@ -11,8 +11,8 @@ from stringzilla import find, rfind
 
 from wrapind.errors import WrapindError
 from wrapind.matching.delimiters import left_delimiter, occurrences
-from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import TAG
+from wrapind.pages.tape import Tape
 
 # Numbers stay text, so that 45.70 keeps its last zero.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
@@ -41,23 +41,23 @@ class Scripts:
         )
         self.lead = sum(map(len, words[:index])) + 8 * index
 
-    def find(self, markup: Markup, start: int, end: int) -> Iterator[tuple[int, int]]:
+    def find(self, tape: Tape, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Each stretch from the data's start to its script's end."""
         if self.tag:
-            for _, tag in occurrences([self.tag], markup, start, end):
-                yield tag.end(), markup.raw_end(b"script", tag.end())
+            for _, tag in occurrences([self.tag], tape, start, end):
+                yield tag.end(), tape.raw_end(b"script", tag.end())
             return
-        data, script_end, searched = markup.data, start, start
+        data, script_end, searched = tape.data, start, start
         while (hit := find(data, self.literal, start, end)) >= 0:
             start = hit + 1
             code = self.code.search(data, max(hit - self.lead, 0), hit + len(self.code.pattern))
             if not code or not code.start() <= hit < code.end():
                 continue
             if hit >= script_end:
-                opened, searched = rfind(markup.folded, b"<script", searched, hit), hit
-                opener = TAG.match(markup.folded, opened) if opened >= 0 else None
-                if opener and opener.end() <= hit and markup.is_outside(opened):
-                    script_end = markup.raw_end(b"script", opener.end())
+                opened, searched = rfind(tape.folded, b"<script", searched, hit), hit
+                opener = TAG.match(tape.folded, opened) if opened >= 0 else None
+                if opener and opener.end() <= hit and tape.is_outside(opened):
+                    script_end = tape.raw_end(b"script", opener.end())
             if hit < script_end:
                 yield code.end(), script_end
 
@@ -80,18 +80,18 @@ def _requoted(escape: re.Match[str]) -> str:
     return {"\\'": "'", '"': '\\"'}.get(escape[0], escape[0])
 
 
-def json_at(markup: Markup, start: int, end: int) -> Any:
+def json_at(tape: Tape, start: int, end: int) -> Any:
     """The JSON value that starts here in a script. Only as much is decoded as it may need."""
     key = (json, start)
-    if key not in markup.cache:
+    if key not in tape.cache:
         size, value = 2000, None
         while value is None:
-            value = read_json(markup.data[start : min(start + size, end)].decode(errors="replace"))
-            if start + size >= end or markup.data[start : start + 200].lstrip()[:1] not in b"{[\"'J</":
+            value = read_json(tape.data[start : min(start + size, end)].decode(errors="replace"))
+            if start + size >= end or tape.data[start : start + 200].lstrip()[:1] not in b"{[\"'J</":
                 break
             size *= 16
-        markup.cache[key] = value
-    return markup.cache[key]
+        tape.cache[key] = value
+    return tape.cache[key]
 
 
 def json_text(node: Any) -> str:

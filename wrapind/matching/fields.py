@@ -14,9 +14,9 @@ from wrapind.matching.expressions import attribute_value
 from wrapind.matching.patterns import compiled
 from wrapind.matching.scopes import Scope, region_finder
 from wrapind.pages.extent import element_end
-from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import TAG
 from wrapind.pages.tables import HEADER_PATH, grid_around
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, paragraph_text, plain_text, separate_texts, visible_text
 from wrapind.rules.model import Rule, choices
 from wrapind.rules.notation import escape
@@ -39,7 +39,7 @@ class Found(NamedTuple):
 
 _Place: TypeAlias = tuple[int, int, int]
 """Where the attributes of the tag before it start (-1: no tag), then its own start and end."""
-Tagger: TypeAlias = Callable[[Markup, Found], list[Found]]
+Tagger: TypeAlias = Callable[[Tape, Found], list[Found]]
 """A model that picks the values out of what a rule found."""
 
 
@@ -81,16 +81,16 @@ class RuleMatcher:
             or any([tagger, self.is_cell, rule.nth, rule.region and rule.region.every])
         )
 
-    def plain_values(self, markup: Markup, start: int, end: int, many: bool) -> list[str] | None:
+    def plain_values(self, tape: Tape, start: int, end: int, many: bool) -> list[str] | None:
         """The short way to a plain rule's values, without their places; None where only `find` can tell."""
         if self.region:
-            start, end, _ = next(self.region.find(markup, start, end), (0, -1, None))
+            start, end, _ = next(self.region.find(tape, start, end), (0, -1, None))
             if end < 0:
                 return []
         values = []
-        while self.left and (match := self.left.search(markup, start, end)):
-            start = self.right.find(markup, match.end(), end)
-            text = self.text_of(markup.data[match.end() : start]) if start >= 0 else None
+        while self.left and (match := self.left.search(tape, start, end)):
+            start = self.right.find(tape, match.end(), end)
+            text = self.text_of(tape.data[match.end() : start]) if start >= 0 else None
             if not (text := self.pattern.take(text) if self.pattern and text else text):
                 return None
             values.append(text)
@@ -98,27 +98,27 @@ class RuleMatcher:
                 break
         return values if values or not self.region else None
 
-    def find(self, markup: Markup, scope: Scope, many: bool) -> list[Found]:
+    def find(self, tape: Tape, scope: Scope, many: bool) -> list[Found]:
         """The rule's values in the first region that has any."""
-        for texts in self.texts_by_region(markup, scope):
-            if found := self._choose(self._refined(markup, texts) if self.is_refined else texts, many):
+        for texts in self.texts_by_region(tape, scope):
+            if found := self._choose(self._refined(tape, texts) if self.is_refined else texts, many):
                 return found
         return []
 
-    def every(self, markup: Markup, scope: Scope) -> Iterator[Found]:
+    def every(self, tape: Tape, scope: Scope) -> Iterator[Found]:
         """All that `nth` counts, blanks too, in the first region that has any."""
-        for texts in self.texts_by_region(markup, scope):
+        for texts in self.texts_by_region(tape, scope):
             found = None
-            for found in self._refined(markup, texts) if self.is_refined else texts:
+            for found in self._refined(tape, texts) if self.is_refined else texts:
                 yield found
             if found:
                 return
 
-    def texts_by_region(self, markup: Markup, scope: Scope) -> Iterable[Iterable[Found]]:
+    def texts_by_region(self, tape: Tape, scope: Scope) -> Iterable[Iterable[Found]]:
         """What the rule reaches, before any pattern, split or model cuts values from it."""
         if not self.region:
-            return (self._reach(markup, *scope),)
-        texts = (self._reach(markup, *region) for region in self.region.find(markup, scope[0], scope[1]))
+            return (self._reach(tape, *scope),)
+        texts = (self._reach(tape, *region) for region in self.region.find(tape, scope[0], scope[1]))
         return (chain.from_iterable(texts),) if self.region.every else texts
 
     def _choose(self, values: Iterable[Found], many: bool) -> list[Found]:
@@ -133,33 +133,33 @@ class RuleMatcher:
             return [found] if found.value else []
         return []
 
-    def _reach(self, markup: Markup, start: int, end: int, extra: Any) -> Iterable[Found]:
+    def _reach(self, tape: Tape, start: int, end: int, extra: Any) -> Iterable[Found]:
         if self.scripts or (self.path and isinstance(extra, dict)):
-            return self._embedded(markup, start, end, extra)
+            return self._embedded(tape, start, end, extra)
         if self.selector:
-            return self._selected(markup, start, end)
-        place = self._cell(markup, start, end, extra) if self.is_cell else (-1, start, end)
-        return self._texts(markup, place) if place else ()
+            return self._selected(tape, start, end)
+        place = self._cell(tape, start, end, extra) if self.is_cell else (-1, start, end)
+        return self._texts(tape, place) if place else ()
 
-    def _texts(self, markup: Markup, place: _Place) -> Iterator[Found]:
+    def _texts(self, tape: Tape, place: _Place) -> Iterator[Found]:
         """What the delimiters bound inside one place."""
         attributes, position, limit = place
         left, right = self.left, self.right
         while True:
             if left:
-                match = left.search(markup, position, limit)
+                match = left.search(tape, position, limit)
                 if not match:
                     return
                 attributes, position = match.start(1) if match.lastindex else -1, match.end()
             if self.attribute:
-                yield from self._attribute(markup, self.attribute, attributes, position)
+                yield from self._attribute(tape, self.attribute, attributes, position)
             else:
-                end = right.find(markup, position, limit) if left or self.rule.right else limit
+                end = right.find(tape, position, limit) if left or self.rule.right else limit
                 if end >= 0:
                     if self.omitted:
-                        yield self._text_without(markup, position, end)
+                        yield self._text_without(tape, position, end)
                     else:
-                        yield Found(self.text_of(markup.data[position:end]), position, end)
+                        yield Found(self.text_of(tape.data[position:end]), position, end)
                     position = end
                 elif not right.elements:
                     return  # no later start has an end either
@@ -167,24 +167,24 @@ class RuleMatcher:
                 return
 
     @staticmethod
-    def _attribute(markup: Markup, attribute: re.Pattern[bytes], start: int, end: int) -> Iterator[Found]:
+    def _attribute(tape: Tape, attribute: re.Pattern[bytes], start: int, end: int) -> Iterator[Found]:
         if start < 0:  # the scope's own tag, such as the record's
-            tag = TAG.match(markup.folded, end)
+            tag = TAG.match(tape.folded, end)
             start, end = (tag.end(2), tag.end()) if tag else (0, 0)
-        if value := attribute.match(markup.folded, start, end):
+        if value := attribute.match(tape.folded, start, end):
             first, last = value.span(value.lastindex or 0)
-            yield Found(attribute_text(markup.data[first:last]), first, last, IN_ATTRIBUTE)
+            yield Found(attribute_text(tape.data[first:last]), first, last, IN_ATTRIBUTE)
 
-    def _text_without(self, markup: Markup, start: int, end: int) -> Found:
+    def _text_without(self, tape: Tape, start: int, end: int) -> Found:
         pieces, position = [], start
-        while gap := next(occurrences(self.omitted, markup, position, end), None):
+        while gap := next(occurrences(self.omitted, tape, position, end), None):
             left, match = gap
-            pieces.append(markup.data[position : match.start()])
-            position = element_end(markup, left.opened, match.end(), end) if left.opened else match.end()
-        source = b"".join([*pieces, markup.data[position:end]])
+            pieces.append(tape.data[position : match.start()])
+            position = element_end(tape, left.opened, match.end(), end) if left.opened else match.end()
+        source = b"".join([*pieces, tape.data[position:end]])
         return Found(self.text_of(source), start, end, IN_PIECES if pieces else IN_TEXT)
 
-    def _cell(self, markup: Markup, start: int, end: int, extra: Any) -> _Place | None:
+    def _cell(self, tape: Tape, start: int, end: int, extra: Any) -> _Place | None:
         row, column = self.rule.row, self.rule.column
         cell = None
         if isinstance(extra, tuple) and not (row and column):
@@ -192,39 +192,39 @@ class RuleMatcher:
         elif (
             column
             and not row
-            and markup.folded.startswith(b"<tr", start)
-            and (grid := grid_around(markup, start))
+            and tape.folded.startswith(b"<tr", start)
+            and (grid := grid_around(tape, start))
         ):
-            cell = grid.under(column, bisect_right(grid.spans, (start, len(markup.data))) - 1)
+            cell = grid.under(column, bisect_right(grid.spans, (start, len(tape.data))) - 1)
         if not cell and not isinstance(extra, tuple):
             words = (column or row or "").rpartition(HEADER_PATH)[2].split() or [""]
             hint = left_delimiter(escape(max(words, key=len).rstrip(":") or ":"))
-            while not cell and (match := hint.search(markup, start, end)):
-                grid, start = grid_around(markup, match.start()), match.end()
+            while not cell and (match := hint.search(tape, start, end)):
+                grid, start = grid_around(tape, match.start()), match.end()
                 cell = grid.crossing(row, column) if grid else None
         return (cell.start + 3, cell.inner_start, cell.inner_end) if cell else None
 
-    def _selected(self, markup: Markup, start: int, end: int) -> Iterator[Found]:
+    def _selected(self, tape: Tape, start: int, end: int) -> Iterator[Found]:
         assert self.selector
-        for found in self.selector.select(markup, start, end, bool(self.region)):
+        for found in self.selector.select(tape, start, end, bool(self.region)):
             if isinstance(found, str):
                 yield Found(" ".join(found.split()), start, end, NOWHERE)
             else:
-                yield from self._texts(markup, (found.after_name, found.inner_start, found.inner_end))
+                yield from self._texts(tape, (found.after_name, found.inner_start, found.inner_end))
 
-    def _embedded(self, markup: Markup, start: int, end: int, record: Any) -> Iterator[Found]:
+    def _embedded(self, tape: Tape, start: int, end: int, record: Any) -> Iterator[Found]:
         from wrapind.matching.embedded import json_at, json_text
 
-        for first, last in self.scripts.find(markup, start, end) if self.scripts else [(start, end)]:
+        for first, last in self.scripts.find(tape, start, end) if self.scripts else [(start, end)]:
             if self.path:
-                for node in self.path.follow(json_at(markup, first, last) if self.scripts else record):
+                for node in self.path.follow(json_at(tape, first, last) if self.scripts else record):
                     yield Found(json_text(node), first, last, IN_SCRIPT)
             else:
                 yield Found(
-                    " ".join(markup.data[first:last].decode(errors="replace").split()), first, last, IN_SCRIPT
+                    " ".join(tape.data[first:last].decode(errors="replace").split()), first, last, IN_SCRIPT
                 )
 
-    def _refined(self, markup: Markup, texts: Iterable[Found]) -> Iterator[Found]:
+    def _refined(self, tape: Tape, texts: Iterable[Found]) -> Iterator[Found]:
         for text in texts:
             parts = [text]
             if self.path and text.kind != IN_SCRIPT:
@@ -239,9 +239,9 @@ class RuleMatcher:
             if self.separator:
                 parts = [piece for part in parts for piece in _split(part, self.separator)]
                 if self.text_of is separate_texts:
-                    parts = _placed(parts, visible_text(markup.data[text.start : text.end]))
+                    parts = _placed(parts, visible_text(tape.data[text.start : text.end]))
             if self.tagger:
-                parts = [tagged for part in parts for tagged in self.tagger(markup, part)]
+                parts = [tagged for part in parts for tagged in self.tagger(tape, part)]
             yield from parts
 
 

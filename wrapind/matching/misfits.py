@@ -7,7 +7,7 @@ import re
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import rule_matcher
 from wrapind.matching.scopes import whole
-from wrapind.pages.markup import Markup
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
 from wrapind.rules.model import Rule
 
@@ -22,10 +22,10 @@ _WAITS_FOR_SCRIPT = re.compile(
 )
 
 
-def likely_cause(markup: Markup, has_landmark: bool, expects_many: bool) -> str:
-    if not markup.data.strip():
+def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
+    if not tape.data.strip():
         return "it is empty"
-    titles = [rule_matcher(Rule(left=tag)).find(markup, whole(markup), False) for tag in ("<title>", "<h1>")]
+    titles = [rule_matcher(Rule(left=tag)).find(tape, whole(tape), False) for tag in ("<title>", "<h1>")]
     heading = " / ".join(found[0].value[:60] for found in titles if found)
     if _ERROR.search(heading):
         return f"it looks like an error page ({heading!r})"
@@ -35,18 +35,18 @@ def likely_cause(markup: Markup, has_landmark: bool, expects_many: bool) -> str:
         return "it has no records; it may be an empty result"
 
     def has(delimiter: str) -> bool:
-        return bool(left_delimiter(delimiter).search(markup, 0, len(markup.data)))
+        return bool(left_delimiter(delimiter).search(tape, 0, len(tape.data)))
 
     if has('<input type="password">') or re.search(r"\b(?:log|sign) ?(?:in|on)\b", heading, re.I):
         return "it looks like a login form"
-    if has("<script>") and _is_a_shell(markup):
+    if has("<script>") and _is_a_shell(tape):
         return "it has almost no text, so it may need JavaScript; save it from a browser"
     if expects_many:
         return "it has no records; it may be an empty result or another template"
     return "it is not of the wrapper's template"
 
 
-def _is_a_shell(markup: Markup) -> bool:
+def _is_a_shell(tape: Tape) -> bool:
     """A short page is not one just because it has a script."""
-    size = len(visible_text(markup.data))
-    return size < _HARDLY_ANY_TEXT or (size < _LITTLE_TEXT and bool(_WAITS_FOR_SCRIPT.search(markup.folded)))
+    size = len(visible_text(tape.data))
+    return size < _HARDLY_ANY_TEXT or (size < _LITTLE_TEXT and bool(_WAITS_FOR_SCRIPT.search(tape.folded)))

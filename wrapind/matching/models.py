@@ -7,12 +7,12 @@ from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
 from wrapind.matching.fields import Found, Tagger, part_of
-from wrapind.pages.markup import Markup
+from wrapind.pages.tape import Tape
 from wrapind.rules.model import Rule, Spec
 
 if TYPE_CHECKING:
     from wrapind.matching.boundaries import PageClassifier
-    from wrapind.matching.text import TextTagger
+    from wrapind.text.matching import TextTagger
 
 
 class Models:
@@ -23,7 +23,7 @@ class Models:
     @cached_property
     def classifier(self) -> PageClassifier:
         from wrapind.matching.boundaries import PageClassifier
-        from wrapind.tagging.boundary import BoundaryModel
+        from wrapind.text.taggers.boundary import BoundaryModel
 
         return PageClassifier(BoundaryModel.from_bytes(self.weights[self.spec.boundary or ""]))
 
@@ -32,13 +32,13 @@ class Models:
 
         @cache
         def text_tagger() -> TextTagger:
-            from wrapind.matching.text import TextTagger
+            from wrapind.text.matching import TextTagger
 
             return TextTagger(self.spec.taggers[rule.tagger or ""], self.weights)
 
-        def pick(markup: Markup, region: Found) -> list[Found]:
+        def pick(tape: Tape, region: Found) -> list[Found]:
             if rule.boundary:
-                everywhere = self.classifier.find(markup, field, rule.attribute)
+                everywhere = self.classifier.find(tape, field, rule.attribute)
                 values = [found for found in everywhere if region.start <= found.start < region.end]
             else:
                 spans = text_tagger().tag([region.value])[0]
@@ -51,7 +51,7 @@ class Models:
 
         return pick
 
-    def confidences(self, markup: Markup, values: list[tuple[str, Found]]) -> list[float | None]:
+    def confidences(self, tape: Tape, values: list[tuple[str, Found]]) -> list[float | None]:
         """Each value's own confidence, or else the classifier's."""
         confidences = [found.confidence for _, found in values]
         for field in self.spec.fields:
@@ -59,7 +59,7 @@ class Models:
                 i for i, (name, found) in enumerate(values) if name == field and found.confidence is None
             ]
             for index, score in zip(
-                indexes, self.classifier.scores(field, [(markup, values[i][1]) for i in indexes])
+                indexes, self.classifier.scores(field, [(tape, values[i][1]) for i in indexes])
             ):
                 confidences[index] = score
         return confidences

@@ -6,11 +6,11 @@ import json
 from collections.abc import Iterable
 
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_SCRIPT, NOWHERE, Found
-from wrapind.pages.markup import Markup
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import text_places
 
 
-def byte_span(markup: Markup, found: Found) -> tuple[int, int] | None:
+def byte_span(tape: Tape, found: Found) -> tuple[int, int] | None:
     """From the value's first character to its last; None where it is not in the source as such."""
     if found.kind == NOWHERE:
         return None
@@ -21,19 +21,19 @@ def byte_span(markup: Markup, found: Found) -> tuple[int, int] | None:
         spellings = [found.value, escaped, escaped.replace("/", "\\/")]
         for quote in ('"', ""):
             for spelling in spellings:
-                at = markup.data.find(f"{quote}{spelling}{quote}".encode(), found.start, found.end)
+                at = tape.data.find(f"{quote}{spelling}{quote}".encode(), found.start, found.end)
                 if at >= 0:
                     return at + len(quote), at + len(quote) + len(spelling.encode())
         return None
-    source = markup.data[found.start : found.end]
+    source = tape.data[found.start : found.end]
     plain = found.value.encode()
     if not found.offset and source.strip() == plain:
         start = found.start + source.index(plain)
         return start, start + len(plain)
     key = (text_places, found.start, found.end, found.kind)
-    if key not in markup.cache:
-        markup.cache[key] = text_places(source, found.kind == IN_ATTRIBUTE)
-    starts, ends = markup.cache[key]
+    if key not in tape.cache:
+        tape.cache[key] = text_places(source, found.kind == IN_ATTRIBUTE)
+    starts, ends = tape.cache[key]
     if not starts:
         return None
     first, last = (

@@ -16,8 +16,8 @@ from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import Found, RuleMatcher
 from wrapind.matching.outcome import Outcome, Row, ValueSpan
 from wrapind.matching.scopes import Scope, cutter, region_finder, whole
-from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
 from wrapind.pages.tree import tree_of
 from wrapind.rules.model import PAGE_LEVEL, Field, Spec
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from wrapind.matching.models import Models
 
 Record: TypeAlias = dict[str, list[Found]]
-_Reader: TypeAlias = Callable[["FieldMatcher", Markup, list[Scope]], list[Any]]
+_Reader: TypeAlias = Callable[["FieldMatcher", Tape, list[Scope]], list[Any]]
 _BULK = 4
 _HEAD = 4096
 _MAY_STAY_OPEN = ("p", "li", "dd", "dt", "option")
@@ -41,33 +41,33 @@ class FieldMatcher:
         self.plain = rules[0] if rules and rules[0].is_plain else None
         self.runs_in_bulk = bool(rules) and can_run_in_bulk(rules[0], field.many)
 
-    def find(self, markup: Markup, scope: Scope) -> list[Found]:
+    def find(self, tape: Tape, scope: Scope) -> list[Found]:
         for rule in self.rules:
-            if found := rule.find(markup, scope, self.field.many):
+            if found := rule.find(tape, scope, self.field.many):
                 return found
         return []
 
-    def find_each(self, markup: Markup, scopes: list[Scope]) -> list[list[Found]]:
-        return [self.find(markup, scope) for scope in scopes]
+    def find_each(self, tape: Tape, scopes: list[Scope]) -> list[list[Found]]:
+        return [self.find(tape, scope) for scope in scopes]
 
-    def value(self, markup: Markup, scope: Scope) -> str | list[str] | None:
+    def value(self, tape: Tape, scope: Scope) -> str | list[str] | None:
         if self.plain:
-            values = self.plain.plain_values(markup, scope[0], scope[1], self.field.many)
+            values = self.plain.plain_values(tape, scope[0], scope[1], self.field.many)
             if values:
                 return values if self.field.many else values[0]
             if values is not None and len(self.rules) == 1:
                 return None
-        found = self.find(markup, scope)
+        found = self.find(tape, scope)
         return None if not found else [each.value for each in found] if self.field.many else found[0].value
 
-    def values(self, markup: Markup, scopes: list[Scope]) -> list[Any]:
+    def values(self, tape: Tape, scopes: list[Scope]) -> list[Any]:
         if not self.runs_in_bulk or len(scopes) < _BULK:
-            return [self.value(markup, scope) for scope in scopes]
-        values = column(self.rules[0], markup, scopes, self.field.many)
+            return [self.value(tape, scope) for scope in scopes]
+        values = column(self.rules[0], tape, scopes, self.field.many)
         open_cases = (UNSURE, None) if len(self.rules) > 1 else (UNSURE,)
         if all(values):
             return values
-        return [self.value(markup, s) if value in open_cases else value for value, s in zip(values, scopes)]
+        return [self.value(tape, s) if value in open_cases else value for value, s in zip(values, scopes)]
 
 
 class PageMatcher:
@@ -107,84 +107,84 @@ class PageMatcher:
         return [self.match(page, spans) for page in pages]
 
     def match(self, page: Page, spans: bool) -> Outcome:
-        markup = Markup(page.utf8(self.spec.encoding))
-        rows = self._rows(markup)
-        belongs = bool(rows and any(map(rows[0].get, self.witnesses))) or self.belongs(markup)
+        tape = Tape(page.utf8(self.spec.encoding))
+        rows = self._rows(tape)
+        belongs = bool(rows and any(map(rows[0].get, self.witnesses))) or self.belongs(tape)
         if not rows or not belongs:
             from wrapind.matching.misfits import likely_cause
 
-            return Outcome(misfit=likely_cause(markup, belongs and bool(self.landmarks), bool(self.cutter)))
-        if markup.data[-1] not in b">\n" and _breaks_off(markup):
+            return Outcome(misfit=likely_cause(tape, belongs and bool(self.landmarks), bool(self.cutter)))
+        if tape.data[-1] not in b">\n" and _breaks_off(tape):
             raise PageError("it breaks off in the middle, as an interrupted download does; fetch it again")
         if not spans:
             return Outcome(rows)
-        return Outcome(rows, spans=self._spans(markup, [record for _, record in self.records(markup)]))
+        return Outcome(rows, spans=self._spans(tape, [record for _, record in self.records(tape)]))
 
-    def _rows(self, markup: Markup) -> list[Row]:
+    def _rows(self, tape: Tape) -> list[Row]:
         if self.cutter or self.region:
-            return self._table(markup, FieldMatcher.values)[1]
-        page = whole(markup)
-        row = {name: matcher.value(markup, page) for name, matcher in self.fields.items()}
+            return self._table(tape, FieldMatcher.values)[1]
+        page = whole(tape)
+        row = {name: matcher.value(tape, page) for name, matcher in self.fields.items()}
         return [row] if self._is_record(row) else []
 
     def _is_record(self, row: Row) -> bool:
         return any(map(row.get, self.own)) and all(map(row.get, self.required))
 
-    def belongs(self, markup: Markup) -> bool:
-        size = len(markup.data)
-        return not self.landmarks or any(landmark.search(markup, 0, size) for landmark in self.landmarks)
+    def belongs(self, tape: Tape) -> bool:
+        size = len(tape.data)
+        return not self.landmarks or any(landmark.search(tape, 0, size) for landmark in self.landmarks)
 
-    def scopes(self, markup: Markup) -> tuple[list[Scope], dict[str, list[Scope]]]:
+    def scopes(self, tape: Tape) -> tuple[list[Scope], dict[str, list[Scope]]]:
         """The records' scopes, and those of each level above them."""
-        page = whole(markup)
-        region = next(self.region.find(markup, 0, page[1]), None) if self.region else page
+        page = whole(tape)
+        region = next(self.region.find(tape, 0, page[1]), None) if self.region else page
         levels = {PAGE_LEVEL: [page]}
         if not region:
             return [], levels
         edges: list[int] = []
         for name, group in self.groups.items():
-            levels[name] = _clipped(group.cut(markup, 0, region[1]), edges)
+            levels[name] = _clipped(group.cut(tape, 0, region[1]), edges)
             edges = sorted([*edges, *(scope[0] for scope in levels[name])])
         if not self.cutter:
             return [region], levels
-        return _clipped(self.cutter.cut(markup, region[0], region[1]), edges), levels
+        return _clipped(self.cutter.cut(tape, region[0], region[1]), edges), levels
 
-    def records(self, markup: Markup) -> list[tuple[Scope, Record]]:
+    def records(self, tape: Tape) -> list[tuple[Scope, Record]]:
         """Each row's scope, and its values with their places."""
-        scopes, rows = self._table(markup, FieldMatcher.find_each)
+        scopes, rows = self._table(tape, FieldMatcher.find_each)
         return [
             (scope, {name: found or [] for name, found in row.items()}) for scope, row in zip(scopes, rows)
         ]
 
-    def _table(self, markup: Markup, read: _Reader) -> tuple[list[Scope], list[Row]]:
-        scopes, levels = self.scopes(markup)
+    def _table(self, tape: Tape, read: _Reader) -> tuple[list[Scope], list[Row]]:
+        scopes, levels = self.scopes(tape)
         if not scopes:
             return [], []
         columns = {}
         for name, matcher in self.fields.items():
             if level := matcher.field.level:
-                values = [*read(matcher, markup, levels[level]), None]
+                values = [*read(matcher, tape, levels[level]), None]
                 held = map(values.__getitem__, holder_indexes(levels[level], scopes))
                 columns[name] = list(map(copy, held) if matcher.field.many else held)
             else:
-                columns[name] = read(matcher, markup, scopes)
+                columns[name] = read(matcher, tape, scopes)
         rows = list(map(dict, map(zip, repeat(list(columns)), zip(*columns.values()))))
         if all(all(columns[name]) for name in self.required) and any(all(columns[n]) for n in self.own):
             return scopes, rows
         kept = list(map(self._is_record, rows))
         return list(compress(scopes, kept)), list(compress(rows, kept))
 
-    def _spans(self, markup: Markup, records: list[Record]) -> list[ValueSpan]:
+    def _spans(self, tape: Tape, records: list[Record]) -> list[ValueSpan]:
         from wrapind.matching.places import byte_span, character_offsets
 
         values = [
             (row, name, f) for row, record in enumerate(records) for name in record for f in record[name]
         ]
-        places = [byte_span(markup, found) for _, _, found in values]
-        offsets = character_offsets(markup.data, {offset for place in places for offset in place or ()})
+        places = [byte_span(tape, found) for _, _, found in values]
+        offsets = character_offsets(tape.data, {offset for place in places for offset in place or ()})
         confidences = [found.confidence for _, _, found in values]
         if self.spec.boundary:
-            confidences = self.models.confidences(markup, [(name, found) for _, name, found in values])
+            confidences = self.models.confidences(tape, [(name, found) for _, name, found in values])
         bounds = [(offsets[place[0]], offsets[place[1]]) if place else (None, None) for place in places]
         return [
             ValueSpan(row, name, found.value, start, end, confidence)
@@ -192,13 +192,13 @@ class PageMatcher:
         ]
 
 
-def _breaks_off(markup: Markup) -> bool:
+def _breaks_off(tape: Tape) -> bool:
     """A document that stops in mid-line, inside an element whose end tag no minifier would leave out."""
-    folded = markup.folded
-    if b"<html" not in folded[:_HEAD] or markup.data[-1:].isspace() or _CLOSED.search(folded):
+    folded = tape.folded
+    if b"<html" not in folded[:_HEAD] or tape.data[-1:].isspace() or _CLOSED.search(folded):
         return False
     size = len(folded)
-    return any(element.name not in _MAY_STAY_OPEN for element in tree_of(markup).around(size, size).lineage())
+    return any(element.name not in _MAY_STAY_OPEN for element in tree_of(tape).around(size, size).lineage())
 
 
 def _needs_a_landmark(field: Field, spec: Spec) -> bool:

@@ -12,8 +12,8 @@ import turbohtml
 
 from wrapind.errors import WrapindError
 from wrapind.pages.extent import element_end
-from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import TAG, VOID
+from wrapind.pages.tape import Tape
 
 _BLOCK = 4096
 
@@ -26,13 +26,13 @@ class Selected(NamedTuple):
 
 
 class Document:
-    def __init__(self, markup: Markup) -> None:
-        self.markup = markup
+    def __init__(self, tape: Tape) -> None:
+        self.tape = tape
         # The parser's offsets count CRLF as one character.
-        self.source = markup.data.decode(errors="surrogateescape").replace("\r\n", " \n")
+        self.source = tape.data.decode(errors="surrogateescape").replace("\r\n", " \n")
         self.root = turbohtml.parse(self.source, source_locations=True)
-        if b"<template" in markup.folded:  # this parser's queries go into them, unlike a browser's
-            markup.mask(0, len(markup.data))
+        if b"<template" in tape.folded:  # this parser's queries go into them, unlike a browser's
+            tape.mask(0, len(tape.data))
         self.selections: dict[str, list[int]] = {}
 
     @cached_property
@@ -48,21 +48,21 @@ class Document:
         if not node.source_location:
             return None
         offset: int = node.source_location.start_tag.start_offset
-        if len(self.source) != len(self.markup.data):
+        if len(self.source) != len(self.tape.data):
             offset = self._block_offsets[offset // _BLOCK] + self._size(offset - offset % _BLOCK, offset)
-        return offset if self.markup.folded[offset] == 60 else None
+        return offset if self.tape.folded[offset] == 60 else None
 
     def starts_of(self, nodes: list[Any]) -> list[int]:
         return sorted({start for start in map(self.start_of, nodes) if start is not None})
 
     def element_at(self, start: int) -> Selected:
-        markup = self.markup
-        tag = TAG.match(markup.folded, start)
+        tape = self.tape
+        tag = TAG.match(tape.folded, start)
         if not tag:  # inside SVG, the parser finds elements in what is raw text elsewhere
             return Selected(start, start, start, start)
-        end = len(markup.data)
+        end = len(tape.data)
         if tag[2] not in (b"html", b"body"):
-            end = tag.end() if tag[2] in VOID else element_end(markup, (tag[2],), tag.end(), end)
+            end = tag.end() if tag[2] in VOID else element_end(tape, (tag[2],), tag.end(), end)
         return Selected(start, tag.end(2), tag.end(), end)
 
     @cached_property
@@ -72,7 +72,7 @@ class Document:
 
     def holder(self, start: int, end: int) -> Any:
         """The innermost element that has all of this stretch: where a relative XPath starts from."""
-        if start == 0 and end == len(self.markup.data):
+        if start == 0 and end == len(self.tape.data):
             return self.root
         starts, nodes = self._elements
         index = bisect_right(starts, start) - 1
@@ -96,13 +96,11 @@ class Selector:
         except (ValueError, TypeError, RecursionError) as error:
             raise WrapindError(f"cannot read the selector {self.text!r}: {error}") from None
 
-    def select(
-        self, markup: Markup, start: int, end: int, is_region: bool = False
-    ) -> Iterator[Selected | str]:
+    def select(self, tape: Tape, start: int, end: int, is_region: bool = False) -> Iterator[Selected | str]:
         """The elements, or the strings of an XPath such as `@href`, found from `start` to `end`."""
-        if Document not in markup.cache:
-            markup.cache[Document] = Document(markup)
-        document: Document = markup.cache[Document]
+        if Document not in tape.cache:
+            tape.cache[Document] = Document(tape)
+        document: Document = tape.cache[Document]
         if self.path is None:
             if self.text not in document.selections:
                 document.selections[self.text] = document.starts_of(document.root.select(self.text))

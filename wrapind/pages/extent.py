@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from wrapind.pages.markup import Markup
 from wrapind.pages.nesting import FORMATTING, SPECIAL, OpenElements
 from wrapind.pages.syntax import (
     CLOSES_PARAGRAPH,
@@ -21,6 +20,7 @@ from wrapind.pages.syntax import (
     any_of,
     names,
 )
+from wrapind.pages.tape import Tape
 from wrapind.pages.tree import tree_of
 
 _TABLE = TABLE_PARTS | {b"table"}
@@ -109,25 +109,25 @@ def counted_content(name: bytes) -> re.Pattern[bytes]:
     return re.compile(content + rb"(?=</%b|\Z)" % own)
 
 
-def element_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: int) -> int:
+def element_end(tape: Tape, opened: tuple[bytes, ...], start: int, limit: int) -> int:
     """Where what `opened[0]` holds ends, at most `limit`. `opened` are the elements open at `start`."""
-    folded, name = markup.folded, opened[0]
+    folded, name = tape.folded, opened[0]
     if name in RAW:
-        return min(markup.raw_end(name, start), limit)
+        return min(tape.raw_end(name, start), limit)
     if stands_alone(opened) and (plain := plain_content(name).match(folded, start, limit)):
         return plain.end()
     key = (opened, start, limit)
-    end: int | None = markup.cache.get(key)
+    end: int | None = tape.cache.get(key)
     if end is None:
-        end = markup.cache[key] = _guessed_end(markup, opened, start, limit) or _scanned_end(
-            markup, opened, start, limit
+        end = tape.cache[key] = _guessed_end(tape, opened, start, limit) or _scanned_end(
+            tape, opened, start, limit
         )
     return end
 
 
-def _guessed_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: int) -> int | None:
+def _guessed_end(tape: Tape, opened: tuple[bytes, ...], start: int, limit: int) -> int | None:
     """Count tags, then check the guess. Templates repeat their runs of tags, so most checks are cached."""
-    folded, window = markup.folded, min(limit, start + _LONGEST_GUESS)
+    folded, window = tape.folded, min(limit, start + _LONGEST_GUESS)
     guess = counted_content(opened[0]).match(folded, start, window)
     if not guess or (guess.end() == window and not window == limit < len(folded)):
         return None
@@ -135,7 +135,7 @@ def _guessed_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: i
         return (
             limit if _tags_left(opened, b" ".join(_TAG_NAMES.findall(folded, start, limit))) is None else None
         )
-    if markup.may_be_quoted(start, guess.end()):
+    if tape.may_be_quoted(start, guess.end()):
         return None
     tags = _TAG_NAMES.findall(folded, start, guess.end() + len(opened[0]) + 2)
     return (
@@ -155,8 +155,8 @@ def _tags_left(opened: tuple[bytes, ...], run: bytes) -> int | None:
     return None if is_ended is None else len(list(remaining)) if is_ended else -1
 
 
-def _scanned_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: int) -> int:
-    folded, name = markup.folded, opened[0]
+def _scanned_end(tape: Tape, opened: tuple[bytes, ...], start: int, limit: int) -> int:
+    folded, name = tape.folded, opened[0]
     next_stop = stops_at(_stops(name)).match
     here = limit
 
@@ -168,13 +168,13 @@ def _scanned_end(markup: Markup, opened: tuple[bytes, ...], start: int, limit: i
             if stop[2] not in RAW:
                 yield stop[1] + stop[2]
             elif not stop[1]:
-                position = markup.raw_end(stop[2], position)
+                position = tape.raw_end(stop[2], position)
         here = limit
 
     is_sure = _ending(opened, tags())
     if is_sure is None:  # nothing ended it
         is_sure = name in SPECIAL or name in _PARENTS or limit < len(folded)
-    return here if is_sure else min(_parsed_end(markup, name, start, here), limit)
+    return here if is_sure else min(_parsed_end(tape, name, start, here), limit)
 
 
 def _ending(opened: tuple[bytes, ...], tags: Iterator[bytes]) -> bool | None:
@@ -215,7 +215,7 @@ def _ends_an_ancestor(tag: bytes, name: bytes) -> bool:
     return tag in _TABLE or tag in _PARENTS.get(name, ())
 
 
-def _parsed_end(markup: Markup, name: bytes, start: int, default: int) -> int:
+def _parsed_end(tape: Tape, name: bytes, start: int, default: int) -> int:
     """Whether a stray end tag counts depends on all that is open, which only a parse can tell."""
-    holders = tree_of(markup).around(start, start).lineage()
+    holders = tree_of(tape).around(start, start).lineage()
     return next((element.inner_end for element in holders if element.name.encode() == name), default)

@@ -11,8 +11,8 @@ from stringzilla import rfind
 
 from wrapind.errors import PageError
 from wrapind.pages.extent import element_end, stops_at
-from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import RAW, TABLE_PARTS, TAG
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
 
 MAX_CELLS = 5_000_000
@@ -36,8 +36,8 @@ def header_key(text: str) -> str:
 class Grid:
     """`lines` are the rows, or the columns of a turned table. A spanning cell is in all its places."""
 
-    def __init__(self, markup: Markup, lines: list[list[Cell | None]], spans: list[tuple[int, int]]) -> None:
-        self.markup = markup
+    def __init__(self, tape: Tape, lines: list[list[Cell | None]], spans: list[tuple[int, int]]) -> None:
+        self.tape = tape
         self.lines = lines
         self.spans = spans
         self._headers: dict[str, tuple[int, int] | None] = {}
@@ -49,14 +49,14 @@ class Grid:
             raise PageError(f"a table has more than the limit of {MAX_CELLS:,} cells")
         lines = [[self.cell(row, column) for row in range(len(self.lines))] for column in range(width)]
         firsts = [next((cell.start for cell in line if cell), 0) for line in lines]
-        return Grid(self.markup, lines, [(first, first) for first in firsts])
+        return Grid(self.tape, lines, [(first, first) for first in firsts])
 
     def cell(self, line: int, place: int) -> Cell | None:
         cells = self.lines[line] if line < len(self.lines) else ()
         return cells[place] if place < len(cells) else None
 
     def text(self, cell: Cell) -> str:
-        return visible_text(self.markup.data[cell.inner_start : cell.inner_end])
+        return visible_text(self.tape.data[cell.inner_start : cell.inner_end])
 
     def header(self, path: str) -> tuple[int, int] | None:
         """The line and place of the header with this text; "Home > Goals" is one under another."""
@@ -104,35 +104,35 @@ class Grid:
         return self.under(column, header[0] + 1 if row is None else header[1]) if header else None
 
     def _source(self, cell: Cell) -> bytes:
-        return self.markup.data[cell.start : cell.inner_end].rstrip()
+        return self.tape.data[cell.start : cell.inner_end].rstrip()
 
 
-def grid_at(markup: Markup, inner_start: int) -> Grid:
+def grid_at(tape: Tape, inner_start: int) -> Grid:
     """The grid of the table whose start tag ends at `inner_start`."""
     key = (Grid, inner_start)
-    if key not in markup.cache:
-        rows, spans = _read_rows(markup, inner_start)
-        markup.cache[key] = Grid(markup, _spread(rows), spans)
-    grid: Grid = markup.cache[key]
+    if key not in tape.cache:
+        rows, spans = _read_rows(tape, inner_start)
+        tape.cache[key] = Grid(tape, _spread(rows), spans)
+    grid: Grid = tape.cache[key]
     return grid
 
 
-def grid_around(markup: Markup, position: int) -> Grid | None:
+def grid_around(tape: Tape, position: int) -> Grid | None:
     """The grid of the innermost table that has a row at this position."""
-    last: Grid | None = markup.cache.get(grid_around)
+    last: Grid | None = tape.cache.get(grid_around)
     if last and last.spans[bisect_left(last.spans, (position, 0)) % len(last.spans)][0] == position:
         return last  # the next row of one table, however many tables lie inside the rows before it
     start = position
     for _ in range(_TABLES_TRIED):
-        start = rfind(markup.folded, b"<table", 0, start)
+        start = rfind(tape.folded, b"<table", 0, start)
         if start < 0:
             break
-        tag = TAG.match(markup.folded, start)
-        if tag and tag[2] == b"table" and markup.is_outside(start):
-            grid = grid_at(markup, tag.end())
+        tag = TAG.match(tape.folded, start)
+        if tag and tag[2] == b"table" and tape.is_outside(start):
+            grid = grid_at(tape, tag.end())
             if grid.spans and grid.spans[0][0] <= position < grid.spans[-1][1]:
                 if any(span[0] == position for span in grid.spans):
-                    markup.cache[grid_around] = grid
+                    tape.cache[grid_around] = grid
                 return grid
     return None
 
@@ -142,9 +142,9 @@ _Hanging = dict[int, tuple[Cell, int]]
 """By place, the cells that reach down into the next row, and through how many rows."""
 
 
-def _read_rows(markup: Markup, position: int) -> tuple[list[_Row | None], list[tuple[int, int]]]:
+def _read_rows(tape: Tape, position: int) -> tuple[list[_Row | None], list[tuple[int, int]]]:
     """Each row's cells with their rowspan and colspan (None between sections), and each row's extent."""
-    folded, size = markup.folded, len(markup.folded)
+    folded, size = tape.folded, len(tape.folded)
     next_stop = stops_at(TABLE_PARTS | {b"table"}).match
     rows: list[_Row | None] = []
     spans: list[tuple[int, int]] = []
@@ -155,7 +155,7 @@ def _read_rows(markup: Markup, position: int) -> tuple[list[_Row | None], list[t
         if stop[1]:
             row = row if is_cell or name in RAW else None
         elif name in RAW or name == b"caption":
-            position = element_end(markup, (name,), position, size)
+            position = element_end(tape, (name,), position, size)
         elif name != b"tr" and not is_cell:
             row = None
             rows.append(None)
@@ -165,20 +165,20 @@ def _read_rows(markup: Markup, position: int) -> tuple[list[_Row | None], list[t
                 rows.append(row)
                 spans.append((start, position))
             if is_cell:
-                cell = Cell(start, position, element_end(markup, (name,), position, size), name == b"th")
-                row.append((cell, *_spans_of(markup, cell)))
+                cell = Cell(start, position, element_end(tape, (name,), position, size), name == b"th")
+                row.append((cell, *_spans_of(tape, cell)))
                 position = cell.inner_end
                 spans[-1] = (spans[-1][0], position)
     return rows, spans
 
 
-def _spans_of(markup: Markup, cell: Cell) -> tuple[int, int]:
-    if markup.folded.find(b"span", cell.start, cell.inner_start) < 0:
+def _spans_of(tape: Tape, cell: Cell) -> tuple[int, int]:
+    if tape.folded.find(b"span", cell.start, cell.inner_start) < 0:
         return 1, 1
     numbers = {
         name: int(number[1])
-        for name, start, end in markup.attributes(cell.start + 3, cell.inner_start)
-        if (number := _NUMBER.match(markup.folded, start, end))
+        for name, start, end in tape.attributes(cell.start + 3, cell.inner_start)
+        if (number := _NUMBER.match(tape.folded, start, end))
     }
     return numbers.get(b"rowspan", 1) or MAX_CELLS, min(numbers.get(b"colspan") or 1, _MAX_COLSPAN)
 

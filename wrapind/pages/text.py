@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from html import unescape
 from html.entities import html5
 
-from wrapind.pages.markup import Markup
 from wrapind.pages.syntax import BLOCKS, COMMENT, DECLARATION, LITERAL, NAME, RAW, REST_OF_TAG, any_of
+from wrapind.pages.tape import Tape
 
 _RAW_START = re.compile(b"<" + any_of(RAW), re.IGNORECASE)
 _TAG_OR_COMMENT = re.compile(
@@ -25,7 +25,7 @@ _UNIT = re.compile(rb"&(?:#[0-9]++|#[xX][0-9a-fA-F]++|[A-Za-z][A-Za-z0-9]*+);?|[
 
 def _pieces(source: bytes) -> Iterator[tuple[int, int, bytes]]:
     """(start, end, b"") for each run of text, and (start, start, name) for each block's tag."""
-    position, markup = 0, None
+    position, tape = 0, None
     while match := _TAG_OR_COMMENT.search(source, position):
         if match.start() > position:
             yield position, match.start(), b""
@@ -33,8 +33,8 @@ def _pieces(source: bytes) -> Iterator[tuple[int, int, bytes]]:
         if name in BLOCKS:
             yield match.start(), match.start(), name
         if name in RAW and source[match.start() + 1] != 47:
-            markup = markup or Markup(source)
-            start, position = position, markup.raw_end(name, position)
+            tape = tape or Tape(source)
+            start, position = position, tape.raw_end(name, position)
             if name in LITERAL:
                 yield start, position, b""
                 yield position, position, b"div"

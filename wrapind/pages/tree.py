@@ -9,9 +9,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
-from wrapind.pages.markup import Markup
 from wrapind.pages.nesting import OpenElements
 from wrapind.pages.syntax import COMMENT, DECLARATION, RAW, TAG, UNSEEN, VOID, names
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text
 
 TEXT, START, END, SCRIPT = range(4)
@@ -71,17 +71,17 @@ class Token:
 class Tree:
     """Comments and texts of mere white space give no token. `start` must not lie inside a tag."""
 
-    def __init__(self, markup: Markup, start: int = 0, end: int | None = None) -> None:
-        self.markup = markup
+    def __init__(self, tape: Tape, start: int = 0, end: int | None = None) -> None:
+        self.tape = tape
         self.root = Element("", None, start, start, -1)
         self.tokens: list[Token] = []
         self._open = OpenElements()
         self._elements: list[Element] = []
-        self._build(start, len(markup.data) if end is None else end)
+        self._build(start, len(tape.data) if end is None else end)
         self.starts = [token.start for token in self.tokens]
 
     def _build(self, position: int, end: int) -> None:
-        folded, tokens, elements = self.markup.folded, self.tokens, self._elements
+        folded, tokens, elements = self.tape.folded, self.tokens, self._elements
         while position < end:
             match = _MARKUP.search(folded, position, end)
             start = match.start() if match else end
@@ -101,16 +101,14 @@ class Tree:
         parent = self._elements[-1] if self._elements else self.root
         element = Element(name.decode(errors="replace"), parent, start, end, len(tokens))
         tokens.append(Token(START, element.name, start, end, element))
-        closes_itself = self.markup.folded[end - 2] == 47 and (
-            name in _FOREIGN or stack.depth_of(b"svg") >= 0
-        )
+        closes_itself = self.tape.folded[end - 2] == 47 and (name in _FOREIGN or stack.depth_of(b"svg") >= 0)
         if name in VOID or name in _PAGE_FRAME or closes_itself:
             return end
         stack.push(name)
         self._elements.append(element)
         if name not in RAW:
             return end
-        close = self.markup.raw_end(name, end)
+        close = self.tape.raw_end(name, end)
         if close > end:
             tokens.append(Token(SCRIPT if name in UNSEEN else TEXT, "", end, close, element))
         return close
@@ -151,17 +149,17 @@ class Tree:
         if element._attributes is None:
             element._attributes = {}
             for name, start, end in self.attribute_spans(element):
-                element._attributes.setdefault(name, attribute_text(self.markup.data[start:end]))
+                element._attributes.setdefault(name, attribute_text(self.tape.data[start:end]))
         return element._attributes
 
     def attribute_spans(self, element: Element) -> Iterator[tuple[str, int, int]]:
         after_name = element.start + 1 + len(element.name.encode())
-        for name, start, end in self.markup.attributes(after_name, element.inner_start):
+        for name, start, end in self.tape.attributes(after_name, element.inner_start):
             yield name.decode(errors="replace"), start, end
 
 
-def tree_of(markup: Markup) -> Tree:
-    if Tree not in markup.cache:
-        markup.cache[Tree] = Tree(markup)
-    tree: Tree = markup.cache[Tree]
+def tree_of(tape: Tape) -> Tree:
+    if Tree not in tape.cache:
+        tape.cache[Tree] = Tree(tape)
+    tree: Tree = tape.cache[Tree]
     return tree

@@ -8,8 +8,8 @@ from functools import cached_property
 from wrapind.labels.locate import Locator
 from wrapind.labels.model import Value
 from wrapind.matching.places import character_offsets
-from wrapind.pages.markup import Markup
 from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
 from wrapind.pages.tree import Tree
 from wrapind.report.document import Html, tag
@@ -52,7 +52,7 @@ class Context:
 
     @cached_property
     def _locator(self) -> Locator:
-        return Locator(Tree(Markup(self.source.encode(errors="replace"))))
+        return Locator(Tree(Tape(self.source.encode(errors="replace"))))
 
     def _around(self, start: int, end: int) -> tuple[str, str]:
         before, after = self.source[max(start - _WINDOW, 0) : start], self.source[end : end + _WINDOW]

@@ -6,10 +6,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from wrapind.drift.verdict import Finding
 from wrapind.errors import PageError
 from wrapind.labels.model import Value
 from wrapind.labels.pairing import extracted_cells
-from wrapind.matching.health_verdict import Finding
 from wrapind.matching.outcome import Outcome
 from wrapind.pages.page import Page
 from wrapind.report.context import Context

@@ -13,8 +13,8 @@ from typing import BinaryIO, TypeAlias
 
 import msgspec
 
+from wrapind.drift.verdict import Finding, judge
 from wrapind.errors import WrapindError
-from wrapind.matching.health_verdict import Finding, judge
 from wrapind.pages.page import Page
 from wrapind.running.feed import Feed, Position
 from wrapind.running.job import Job, Result

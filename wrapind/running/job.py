@@ -11,8 +11,8 @@ from typing import Any
 
 from msgspec import Struct
 
+from wrapind.drift.monitor import Monitor
 from wrapind.errors import PageError, WrapindError
-from wrapind.matching.health import Monitor
 from wrapind.matching.outcome import Column, Outcome
 from wrapind.pages.page import Page
 from wrapind.running.deadline import Deadline, OutOfTime

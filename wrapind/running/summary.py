@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct, field
 
-from wrapind.matching.health import Health
-from wrapind.matching.health_verdict import Finding
+from wrapind.drift.monitor import Health
+from wrapind.drift.verdict import Finding
 from wrapind.matching.outcome import Outcome
 
 PROBLEMS_KEPT = 100

@@ -1,0 +1,1 @@
+"""The column matcher: which column of some pages is which known field."""

@@ -1,0 +1,88 @@
+"""A close look at one page: each value as text, with what stands around it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+from wrapind.drift.surroundings import label_of, prefix_of, unit_after
+from wrapind.matching.fields import Found
+from wrapind.matching.records import PageMatcher, Record
+from wrapind.matching.scopes import Scope, whole
+from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
+
+_Item = TypeVar("_Item")
+_MOST_MATCHES = 40
+_NEARBY = 600
+
+
+def evenly(items: Sequence[_Item], count: int) -> list[_Item]:
+    """At most `count` of them, evenly spaced."""
+    return list(items) if len(items) <= count else [items[i * len(items) // count] for i in range(count)]
+
+
+class Place(NamedTuple):
+    label: str | None
+    unit: str | None
+    matches: int | None
+
+
+class Sight:
+    """The records of a page, before any value is converted."""
+
+    def __init__(self, matcher: PageMatcher, page: Page) -> None:
+        self.matcher = matcher
+        self.tape = Tape(page.utf8(matcher.spec.encoding))
+        self.records = matcher.records(self.tape) if matcher.belongs(self.tape) else []
+
+    def having(self, name: str) -> list[tuple[Scope, Record]]:
+        return [(scope, record) for scope, record in self.records if record[name]]
+
+    def floor(self, name: str, scope: Scope) -> int:
+        """How far back a value's label may stand."""
+        return 0 if self.matcher.spec.fields[name].level or not self.matcher.cutter else scope[0]
+
+    def place(self, name: str, scope: Scope, found: Found) -> Place:
+        floor = min(self.floor(name, scope), found.start)
+        limit = scope[1] if scope[0] <= found.start < scope[1] else len(self.tape.data)
+        return Place(
+            label_of(self.tape, found, floor, bool(self.matcher.cutter)),
+            unit_after(self.tape, found, limit),
+            self._matches(name, scope, found),
+        )
+
+    def prefix(self, name: str, scope: Scope, record: Record) -> str | None:
+        """The words right before the field's value, unless they are another field's."""
+        found = record[name][0]
+        text = prefix_of(self.tape, found, min(self.floor(name, scope), found.start))
+        values = (each.value for other in record if other != name for each in record[other])
+        return text if text and not any(text in value for value in values) else None
+
+    def _matches(self, name: str, scope: Scope, found: Found) -> int | None:
+        """How many a rule that counts has to choose from, or how many rivals stand next to a first match."""
+        field = self.matcher.fields[name]
+        if field.field.many or field.field.level or len(field.rules) != 1 or field.field.uses_model:
+            return None
+        rule = field.rules[0]
+        if not rule.left or rule.rule.region:
+            return None
+        start = scope[0] if rule.rule.nth else max(self.tape.folded.rfind(b"<", 0, found.start), 0)
+        if rule.rule.nth or self.matcher.cutter:
+            others = list(islice(rule.every(self.tape, scope), _MOST_MATCHES))
+        else:
+            nearby = (start, min(found.end + _NEARBY, scope[1]), None)
+            others = [found, *islice(rule.every(self.tape, nearby), _MOST_MATCHES)]
+        return len(others) if rule.rule.nth else len({other.value for other in others})
+
+    def count_on_page(self, name: str) -> int | None:
+        """How often the field's rule matches on the whole page, inside records or not."""
+        field = self.matcher.fields[name]
+        if len(field.rules) != 1 or not field.field.left or field.field.uses_model:
+            return None
+        rule, page = field.rules[0], whole(self.tape)
+        if rule.region:
+            regions = rule.region.find(self.tape, 0, page[1])
+            return sum(1 for _ in regions)
+        return sum(1 for found in rule.every(self.tape, page) if found.value)

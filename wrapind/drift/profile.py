@@ -1,0 +1,132 @@
+"""Taking the profile of a wrapper from pages on which it is right."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import TypeVar
+
+from wrapind.drift.observations import Sight, evenly
+from wrapind.drift.surroundings import is_struck, words_near, words_of
+from wrapind.errors import PageError
+from wrapind.matching.outcome import Outcome
+from wrapind.matching.records import PageMatcher
+from wrapind.pages.page import Page
+from wrapind.rules.profile import FieldProfile, Profile
+from wrapind.types.shapes import as_example, shape_of
+
+_Item = TypeVar("_Item")
+MOST_PAGES = 60
+_VALUES_A_PAGE = 40
+_PLACES = 12
+_SHAPES = 4
+_NEAR_WORDS = 6
+_EXAMPLE_CHARACTERS = 80
+
+
+def page_profile(matcher: PageMatcher, pages: Sequence[Page]) -> Profile | None:
+    """None where no page gives a row."""
+    seen = []
+    for page in evenly(pages, MOST_PAGES):
+        with suppress(PageError):
+            seen.append(Sight(matcher, page))
+    sights = [sight for sight in seen if sight.records]
+    if not sights:
+        return None
+    counts = [len(sight.records) for sight in sights]
+    fields = {name: _field_profile(name, sights) for name in _in_page_order(sights)}
+    always = [name for name in matcher.own if fields[name].filled == 1 and not fields[name].several]
+    counters = (
+        name
+        for name in (always if matcher.cutter else ())
+        if all(sight.count_on_page(name) == len(sight.records) for sight in evenly(sights, 8))
+    )
+    return Profile(
+        pages=len(sights),
+        empty=round(1 - len(sights) / len(seen), 2) or 0,
+        records=(min(counts), max(counts)),
+        counter=next(counters, None),
+        fields=fields,
+    )
+
+
+def text_profile(names: Iterable[str], outcomes: Sequence[Outcome | PageError]) -> Profile | None:
+    """Free text varies too much for more than how often each field is found."""
+    read = [outcome.rows for outcome in outcomes if isinstance(outcome, Outcome)]
+    counts = [len(rows) for rows in read if rows]
+    if not counts:
+        return None
+    rows = [row for rows in read for row in rows]
+    fills = {name: sum(row[name] is not None for row in rows) / len(rows) for name in names}
+    return Profile(
+        pages=len(counts),
+        empty=round(1 - len(counts) / len(read), 2) or 0,
+        records=(min(counts), max(counts)),
+        fields={name: FieldProfile(filled=round(fill, 2)) for name, fill in fills.items()},
+    )
+
+
+def _in_page_order(sights: list[Sight]) -> list[str]:
+    records = [record for sight in evenly(sights, 10) for _, record in evenly(sight.records, 5)]
+    fullest = max(records, key=lambda record: sum(map(bool, record.values())))
+    places = {name: (found[0].start, found[0].offset) for name, found in fullest.items() if found}
+    return [*sorted(places, key=places.__getitem__), *(name for name in fullest if name not in places)]
+
+
+def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
+    having = {sight: sight.having(name) for sight in sights}
+    lists = [record[name] for records in having.values() for _, record in records]
+    if not lists:
+        return FieldProfile(filled=0)
+    values = [
+        found.value
+        for records in having.values()
+        for _, record in evenly(records, _VALUES_A_PAGE)
+        for found in record[name][:8]
+    ]
+    spots = [
+        (sight, scope, record[name][0]) for sight in sights for scope, record in evenly(having[sight], 3)
+    ]
+    spots = evenly(spots, _PLACES)
+    places = [sight.place(name, scope, found) for sight, scope, found in spots]
+    near = Counter(
+        w for s, scope, f in spots for w in words_near(s.tape, f, min(s.floor(name, scope), f.start))
+    )
+    labels = [place.label and as_example(place.label) for place in places]
+    matches = {place.matches for place in places}
+    is_counted = sights[0].matcher.spec.fields[name].nth is not None
+    lengths = sorted(map(len, values))
+    shapes = Counter(map(shape_of, values)).most_common(_SHAPES)
+    label = _usual(labels) if len({tuple(words_of(label)) for label in labels if label}) == 1 else None
+    sampled = [(sight, *each) for sight in sights for each in evenly(having[sight], _VALUES_A_PAGE)]
+    return FieldProfile(
+        filled=round(len(lists) / sum(len(sight.records) for sight in sights), 2),
+        several=round(sum(len(found) > 1 for found in lists) / len(lists), 2) or 0,
+        distinct=round(len(set(values)) / len(values), 1),
+        shapes={shape: round(n / len(values), 2) for shape, n in shapes if n >= 0.02 * len(values)},
+        length=(lengths[len(lengths) // 20], lengths[-1 - len(lengths) // 20]),
+        label=label,
+        unit=_usual([place.unit for place in places]),
+        prefixed=not label and any(s.prefix(name, scope, r) for s, scope, r in evenly(sampled, 2 * _PLACES)),
+        struck=any(is_struck(sight.tape, record[name][0]) for sight, _, record in sampled),
+        matches=matches.pop() if len(matches) == 1 and (is_counted or matches == {1}) else None,
+        near=" ".join([word for word, n in near.items() if n >= 0.75 * len(spots)][:_NEAR_WORDS]),
+        examples=_examples(values),
+    )
+
+
+def _usual(items: list[_Item]) -> _Item | None:
+    item, count = Counter(items).most_common(1)[0]
+    return item if count >= 0.75 * len(items) else None
+
+
+def _examples(values: list[str]) -> tuple[str, ...]:
+    """The commonest, as many as fit on a line."""
+    examples: list[str] = []
+    for example, count in Counter(map(as_example, values)).most_common(12):
+        size = sum(len(each) + 2 for each in [*examples, example])
+        if len(examples) >= 2 and (size > _EXAMPLE_CHARACTERS or (count == 1 and len(examples) >= 4)):
+            break
+        examples.append(example)
+    return tuple(examples)

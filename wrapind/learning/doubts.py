@@ -1,0 +1,115 @@
+"""What the learner is unsure of, as the pages whose labels would settle it."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from wrapind.learning.examples import Context, Sample, overlaps
+from wrapind.learning.induction import Doubt
+from wrapind.learning.records.lists import Draft
+from wrapind.matching.records import Record
+from wrapind.matching.scopes import Scope
+from wrapind.pages.text import visible_text
+
+Rows = dict[Sample, list[tuple[Scope, Record]]]
+
+_TEMPLATE_PART = re.compile(
+    rb"""(?:class|itemprop)=["']?([^"'<>\d]{3,60})["'>]|>\s*([^<>\d\s][^<>\d]{1,30}):\s*<|<(?:th|dt)\b[^<>]*>\s*([^<>\d]{2,30})<"""
+)
+_NEAR = 1500
+_FEW_LABELS = 3
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+def _glimpse(context: Context) -> str:
+    start, end, _ = context.scope
+    return repr(visible_text(context.sample.tape.data[start : min(end, start + 5000)])[:40])
+
+
+def _parts(sample: Sample, rows: list[tuple[Scope, Record]], is_list: bool) -> set[bytes]:
+    """The classes and labels in a page's records, or near its values."""
+    if is_list:
+        stretches = [scope[:2] for scope, _ in rows[:200]]
+    else:
+        values = (found[0] for _, record in rows for found in record.values() if found)
+        stretches = [(max(value.start - _NEAR, 0), value.start + _NEAR) for value in values]
+    folded = sample.tape.folded
+    return {b"".join(part) for start, end in stretches for part in _TEMPLATE_PART.findall(folded, start, end)}
+
+
+def _new_layouts(rows: Rows, is_list: bool) -> Counter[Sample]:
+    """For each unlabelled page, how much of the template it shows that no labelled page does."""
+    labelled = [sample for sample in rows if sample.records]
+    parts = {s: _parts(s, found, is_list) for s, found in rows.items() if s.records is None and found}
+    counts = Counter(part for found in parts.values() for part in found)
+    known = set().union(*(_parts(sample, rows[sample], is_list) for sample in labelled))
+    new = {p for p in counts.keys() - known if is_list or not any(p in s.tape.folded for s in labelled)}
+    return Counter({sample: sum(counts[part] for part in found & new) for sample, found in parts.items()})
+
+
+def collect(draft: Draft, rows: Rows, is_list: bool) -> list[Doubt]:
+    """Weightiest first. Each doubt lists first the pages that would settle most of the others too."""
+    unlabelled = [sample for sample in rows if sample.records is None]
+    labelled = sum(bool(sample.records) for sample in rows)
+    found: list[tuple[float, str | None, str, Counter[Sample]]] = []
+    for name, choice in draft.choices.items():
+        contexts = choice.task.unlabelled
+        kinds = [
+            (choice.disputed, 3.0, "two rules fit your labels and differ on {}"),
+            (choice.repeated, 1.5, "its rule fits several values, or several records, on {}"),
+            (choice.unsupported, 1.5, "one label is unlike the others, and its rule alone decides on {}"),
+            (choice.missing, 2.0, "every label has it, but it is missing on {}"),
+            (choice.odd, 2.0, "its value is unlike the labelled ones on {}"),
+        ]
+        for indexes, weight, reason in kinds:
+            pages = Counter(
+                sample
+                for sample, scope in map(contexts.__getitem__, indexes)
+                if sample.records is None and overlaps(scope, [row[0] for row in rows.get(sample, ())])
+            )
+            if pages:
+                found.append((weight * (0.1 + len(indexes) / len(contexts)), name, reason, pages))
+        if not choice.rules and unlabelled:
+            found.append((1.0, name, "no rule fits yet; more labels may help", Counter(unlabelled[:5])))
+    for scopes, reason in (
+        (draft.left_out, "what looks like a record gives no row on {}"),
+        (draft.unlike, "a row is unlike the labelled records on {}"),
+    ):
+        if pages := Counter(context.sample for context in scopes if context.sample.records is None):
+            found.append((1.0, None, f"{reason}, such as {_glimpse(scopes[0])}", pages))
+    empty = Counter(sample for sample in unlabelled if not rows[sample])
+    if empty and not any(sample.records == [] for sample in rows):
+        found.append(
+            (
+                4.0 * len(empty) / len(unlabelled),
+                None,
+                "no rows come from {}: a new layout, or pages that do not belong",
+                empty,
+            )
+        )
+    novelty = +_new_layouts(rows, is_list)
+    if novelty and labelled < _FEW_LABELS:
+        found.append((0.5, None, "parts of the layout that you have not labelled show on {}", novelty))
+    worth: Counter[Sample] = Counter()
+    for weight, _, _, pages in found:
+        most = max(pages.values())
+        worth.update({sample: weight * (1 + count / most) / 2 for sample, count in pages.items()})
+    top = max(novelty.values(), default=1)
+    worth.update({sample: 0.3 * count / top for sample, count in novelty.items()})
+    doubts = [
+        (
+            max(map(worth.__getitem__, pages)),
+            weight,
+            Doubt(
+                reason.replace("{}", _count(len(pages), "page"), 1),
+                tuple(s.name for s in sorted(pages, key=lambda s: -worth[s])),
+                name,
+            ),
+        )
+        for weight, name, reason, pages in found
+    ]
+    return [doubt for *_, doubt in sorted(doubts, key=lambda each: each[:2], reverse=True)]

@@ -1,0 +1,113 @@
+"""What the learner works on: pages, the scopes in them, and what is known of a field in each."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import NamedTuple
+
+from wrapind.labels.compare import fold
+from wrapind.labels.locate import Locator, Spot
+from wrapind.matching.fields import Found
+from wrapind.matching.scopes import Scope, whole
+from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
+from wrapind.pages.tree import Tree, tree_of
+
+
+class Wanted(NamedTuple):
+    """A labelled value, its folded form and, if it was pointed at, its bytes in the source."""
+
+    text: str
+    folded: str
+    at: tuple[int, int] | None = None
+
+    def is_at(self, start: int, end: int) -> bool:
+        return not self.at or (start < self.at[1] and self.at[0] < end)
+
+    def is_met_by(self, found: Found) -> bool:
+        return (found.value == self.text or fold(found.value) == self.folded) and self.is_at(
+            found.start, found.end
+        )
+
+
+WantedRecord = dict[str, list[Wanted]]
+"""The fields that are known; an empty list says that one is absent."""
+
+
+class Sample:
+    """A page that the learner looks at. Only a labelled one has `records`."""
+
+    def __init__(self, page: Page, encoding: str | None) -> None:
+        self.name = page.name
+        self.tape = Tape(page.utf8(encoding))
+        self.tape.mask(0, len(self.tape.data))
+        self.records: list[WantedRecord] | None = None
+        self.complete = False
+        self.rejects: dict[str, list[Wanted]] = {}
+        self.field_count = 0
+
+    @property
+    def tree(self) -> Tree:
+        return tree_of(self.tape)
+
+    @cached_property
+    def locator(self) -> Locator:
+        return Locator(self.tree)
+
+    @property
+    def whole(self) -> Context:
+        return Context(self, whole(self.tape))
+
+
+class Context(NamedTuple):
+    sample: Sample
+    scope: Scope
+
+    def spots(self, wanted: Wanted) -> list[Spot]:
+        """Where the value stands in this scope, or in the cells of this line of a table."""
+        start, end, extra = self.scope
+        stretches = [(start, end)]
+        if isinstance(extra, tuple):
+            cells = dict.fromkeys(filter(None, extra[0].lines[extra[1]]))
+            stretches += [(cell.start, cell.inner_end) for cell in cells if not start <= cell.start < end]
+        spots = (spot for stretch in stretches for spot in self.sample.locator.spots(wanted.text, *stretch))
+        return [spot for spot in spots if wanted.is_at(spot.start, spot.end)]
+
+
+class Example(NamedTuple):
+    context: Context
+    wanted: list[Wanted]
+
+
+class Task(NamedTuple):
+    """All that is known about one field."""
+
+    name: str
+    many: bool
+    examples: list[Example]
+    unlabelled: list[Context]
+    no_records: list[Context]
+    """Scopes that the splitter cuts but that are no records, such as header rows and adverts."""
+
+    left_out: int = 0
+    """How many of the first unlabelled scopes are labelled records that do not give this field."""
+
+    @property
+    def size(self) -> int:
+        return len(self.examples) + len(self.unlabelled)
+
+    @property
+    def filled(self) -> list[Context]:
+        """The labelled scopes that have a value."""
+        return [example.context for example in self.examples if example.wanted]
+
+
+def spread(items: list[Context], count: int) -> list[Context]:
+    """At most `count` of them, evenly spaced."""
+    return items if len(items) <= count else [items[i * len(items) // count] for i in range(count)]
+
+
+def overlaps(scope: Scope, others: list[Scope]) -> bool:
+    """A table's column has no extent, and counts as its first byte."""
+    first, last = scope[0], max(scope[1], scope[0] + 1)
+    return any(start < last and first < max(end, start + 1) for start, end, _ in others)

@@ -1,0 +1,135 @@
+"""Labelled pages as the learner's samples, with each label checked against its page."""
+
+from __future__ import annotations
+
+import json
+import re
+from itertools import islice
+
+from wrapind.errors import PageError, WrapindError
+from wrapind.labels.compare import fold
+from wrapind.labels.model import LabelledPage, Value, values_of
+from wrapind.learning.examples import Sample, Wanted, WantedRecord
+from wrapind.pages.page import Page
+
+_MOST_EXPLAINED = 10
+_MOST_PARTS = 50
+_SEPARATOR = re.compile(r"[;|\n，、]|(?<!\d),|,(?!\d)")
+_MARK = re.compile(r"[^\w\s]")
+_USUAL_ENCODINGS = (
+    "utf-8",
+    "windows-1252",
+    "gbk",
+    "shift_jis",
+    "windows-1251",
+    "iso-8859-2",
+    "euc-kr",
+    "big5",
+)
+
+
+class Labels:
+    """`fields` says for each field whether it repeats; `problems` names the labels that were left out."""
+
+    def __init__(self, pages: list[LabelledPage], encoding: str | None) -> None:
+        self.fields: dict[str, bool] = {}
+        self.problems: list[str] = []
+        self.encoding = encoding
+        self._lost = 0
+        for page in pages:
+            for name, label in (pair for record in page.records for pair in record.items()):
+                self.fields[name] = self.fields.get(name, False) or isinstance(label, list)
+        self.samples = [self._sample(page) for page in pages]
+        if self._lost > _MOST_EXPLAINED:
+            self.problems.append(f"... and {self._lost - _MOST_EXPLAINED} more labels are not on their pages")
+
+    def _sample(self, labelled: LabelledPage) -> Sample:
+        try:
+            sample = Sample(labelled.page, self.encoding)
+        except PageError as error:
+            raise WrapindError(f"{labelled.where}: {labelled.page.name}: {error}") from None
+        source = sample.tape.data.decode(errors="replace")
+        sample.complete, sample.field_count = labelled.complete, len(self.fields)
+        for name, value in labelled.reject:
+            sample.rejects.setdefault(name, []).append(_wanted(sample, source, value))
+        records = []
+        for record in labelled.records:
+            known: WantedRecord = {name: [] for name in self.fields} if labelled.complete else {}
+            for name, label in record.items():
+                values = [
+                    self._located(sample, source, value, name, labelled)
+                    for value in values_of(label)
+                    if fold(value.text)
+                ]
+                known[name] = [value for value in values if value]
+                if None in values:
+                    del known[name]
+            if any(known.values()):
+                records.append(known)
+        sample.complete &= len(records) == sum(any(map(values_of, r.values())) for r in labelled.records)
+        sample.records = records if records or sample.complete else None
+        return sample
+
+    def _located(
+        self, sample: Sample, source: str, value: Value, name: str, labelled: LabelledPage
+    ) -> Wanted | None:
+        if sample.locator.holds(value.text):
+            return _wanted(sample, source, value)
+        if spelling := sample.locator.in_other_case(value.text):
+            return _wanted(sample, source, Value(spelling, value.at))
+        self._lost += 1
+        if self._lost <= _MOST_EXPLAINED:
+            place = ": ".join(filter(None, [labelled.where, labelled.page.name]))
+            cause = _cause(sample, labelled.page, value.text)
+            self.problems.append(f"{place}: {name} {_short(value.text)!r} is not on the page{cause}")
+        return None
+
+
+def _wanted(sample: Sample, source: str, value: Value) -> Wanted:
+    """Offsets that no longer fit the page are dropped, and the value is located afresh."""
+    text = " ".join(value.text.split())
+    if value.at:
+        start = len(source[: value.at[0]].encode())
+        at = (start, start + len(source[value.at[0] : value.at[1]].encode()))
+        if spots := sample.locator.spots(text, *at):
+            return Wanted(text, fold(text), (spots[0].start, spots[0].end))
+    return Wanted(text, fold(text))
+
+
+def _cause(sample: Sample, page: Page, text: str) -> str:
+    for encoding in _USUAL_ENCODINGS if not text.isascii() and isinstance(page.content, bytes) else ():
+        if Sample(page, encoding).locator.holds(text):
+            return (
+                f" as it is decoded: the page does not declare its true encoding. Pass --encoding {encoding}"
+            )
+    if cause := _as_list(sample, text) or _as_pieces(sample, text):
+        return cause
+    if nearest := sample.locator.nearest(text):
+        return f"; the nearest text is {_short(nearest)!r}. Copy the value as the page shows it"
+    return ", nor is anything like it. If a script fills it in, save the page from a browser"
+
+
+def _as_list(sample: Sample, text: str) -> str | None:
+    parts = [part.strip() for part in _SEPARATOR.split(text) if fold(part)]
+    locator = sample.locator
+    if len(parts) < 2 or not all(locator.spots(p) or locator.in_other_case(p) for p in parts[:_MOST_PARTS]):
+        return None
+    array = _short(json.dumps(parts, ensure_ascii=False))
+    return f", but each of its parts is. If they are a list, write it as a JSON array: {array}"
+
+
+def _as_pieces(sample: Sample, text: str) -> str | None:
+    """A mark that is only drawn or implied, such as the point before raised cents."""
+    for mark in islice(_MARK.finditer(text), _MOST_PARTS):
+        head, tail = text[: mark.start()].strip(), text[mark.end() :].strip()
+        for spot in sample.locator.spots(head + tail) if head and tail else ():
+            if spot.first != spot.last:
+                return (
+                    f": the page's text is {_short(spot.value)!r}, in several elements and with no "
+                    f"{mark[0]!r}. Label {_short(head)!r} and {_short(tail)!r} as two fields"
+                )
+    return None
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 80 else text[:77] + "..."

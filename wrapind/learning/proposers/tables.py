@@ -1,0 +1,99 @@
+"""Proposes rules that find a cell by its column's or its row's header."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from statistics import median, median_low
+
+from wrapind.labels.locate import Spot
+from wrapind.learning.examples import Context
+from wrapind.learning.proposers import delimiters
+from wrapind.learning.proposers.anchors import Anchors
+from wrapind.learning.proposers.proposals import Proposal
+from wrapind.matching.scopes import whole
+from wrapind.pages.tables import HEADER_PATH, Cell, Grid, grid_around
+from wrapind.rules.model import Rule
+
+_LONGEST_HEADER = 50
+
+
+def is_data_table(grid: Grid) -> bool:
+    """A table of data has even rows of short cells; one used for layout holds whole parts of the page."""
+    widths = [len(line) for line in grid.lines if line]
+    cells = list(dict.fromkeys(cell for line in grid.lines[:30] for cell in line if cell))
+    if len(widths) < 2 or median(widths) < 2:
+        return False
+    is_even = widths.count(median_low(widths)) >= 0.6 * len(widths)
+    if any(cell.is_heading for cell in cells):
+        return is_even or len(widths) > 4
+    holds_tables = sum(b"<table" in grid.tape.folded[c.inner_start : c.inner_end] for c in cells)
+    return is_even and holds_tables <= len(cells) // 10 and median(len(grid.text(c)) for c in cells) < 80
+
+
+def _place(grid: Grid, spot: Spot, only_line: int | None) -> tuple[int, int, Cell] | None:
+    for line in range(len(grid.lines)) if only_line is None else [only_line]:
+        for place, cell in enumerate(grid.lines[line]):
+            if cell and cell.start <= spot.start and spot.end <= cell.inner_end:
+                return line, place, cell
+    return None
+
+
+def _headers(anchors: Anchors, grid: Grid, line: int, place: int) -> Iterator[tuple[str, float, int]]:
+    """The texts above a cell that may name it, with their costs and lines."""
+    cell = grid.cell(line, place)
+    above: list[str] = []
+    for index in dict.fromkeys([*range(min(line, 3)), max(line - 1, 0)]):
+        header = grid.cell(index, place)
+        text = grid.text(header) if header and header is not cell else ""
+        if not header or not 0 < len(text) <= _LONGEST_HEADER or len(set(grid.lines[index])) < 2:
+            continue
+        word = max(grid.tape.data[header.inner_start : header.inner_end].split(), key=len)
+        share = anchors.marks.page_share(word)
+        if header.is_heading or (share > 0.4 and not any(map(str.isdigit, text)) and not above):
+            is_first = grid.header(text) == (index, place)
+            path = text if is_first or not above or above[-1] == text else above[-1] + HEADER_PATH + text
+            yield path, (0.7 if header.is_heading else 2.2) + anchors.marks.hint(text), index
+            above.append(text)
+
+
+def propose(context: Context, anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Proposal]:
+    tape, (start, end, extra) = context.sample.tape, context.scope
+    grid, own_line = extra if isinstance(extra, tuple) else (grid_around(tape, spot.start), None)
+    found = _place(grid, spot, own_line) if grid and is_data_table(grid) else None
+    if not found:
+        return
+    line, place, cell = found
+    columns = list(_headers(anchors, grid, line, place))
+    rules = []
+    if own_line is not None:
+        is_turned = start == end
+        rules = [(Rule(row=text) if is_turned else Rule(column=text), cost) for text, cost, _ in columns]
+    elif grid.spans[0][0] >= start:
+        rules = [(Rule(column=text), cost + 0.5) for text, cost, index in columns if index == line - 1]
+        for row, row_cost, _ in _headers(anchors, grid.turned, place, line):
+            rules += [(Rule(row=row, column=text), max(cost, row_cost) + 0.4) for text, cost, _ in columns]
+    inner = Anchors(Context(context.sample, (cell.inner_start, cell.inner_end, None)), anchors.marks)
+    everywhere = Anchors(Context(context.sample, whole(tape)), anchors.marks)
+    options = (
+        []
+        if spot.attribute
+        else delimiters.in_source(everywhere, spot, cell.inner_start, cell.inner_end, values)
+    )
+    parts = sorted(
+        (p for p in delimiters.propose(inner, spot, values) if p.rule.left and not p.rule.region),
+        key=lambda p: p.cost,
+    )
+    for rule, cost in rules:
+        if options:
+            yield Proposal(rule, cost, (rule.row, rule.column), options, True)
+        for part in parts[:12]:
+            inside = Rule(
+                row=rule.row,
+                column=rule.column,
+                left=part.rule.left,
+                right=part.rule.right,
+                attribute=part.rule.attribute,
+            )
+            yield Proposal(
+                inside, cost + 0.2 + 0.2 * part.cost, (rule.row, rule.column), part.refinements, True
+            )

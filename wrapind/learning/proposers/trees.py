@@ -1,0 +1,129 @@
+"""Proposes tree rules, as in W4F and Lixto: a path to an element, with conditions on nodes near it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from wrapind.labels.locate import Spot
+from wrapind.learning.proposers.anchors import Anchors
+from wrapind.learning.proposers.delimiters import element_cuts, refinements
+from wrapind.learning.proposers.marks import BARE, Mark
+from wrapind.learning.proposers.proposals import Proposal
+from wrapind.pages.text import plain_text
+from wrapind.pages.tree import START, TEXT, Element
+from wrapind.rules.model import Rule
+from wrapind.rules.notation import Tag, parse
+
+_NAME = re.compile(r"[A-Za-z_][A-Za-z\d_-]*")
+_NO_BREAK_SPACE = "\u00a0"
+
+
+def css_of(mark: str) -> str | None:
+    """A start tag of the notation as a CSS selector."""
+    tag = parse(mark)[0][0]
+    if not isinstance(tag, Tag) or not all(_NAME.fullmatch(n) for n in [tag.name, *dict(tag.attributes)]):
+        return None
+    css = tag.name
+    for name, value in tag.attributes:
+        for word in value.split() if name == "class" and value else [value]:
+            if word and name in ("class", "id") and _NAME.fullmatch(word):
+                css += {"class": ".", "id": "#"}[name] + word
+            elif word:
+                test = (
+                    ("*=" if name == "class" else "^=")
+                    if word.endswith("*")
+                    else "~="
+                    if name == "class"
+                    else "="
+                )
+                quoted = word.removesuffix("*").replace("\\", "\\\\").replace('"', '\\"')
+                css += f'[{name}{test}"{quoted}"]'
+            else:
+                css += f"[{name}]"
+    return css
+
+
+def _selectors(anchors: Anchors, element: Element) -> list[Mark]:
+    marks = anchors.marks.of_element(anchors.tree, element)
+    return [
+        Mark(css, mark.cost) for mark in dict.fromkeys([*marks[:2], marks[-1]]) if (css := css_of(mark.text))
+    ]
+
+
+def _rank(anchors: Anchors, element: Element, first: int) -> int:
+    """Its number among the siblings of its name that start after the token at `first`."""
+    before = anchors.tokens[first + 1 : element.first + 1]
+    return sum(
+        t.kind == START and t.name == element.name and t.element.parent is element.parent for t in before
+    )
+
+
+def _css_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, float, int]]:
+    own = _selectors(anchors, element)
+    yield from ((Rule(css=css), cost, element.first) for css, cost in own)
+    children = placed = ""
+    child = element
+    for height, holder in enumerate(anchors.holders(element.parent)[:7] if own else ()):
+        if not _NAME.fullmatch(child.name):
+            return
+        joint = " " if child.name == "tr" and holder.name == "table" else " > "
+        children = f"{joint}{child.name}{children}"
+        placed = f"{joint}{child.name}:nth-of-type({_rank(anchors, child, holder.first)}){placed}"
+        for css, cost in _selectors(anchors, holder):
+            yield Rule(css=f"{css} {own[0].text}"), cost + 0.3 * own[0].cost + 0.1 * height, holder.first
+            yield Rule(css=css + children), cost + 0.8 + 0.2 * height, holder.first
+            yield Rule(css=css + placed), cost + 2.5 + 0.3 * height, holder.first
+        child = holder
+
+
+def _label_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, float, int]]:
+    """From the element that holds a label, up to a shared parent and down to this one."""
+    tree = anchors.tree
+    texts = (
+        i for i in range(element.first - 1, max(element.first - 40, 0), -1) if anchors.tokens[i].kind == TEXT
+    )
+    for index in texts:
+        token = anchors.tokens[index]
+        mark = anchors.marks.of_text(tree, token) if token.start >= anchors.start else None
+        text = plain_text(tree.tape.data[token.start : token.end])
+        if not mark or mark.cost >= BARE or '"' in text or not text.isprintable():
+            continue
+        shared = tree.around(token.start, element.inner_start)
+        shared = shared.parent if shared is element and shared.parent else shared
+        down = [each for each in element.lineage() if each.depth > shared.depth][::-1]
+        if not down or not all(_NAME.fullmatch(each.name) for each in [*down, token.element]):
+            return
+        words = f'normalize-space(translate(., "{_NO_BREAK_SPACE}", " "))'
+        path = f'.//{token.element.name}[text()[{words}="{text}"]]'
+        path += "/.." * max(token.element.depth - shared.depth - 1, 0)
+        axis = "/" if token.element is shared else "/following-sibling::"
+        rest = "".join(f"/{each.name}" for each in down[1:]).replace("/tr", "//tr")
+        yield (
+            Rule(xpath=f"{path}{axis}{down[0].name}[{_rank(anchors, down[0], index)}]{rest}"),
+            mark.cost + 0.3,
+            index,
+        )
+        yield Rule(xpath=f"{path}{axis}{down[0].name}{rest}"), mark.cost + 0.8, index
+        return
+
+
+def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Proposal]:
+    if spot.attribute:
+        targets = [
+            (
+                anchors.tokens[spot.first].element,
+                refinements(anchors, spot, spot.text, spot.cut[0], values),
+                0.5,
+            )
+        ]
+    else:
+        targets = [
+            (cut.element, cut.refinements, cut.cost)
+            for cut in element_cuts(anchors, spot, values)
+            if cut.element
+        ]
+    for element, options, extra in (target for target in targets if target[1]):
+        for rule, cost, landmark in [*_css_paths(anchors, element), *_label_paths(anchors, element)]:
+            with_attribute = Rule(css=rule.css, xpath=rule.xpath, attribute=spot.attribute)
+            yield Proposal(with_attribute, cost + extra, landmark, options, rule.xpath is not None)

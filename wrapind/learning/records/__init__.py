@@ -1,0 +1,1 @@
+"""Learning where the records of a list are."""

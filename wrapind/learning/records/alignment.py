@@ -1,0 +1,126 @@
+"""Which of the scopes that a splitter cuts is which labelled record."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from dataclasses import dataclass
+from itertools import pairwise
+
+from wrapind.learning.examples import Context, Sample, Wanted, WantedRecord
+from wrapind.matching.embedded import json_text
+from wrapind.matching.scopes import Scope, cutter
+from wrapind.rules.model import Splitter
+
+_NEAR = 4
+
+
+@dataclass
+class Layout:
+    """A labelled page as one splitter cuts it. `places` has each record's index in `scopes`, or -1."""
+
+    sample: Sample
+    scopes: list[Scope]
+    places: list[int]
+
+    def records(self) -> list[tuple[Context, WantedRecord]]:
+        pairs = zip(self.places, self.sample.records or [])
+        return [(Context(self.sample, self.scopes[place]), record) for place, record in pairs if place >= 0]
+
+    def others(self) -> tuple[list[int], list[int]]:
+        """The indexes of the scopes known to be no records, and of those that the labels leave open."""
+        taken = {place for place in self.places if place >= 0}
+        first, last = min(taken, default=0), max(taken, default=0)
+        rest = [index for index in range(len(self.scopes)) if index not in taken]
+        is_known = [self.sample.complete or first < index < last for index in rest]
+        return [i for i, known in zip(rest, is_known) if known], [
+            i for i, known in zip(rest, is_known) if not known
+        ]
+
+
+def varying_fields(samples: list[Sample]) -> list[str]:
+    """The fields that mostly differ from one record to the next, and so cannot belong to a group."""
+    changes: Counter[str] = Counter()
+    pairs = [pair for sample in samples for pair in pairwise(sample.records or [])]
+    names = list(dict.fromkeys(name for s in samples for record in s.records or [] for name in record))
+    for first, second in pairs:
+        changes.update(name for name in names if first.get(name) != second.get(name))
+    most = max(changes.values(), default=0)
+    return [name for name in names if changes[name] >= 0.6 * most]
+
+
+def holds(sample: Sample, scope: Scope, wanted: Wanted) -> bool:
+    start, end, extra = scope
+    if isinstance(extra, dict):
+        return _is_in_json(extra, wanted.text)
+    positions = [wanted.at[0]] if wanted.at else sample.locator.positions(wanted.text)
+    if bisect_left(positions, start) < bisect_left(positions, end):
+        return True
+    if isinstance(extra, tuple):
+        cells = filter(None, extra[0].lines[extra[1]])
+        return any(bisect_left(positions, c.start) < bisect_left(positions, c.inner_end) for c in cells)
+    return not positions and bool(sample.locator.spots(wanted.text, start, end))
+
+
+def _is_in_json(node: object, value: str) -> bool:
+    if isinstance(node, (dict, list)):
+        return any(_is_in_json(child, value) for child in (node.values() if isinstance(node, dict) else node))
+    return value in json_text(node)
+
+
+def align(sample: Sample, splitter: Splitter, keys: list[str], most: int | None = None) -> Layout:
+    """Each record takes the next scope that holds most of its values."""
+    scopes = cutter(splitter).cut(sample.tape, 0, len(sample.tape.data))
+    starts = [scope[0] for scope in scopes]
+    is_plain = not splitter.script and splitter.table != "columns"
+
+    def fit(index: int, values: list[Wanted]) -> int:
+        return sum(holds(sample, scopes[index], wanted) for wanted in values)
+
+    def options(values: list[Wanted], after: int) -> list[int]:
+        near = range(after + 1, min(after + 1 + (_NEAR if is_plain else 200), len(scopes)))
+        further = set()
+        for found in sorted(
+            ([w.at[0]] if w.at else sample.locator.positions(w.text) for w in values), key=len
+        )[:3]:
+            ahead = found[bisect_left(found, starts[near[-1]]) :][:12] if near and is_plain else []
+            further |= {bisect_right(starts, position) - 1 for position in ahead}
+        return [*near, *sorted(further - set(near))]
+
+    places, previous = [], -1
+    records = [_key_values(record, keys) for record in (sample.records or [])[:most]]
+    for values in records:
+        best, best_fit = -1, len(values) // 3
+        for index in options(values, previous):
+            if (count := fit(index, values)) > best_fit:
+                best, best_fit = index, count
+            if best_fit == len(values):
+                break
+        places.append(best)
+        previous = max(previous, best)
+    # The first records may have been taken from a teaser above the list: draw them up to the next ones.
+    for number in range(min(len(places) - 1, 6) - 1, -1, -1):
+        if (place := places[number]) >= 0:
+            later = range(places[number + 1] - 1, max(place, places[number + 1] - 50), -1)
+            places[number] = next(
+                (i for i in later if fit(i, records[number]) >= fit(place, records[number])), place
+            )
+    return Layout(sample, scopes, places)
+
+
+def _key_values(record: WantedRecord, keys: list[str]) -> list[Wanted]:
+    return [record[key][0] for key in keys if record.get(key)] or [v[0] for v in record.values() if v]
+
+
+def coverage(layouts: list[Layout]) -> dict[str, float]:
+    """For each field, the share of its labelled values that lie in their record's scope."""
+    inside: Counter[str] = Counter()
+    total: Counter[str] = Counter()
+    for layout in layouts:
+        for place, record in zip(layout.places, layout.sample.records or []):
+            for name, values in record.items():
+                total[name] += bool(values)
+                if values and place >= 0:
+                    scope = layout.scopes[place]
+                    inside[name] += all(holds(layout.sample, scope, w) for w in {values[0], values[-1]})
+    return {name: inside[name] / count for name, count in total.items() if count}

@@ -1,0 +1,95 @@
+"""Fields that lie outside their records: a heading over a group of them, or something said once a page."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wrapind.learning.examples import Context, Example, Sample, Task, Wanted
+from wrapind.learning.proposers.anchors import Anchors
+from wrapind.learning.proposers.marks import Marks
+from wrapind.learning.records.alignment import holds
+from wrapind.matching.records import holder_indexes
+from wrapind.matching.scopes import Scope, cutter
+from wrapind.pages.tree import SCRIPT, START
+from wrapind.rules.model import Splitter
+
+Members = dict[Sample, list[tuple[Scope, list[Wanted] | None]]]
+"""Each page's records, with the field's values where they are labelled."""
+
+_TRIED = 3
+
+
+class Level(NamedTuple):
+    """No splitter: the page."""
+
+    splitter: Splitter | None
+    cost: float
+    task: Task
+
+
+def _task(name: str, many: bool, splitter: Splitter | None, members: Members) -> tuple[Task, float] | None:
+    """The field as one of these groups', with the share of records left outside any; None if labels clash."""
+    examples, unlabelled = [], []
+    orphans = clashes = labelled = 0
+    for sample, records in members.items():
+        size = len(sample.tape.data)
+        holders = cutter(splitter).cut(sample.tape, 0, size) if splitter else [sample.whole.scope]
+        answers: dict[int, list[Wanted] | None] = {}
+        for index, (_, wanted) in zip(holder_indexes(holders, [scope for scope, _ in records]), records):
+            labelled += wanted is not None
+            if index < 0:
+                orphans += wanted is None
+                clashes += bool(wanted)
+            elif answers.get(index) is None:
+                answers[index] = wanted
+                clashes += bool(wanted and not holds(sample, holders[index], wanted[0]))
+            elif wanted is not None:
+                clashes += [w.folded for w in wanted] != [w.folded for w in answers[index] or []]
+        for index, wanted in answers.items():
+            context = Context(sample, holders[index])
+            if wanted is None:
+                unlabelled.append(context)
+            else:
+                examples.append(Example(context, wanted))
+    if clashes > labelled // 20:
+        return None
+    return Task(name, many, examples, unlabelled, []), orphans / sum(map(len, members.values()))
+
+
+def _splitters(members: Members, marks: Marks) -> Iterator[tuple[Splitter, float]]:
+    """Opens at or around the value's last occurrence before a record that has it."""
+    sample, scope, wanted = next((s, scope, w) for s, records in members.items() for scope, w in records if w)
+    anchors = Anchors(sample.whole, marks)
+    spots = [spot for spot in sample.whole.spots(wanted[0]) if spot.start < scope[0] and spot.kind != SCRIPT]
+    for spot in dict.fromkeys([*spots[-2:], *[spot for spot in spots if spot.is_whole][-2:]]):
+        token = anchors.tokens[spot.first]
+        leads = [
+            token.element
+            for token in anchors.tokens[max(spot.first - 2, 0) : spot.first]
+            if token.kind == START
+        ]
+        for element in dict.fromkeys([*anchors.holders(token.element)[:6], *leads]):
+            is_container = element.inner_end > scope[0]
+            for anchor in sorted(anchors.adjacent(element.first), key=lambda anchor: anchor.cost)[:8]:
+                yield Splitter(anchor.left, f"</{element.name}>" if is_container else None), anchor.cost
+            yield Splitter(f"<{element.name}>", f"</{element.name}>" if is_container else None), 3.0
+
+
+def levels(name: str, many: bool, members: Members, marks: Marks, known: list[Splitter]) -> list[Level]:
+    """The likeliest homes of a field, best first. `known` are the groups that other fields already have."""
+    proposals: dict[Splitter | None, float] = {None: 1.0, **dict(_splitters(members, marks))}
+    proposals |= dict.fromkeys(known, 0.0)
+    found = []
+    for splitter, cost in proposals.items():
+        if result := _task(name, many, splitter, members):
+            task, orphans = result
+            groups = len(task.examples) + len(task.unlabelled)
+            # Headings that repeat within pages are groups, though the few labelled records all share one.
+            if splitter:
+                cost = 0.2 * cost + 8 * orphans + (0 if groups > len(members) else 1.2)
+                different = {(example.context.sample, *example.wanted) for example in task.examples}
+                cost += 2 * (1 - len(different) / len(task.examples)) if task.examples else 9
+            found.append(Level(splitter, cost, task))
+    found.sort(key=lambda level: level.cost)
+    return found[:_TRIED] + [level for level in found[_TRIED:] if not level.splitter]

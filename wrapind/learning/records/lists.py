@@ -1,0 +1,231 @@
+"""Learning a page of many records: a splitter, the fields within it, the frame around it, and groups."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from msgspec.structs import replace
+
+from wrapind.learning.examples import Context, Example, Sample, Task, spread
+from wrapind.learning.proposers.marks import Marks
+from wrapind.learning.proposers.splitters import Cutting, SplitterSearch
+from wrapind.learning.records import groups
+from wrapind.learning.records.frames import Filled, Frame, FrameSearch
+from wrapind.learning.scoring.apart import keep_apart
+from wrapind.learning.scoring.choosing import Choice, Ranking
+from wrapind.learning.scoring.evidence import kind_of
+from wrapind.rules.model import FORMAT, PAGE_LEVEL, Spec, Splitter
+
+_UNLABELLED_RECORDS = 250
+_ATTEMPTS = 3
+_RIVAL_FRAMES = 8
+_INSIDE = 0.7
+"""A field belongs to its record where this share of its values lie in the record's scope."""
+
+
+@dataclass
+class Draft:
+    """A wrapper in the making."""
+
+    choices: dict[str, Choice]
+    frame: Frame | None = None
+    levels: dict[str, Splitter | None] = field(default_factory=dict)
+    unplaced: int = 0
+    left_out: list[Context] = field(default_factory=list)
+    """Scopes that look like records but give no row."""
+    unlike: list[Context] = field(default_factory=list)
+    """Rows that do not look like the labelled records."""
+
+    @property
+    def errors(self) -> int:
+        return sum(choice.errors for choice in self.choices.values()) + self.unplaced * len(self.choices)
+
+    def spec(self) -> Spec:
+        # Outer groups are the fewer, and come first.
+        order = sorted(self.levels, key=lambda name: self.choices[name].task.size)
+        names: dict[Splitter | None, str] = {None: PAGE_LEVEL}
+        for name in order:
+            names.setdefault(self.levels[name], f"{name} group")
+        fields = {
+            name: replace(
+                choice.as_field(),
+                required=bool(self.frame and name in self.frame.required),
+                level=names[self.levels[name]] if name in self.levels else None,
+            )
+            for name, choice in self.choices.items()
+        }
+        spec = Spec(FORMAT, fields=fields, groups={name: group for group, name in names.items() if group})
+        return replace(spec, record=self.frame.splitter, region=self.frame.region) if self.frame else spec
+
+
+class ListLearner:
+    def __init__(
+        self,
+        fields: dict[str, bool],
+        labelled: list[Sample],
+        unlabelled: list[Sample],
+        marks: Marks,
+        method: str,
+    ) -> None:
+        self.fields = fields
+        self.labelled = labelled
+        self.unlabelled = unlabelled
+        self.marks = marks
+        self.method = method
+
+    def learn(self) -> Draft | None:
+        cuttings = SplitterSearch([s for s in self.labelled if s.records], self.marks, self.method).run()
+        distinct = {(c.starts, c.splitter.table, bool(c.splitter.close)): c for c in reversed(cuttings)}
+        best = None
+        for cutting in sorted(distinct.values(), key=lambda c: -c.score)[:_ATTEMPTS]:
+            draft = self._draft(cutting, cuttings)
+            if not best or draft.errors < best.errors:
+                best = draft
+            if best.errors <= sum(choice.task.size for choice in best.choices.values()) // 200:
+                break
+        return best
+
+    def _draft(self, cutting: Cutting, cuttings: list[Cutting]) -> Draft:
+        search = FrameSearch(cutting, self.unlabelled, self.marks, self.method)
+        own = [
+            name
+            for name in self.fields
+            if cutting.covered.get(name, 1) >= _INSIDE
+            or name == max(cutting.covered, key=cutting.covered.__getitem__)
+        ]
+        records = [pair for layout in cutting.layouts for pair in layout.records()]
+        junk = [
+            Context(lay.sample, lay.scopes[index]) for lay in cutting.layouts for index in lay.others()[0]
+        ]
+        others = self._other_records(cutting, search.best(cutting), search)
+        choices = {}
+        for name in own:
+            examples = [Example(context, record[name]) for context, record in records if name in record]
+            left_out = spread([context for context, record in records if name not in record], 50)
+            unknown = left_out + spread(others, _UNLABELLED_RECORDS)
+            task = Task(name, self.fields[name], examples, unknown, spread(junk, 40), len(left_out))
+            choices[name] = Ranking(task, self.method).choose()
+        keep_apart(choices)
+        usual = tuple(
+            n
+            for n in own
+            if choices[n].rules and all(e.wanted for e in choices[n].task.examples) and not choices[n].errors
+        )
+        filled = _filled(choices, usual)
+        uses_grid = any(c.rule.column or c.rule.row for choice in choices.values() for c in choice.rules)
+        rivals = [
+            other
+            for other in cuttings
+            if other is cutting
+            or (not other.unplaced() and bool(other.splitter.table) == uses_grid and _fits(other, choices))
+        ]
+        if cutting.splitter.table == "rows" and not uses_grid and len(rivals) > 1:
+            rivals.remove(cutting)  # reading a table as a grid is slow, and gains nothing here
+        cutting, frame = max(
+            ((c, search.best(c, filled, usual)) for c in rivals[:_RIVAL_FRAMES]),
+            key=lambda pair: pair[1].score,
+        )
+        draft = Draft(choices, frame, unplaced=len(cutting.unplaced()))
+        rivals = [cutting, *(rival for rival in rivals[:_RIVAL_FRAMES] if rival is not cutting)]
+        draft.left_out, draft.unlike = search.doubtful(frame, rivals, filled)
+        for name in self.fields:
+            if name not in own or (
+                choices[name].errors > choices[name].task.size // 5 and cutting.covered.get(name, 1) < 1
+            ):
+                self._inherit(name, draft, cutting, filled)
+        draft.choices = {name: draft.choices[name] for name in self.fields}
+        return draft
+
+    def _other_records(self, cutting: Cutting, frame: Frame, search: FrameSearch) -> list[Context]:
+        """The scopes that are probably records, on the unlabelled pages and beyond the labelled rows."""
+        others = [
+            Context(lay.sample, lay.scopes[index]) for lay in cutting.layouts for index in lay.others()[1]
+        ]
+        others += [Context(sample, scope) for sample in search.unlabelled for scope in frame.scopes(sample)]
+        others = spread(others, 3 * _UNLABELLED_RECORDS)
+        return [context for context in others if search.presumed(context, None) > 0]
+
+    def _inherit(self, name: str, draft: Draft, cutting: Cutting, filled: Filled) -> None:
+        assert draft.frame
+        members: groups.Members = {}
+        labels = {
+            (context.sample, context.scope[0]): record.get(name)
+            for lay in cutting.layouts
+            for context, record in lay.records()
+        }
+        for sample in [*self.labelled, *self.unlabelled[:10]]:
+            scopes = [
+                s
+                for s in draft.frame.scopes(sample)[:2000]
+                if draft.frame.admits(filled(Context(sample, s))[0])
+            ]
+            if scopes:
+                members[sample] = [(scope, labels.get((sample, scope[0]))) for scope in scopes]
+        blank = Task(
+            name,
+            self.fields[name],
+            [Example(c, r[name]) for lay in cutting.layouts for c, r in lay.records() if name in r],
+            [],
+            [],
+        )
+        draft.choices.setdefault(name, Choice(blank))
+        if self.method in ("lr", "hlrt", "oclr") or not any(
+            w for records in members.values() for _, w in records
+        ):
+            return
+        known = [group for group in draft.levels.values() if group]
+        options = []
+        for level in groups.levels(name, self.fields[name], members, self.marks, known):
+            choice = Ranking(level.task, self.method).choose()
+            if choice.rules:
+                doubts = len(choice.missing) + len(choice.odd)
+                options.append(
+                    (
+                        level.cost
+                        + 10 * choice.errors / len(level.task.examples)
+                        + 5 * doubts / level.task.size,
+                        level,
+                        choice,
+                    )
+                )
+        if options:
+            _, level, choice = min(options, key=lambda option: option[0])
+            if choice.errors / len(level.task.examples) < draft.choices[name].errors / len(blank.examples):
+                draft.choices[name], draft.levels[name] = choice, level.splitter
+
+
+def _fits(cutting: Cutting, choices: dict[str, Choice]) -> bool:
+    """Do the fields' rules work as well in the scopes of another splitter?"""
+    records = [pair for layout in cutting.layouts for pair in layout.records()]
+    return all(
+        choice.errors
+        >= sum(
+            not choice.gets(Example(context, record[name]))
+            for context, record in records[:300]
+            if name in record
+        )
+        for name, choice in choices.items()
+    )
+
+
+def _filled(
+    choices: dict[str, Choice], usual: tuple[str, ...]
+) -> Callable[[Context], tuple[frozenset[str], float]]:
+    own = dict(choices)
+    kinds = {name: {kind_of(w.text) for e in own[name].task.examples for w in e.wanted} for name in usual}
+    known: dict[tuple[Sample, int, int], tuple[frozenset[str], float]] = {}
+
+    def filled(context: Context) -> tuple[frozenset[str], float]:
+        key = (
+            context.sample,
+            context.scope[0],
+            context.scope[1] + (id(context.scope[2]) if isinstance(context.scope[2], dict) else 0),
+        )
+        if key not in known:
+            values = {name: found[0].value for name, choice in own.items() if (found := choice.find(context))}
+            fits = [(1 if kind_of(values[n]) in kinds[n] else 0.4) if n in values else 0 for n in usual]
+            known[key] = frozenset(values), sum(fits) / len(fits) if fits else float(bool(values))
+        return known[key]
+
+    return filled

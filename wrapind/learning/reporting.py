@@ -1,0 +1,134 @@
+"""Replaying the labelled pages through the finished wrapper, and saying how each field did."""
+
+from __future__ import annotations
+
+from collections import Counter
+from difflib import SequenceMatcher
+from itertools import islice
+
+from msgspec.structs import replace
+
+from wrapind.labels.compare import fold
+from wrapind.learning.doubts import Rows
+from wrapind.learning.examples import Sample
+from wrapind.learning.induction import FieldReport, Report
+from wrapind.matching.records import Record
+from wrapind.pages.tree import START
+from wrapind.rules.file import one_line
+from wrapind.rules.model import Spec
+
+_SAMPLES = 3
+
+
+def shape_of(spec: Spec) -> str:
+    """The textbook name of the wrapper, and the further kinds of rule that it uses."""
+    rules = spec.rules
+    if any(rule.boundary for rule in rules):
+        return "boundary"
+    if spec.groups or any(field.many for field in spec.fields.values()):
+        shape = "NHLRT"
+    elif spec.record and (spec.record.close or not spec.record.open or spec.record.table):
+        shape = "HOCLRT" if spec.region else "OCLR"
+    else:
+        shape = "HLRT" if spec.region or any(rule.region for rule in rules) else "LR"
+    extras = {
+        "patterns": any(rule.pattern for rule in rules),
+        "table headers": any(rule.column or rule.row for rule in rules),
+        "embedded data": any(rule.script or rule.json is not None for rule in rules),
+        "tree rules": any(rule.css or rule.xpath for rule in rules),
+        "a CRF": bool(spec.taggers),
+    }
+    used = [name for name, is_used in extras.items() if is_used]
+    return f"{shape} with {', '.join(used)}" if used else shape
+
+
+def _paired(sample: Sample, rows: list[Record]) -> tuple[list[Record | None], list[Record]]:
+    """The row for each labelled record, and the rows that should not be there."""
+    records = sample.records or []
+    if len(records) == len(rows):
+        return list(rows), []
+    counts = Counter(
+        name for record in records for name, _ in {(n, v[0].folded) for n, v in record.items() if v}
+    )
+    variety = {name: len({r[name][0].folded for r in records if r.get(name)}) for name in counts}
+    key = max(variety, key=lambda name: (any(row[name] for row in rows), variety[name]), default=None)
+    wanted = [record[key][0].folded if key and record.get(key) else "" for record in records]
+    got = [fold(row[key][0].value) if key and row[key] else "" for row in rows]
+    paired: list[Record | None] = [None] * len(records)
+    extra = []
+    for kind, first, last, start, end in SequenceMatcher(
+        None, wanted, got, autojunk=len(rows) > 2000
+    ).get_opcodes():
+        count = min(last - first, end - start)
+        paired[first : first + count] = rows[start : start + count]
+        if kind != "equal" and (sample.complete or 0 < first + count < len(records)):
+            extra += rows[start + count : end]
+    return paired, extra
+
+
+def replay(spec: Spec, rows: Rows) -> Report:
+    report = Report(shape_of(spec))
+    labelled = {
+        s: _paired(s, [record for _, record in found]) for s, found in rows.items() if s.records is not None
+    }
+    unseen = [record for sample, found in rows.items() if sample.records is None for _, record in found]
+    for sample, (_, extra) in labelled.items():
+        if extra:
+            first = next(found[0].value for found in extra[0].values() if found)
+            report.problems.append(
+                f"{sample.name}: {len(extra)} of the wrapper's rows are not in the labels, "
+                f"such as {first[:60]!r}. Add them if they are records"
+            )
+    for name, field in spec.fields.items():
+        result = FieldReport(name, "not learned" if field.is_blank else one_line(replace(field, many=False)))
+        misses = []
+        for sample, (paired, _) in labelled.items():
+            for record, row in ((r, row) for r, row in zip(sample.records or [], paired) if name in r):
+                values = [found.value for found in row[name]] if row else []
+                wanted, got = Counter(w.folded for w in record[name]), Counter(map(fold, values))
+                result.labelled += wanted.total()
+                result.right += (wanted & got).total()
+                result.extra += (got - wanted).total()
+                if wanted != got:
+                    misses.append((sample.name, [w.text for w in record[name]], values))
+        if misses and not field.is_blank:
+            page, expected, instead = misses[0]
+            report.problems.append(
+                f"{name}: no rule fits all the labels; {len(misses)} left out. On {page} the label is "
+                f"{_shown(expected)} and the rule gives {_shown(instead)}. "
+                "Check that label"
+                + (", and that the rows are in page order" if spec.record else ", or label more pages")
+            )
+        if unseen:
+            result.fill = sum(bool(record[name]) for record in unseen) / len(unseen)
+            texts = dict.fromkeys(", ".join(found.value for found in record[name]) for record in unseen[:200])
+            result.samples = [text for text in texts if text][:_SAMPLES]
+        report.fields.append(result)
+    return report
+
+
+def list_hints(rows: Rows) -> list[str]:
+    """One labelled row means one record a page. Say so where that row is plainly one of a list."""
+    for sample, found in rows.items():
+        values = [each for _, record in found for values in record.values() for each in values[:1]]
+        if sample.complete or len(values) < 2:
+            continue
+        tree = sample.tree
+        holder = tree.around(min(value.start for value in values), max(value.end for value in values))
+        for element in islice(holder.lineage(), 3):
+            kind, size = (element.name, tree.attributes(element).get("class")), element.last - element.first
+            siblings = (
+                t.element for t in tree.tokens if t.kind == START and t.element.parent is element.parent
+            )
+            like = [e for e in siblings if (e.name, tree.attributes(e).get("class")) == kind]
+            count = sum(size / 2 <= other.last - other.first <= 2 * size for other in like)
+            if count > 2:
+                return [
+                    f"{sample.name} has {count} items like the labelled one, but one row means "
+                    "one record a page. For them all, label the next row too, or pass --many"
+                ]
+    return []
+
+
+def _shown(values: list[str]) -> str:
+    return repr(", ".join(values)[:80]) if values else "nothing"

@@ -1,0 +1,1 @@
+"""Running the proposed rules, and choosing among them."""

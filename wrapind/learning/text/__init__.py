@@ -1,5 +1,0 @@
-"""Learning from free text: patterns (WHISK, RAPIER) and trained taggers (CRF, HMM, boundaries)."""
-
-from wrapind.learning.text.learner import induce_tagger, induce_text
-
-__all__ = ["induce_tagger", "induce_text"]

@@ -1,1 +1,0 @@
-"""Statistical taggers over sequences of tokens: features, the lattice and the models."""

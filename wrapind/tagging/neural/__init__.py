@@ -1,5 +1,0 @@
-"""The taggers that run on PyTorch. Nothing imports this package until a wrapper or a method needs it."""
-
-from wrapind.tagging.extras import require
-
-require("neural")

@@ -1,0 +1,1 @@
+"""Statistical taggers over sequences of tokens."""

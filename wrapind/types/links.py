@@ -1,0 +1,88 @@
+"""Links made absolute."""
+
+from __future__ import annotations
+
+import re
+from functools import cached_property
+from urllib.parse import urljoin
+
+from wrapind.pages.page import Page
+from wrapind.pages.syntax import NAME_END, REST_OF_TAG
+from wrapind.pages.tape import Tape
+from wrapind.pages.text import attribute_text
+from wrapind.rules.model import Spec
+from wrapind.types.numbers import NotConverted
+
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+_WEB = re.compile(r"https?://[^/\s]", re.IGNORECASE)
+_SAVED_COPY = re.compile(r"(?:\./)?[^/]+_files/")
+# What browsers and SingleFile write at the top of a page that they save.
+_SAVED_FROM = re.compile(rb"(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://[^\s>]+)")
+_TAGS = {name: re.compile(b"<" + name + NAME_END + REST_OF_TAG) for name in (b"base", b"link", b"meta")}
+
+
+class Links:
+    """The links of one page. Its base is looked for only when a link is relative."""
+
+    def __init__(self, page: Page, spec: Spec) -> None:
+        self.page = page
+        self.spec = spec
+
+    def absolute(self, link: str) -> str:
+        if link[:11].lower() == "javascript:":
+            raise NotConverted("is a script, not an address")
+        if _SCHEME.match(link):
+            return link
+        if not self._base:
+            raise NotConverted(
+                "is relative, and the page does not say where it came from; "
+                "give `induce` --base-url, or set `base_url` in the wrapper"
+            )
+        if _SAVED_COPY.match(link) and self._saved_from:
+            raise NotConverted("names a copy that a browser saved; save the page as HTML only")
+        try:
+            return urljoin(self._base, link)
+        except ValueError:
+            raise NotConverted("is not an address") from None
+
+    @cached_property
+    def _tape(self) -> Tape:
+        return Tape(self.page.utf8(self.spec.encoding))
+
+    @cached_property
+    def _saved_from(self) -> str | None:
+        found = _SAVED_FROM.search(self._tape.data, 0, 4096)
+        return found[1].decode(errors="replace") if found else None
+
+    @cached_property
+    def _base(self) -> str | None:
+        declared = self._attribute(b"base", b"href") or ""
+        if _WEB.match(declared):
+            return declared
+        address = self.page.url or self.spec.base_url or self._own_address()
+        if address and not _SCHEME.match(address):
+            return None
+        try:
+            return urljoin(address, declared) if address else None
+        except ValueError:
+            return None
+
+    def _own_address(self) -> str | None:
+        claims = (
+            self._saved_from,
+            self._attribute(b"link", b"href", (b"rel", "canonical")),
+            self._attribute(b"meta", b"content", (b"property", "og:url")),
+        )
+        return next((claim for claim in claims if claim and _WEB.match(claim)), None)
+
+    def _attribute(self, tag: bytes, wanted: bytes, having: tuple[bytes, str] | None = None) -> str | None:
+        tape = self._tape
+        for found in _TAGS[tag].finditer(tape.folded):
+            if having and having[1].encode() not in found[0]:
+                continue
+            spans = tape.attributes(found.start() + 1 + len(tag), found.end())
+            values = {name: attribute_text(tape.data[start:end]) for name, start, end in spans}
+            fits = not having or values.get(having[0], "").lower() == having[1]
+            if fits and wanted in values and tape.is_outside(found.start()):
+                return values[wanted]
+        return None
