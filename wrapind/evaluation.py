@@ -12,7 +12,7 @@ from msgspec import Struct
 from wrapind.errors import PageError
 from wrapind.labels.compare import fold
 from wrapind.labels.model import LabelledPage, Record, Value, values_of
-from wrapind.labels.pairing import Cells, extracted_cells, pair_up
+from wrapind.labels.pairing import Cells, extracted_cells, pair_all
 from wrapind.labels.reading import Labels, field_names, read_labels
 from wrapind.matching.outcome import Outcome
 from wrapind.pages.page import Page
@@ -127,19 +127,14 @@ class _Judge:
         rows = self._rows(outcome)
         texts = _texts_by_typed_value(outcome, rows)
         records = [self._known(record, labelled.complete, texts) for record in labelled.records]
-        pairs = pair_up([_keys(record) for record in records], [_keys(row) for row in rows])
-        _pair_by_position(pairs, len(records), len(rows))
+        pairs, spare = pair_all([_keys(r) for r in records], [_keys(r) for r in rows], labelled.complete)
         for index, record in enumerate(records):
             row = rows[pairs[index]] if index in pairs else {}
             is_right = self._compare(labelled.page, record, row, index + 1 if len(records) > 1 else None)
             self.result.records.add(is_right and index in pairs, index in pairs, 1)
-        taken = set(pairs.values())
-        judged = (
-            range(len(rows)) if labelled.complete else range(min(taken, default=0), max(taken, default=0))
-        )
         known = {other: records[index] for index, other in pairs.items()}
         for index, row in enumerate(rows):
-            if index in judged and index not in taken:
+            if index in spare:
                 is_blank = self._compare(labelled.page, {name: [] for name in self.result.fields}, row, None)
                 self.result.records.add(0, not is_blank, 0)
             elif struck := self._struck(labelled, row, known.get(index, {})):
@@ -250,18 +245,6 @@ def _texts_by_typed_value(outcome: Outcome, rows: list[Cells]) -> dict[tuple[str
         for value, typed in zip(values, _listed(row.get(name)))
         for key in (typed, fold(value.text))
     }
-
-
-def _pair_by_position(pairs: dict[int, int], records: int, rows: int) -> None:
-    """A record with no value right is compared with the free row that stands where it should."""
-    taken = set(pairs.values())
-    shift = pairs[min(pairs)] - min(pairs) if pairs else 0
-    for index in range(records):
-        if index in pairs:
-            shift = pairs[index] - index
-        elif 0 <= index + shift < rows and index + shift not in taken:
-            pairs[index] = index + shift
-            taken.add(index + shift)
 
 
 def _without(values: list[Value], others: Iterable[Value]) -> list[Value]:

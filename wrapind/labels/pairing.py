@@ -50,6 +50,26 @@ def pair_up(records: Sequence[Set[Hashable]], rows: Sequence[Set[Hashable]]) -> 
     return pairs
 
 
+def pair_all(
+    records: Sequence[Set[Hashable]], rows: Sequence[Set[Hashable]], complete: bool
+) -> tuple[dict[int, int], set[int]]:
+    """Each record's row, and the rows that should not be there: all others, or those among the labelled.
+
+    A record with no value right gets the free row that stands where it should.
+    """
+    pairs = pair_up(records, rows)
+    taken = set(pairs.values())
+    shift = pairs[min(pairs)] - min(pairs) if pairs else 0
+    for index in range(len(records)):
+        if index in pairs:
+            shift = pairs[index] - index
+        elif 0 <= index + shift < len(rows) and index + shift not in taken:
+            pairs[index] = index + shift
+            taken.add(index + shift)
+    judged = range(len(rows)) if complete else range(min(taken, default=0), max(taken, default=0))
+    return pairs, set(judged) - taken
+
+
 def _shifts(records: Sequence[Set[Hashable]], holders: dict[Hashable, list[int]]) -> list[int]:
     """How far down the rows each record is expected, going by the values that only one row has."""
     known = [

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from difflib import SequenceMatcher
 from itertools import islice
 
 from msgspec.structs import replace
 
 from wrapind.labels.compare import fold
+from wrapind.labels.pairing import pair_all
 from wrapind.learning.doubts import Rows
 from wrapind.learning.examples import Sample
 from wrapind.learning.induction import FieldReport, Report
@@ -20,7 +20,7 @@ from wrapind.rules.model import Spec
 _SAMPLES = 3
 
 
-def shape_of(spec: Spec) -> str:
+def wrapper_class(spec: Spec) -> str:
     """The textbook name of the wrapper, and the further kinds of rule that it uses."""
     rules = spec.rules
     if any(rule.boundary for rule in rules):
@@ -45,29 +45,17 @@ def shape_of(spec: Spec) -> str:
 def _paired(sample: Sample, rows: list[Record]) -> tuple[list[Record | None], list[Record]]:
     """The row for each labelled record, and the rows that should not be there."""
     records = sample.records or []
-    if len(records) == len(rows):
-        return list(rows), []
-    counts = Counter(
-        name for record in records for name, _ in {(n, v[0].folded) for n, v in record.items() if v}
+    pairs, spare = pair_all(
+        [{(name, w.folded) for name, values in record.items() for w in values} for record in records],
+        [{(name, fold(f.value)) for name, values in row.items() for f in values} for row in rows],
+        sample.complete,
     )
-    variety = {name: len({r[name][0].folded for r in records if r.get(name)}) for name in counts}
-    key = max(variety, key=lambda name: (any(row[name] for row in rows), variety[name]), default=None)
-    wanted = [record[key][0].folded if key and record.get(key) else "" for record in records]
-    got = [fold(row[key][0].value) if key and row[key] else "" for row in rows]
-    paired: list[Record | None] = [None] * len(records)
-    extra = []
-    for kind, first, last, start, end in SequenceMatcher(
-        None, wanted, got, autojunk=len(rows) > 2000
-    ).get_opcodes():
-        count = min(last - first, end - start)
-        paired[first : first + count] = rows[start : start + count]
-        if kind != "equal" and (sample.complete or 0 < first + count < len(records)):
-            extra += rows[start + count : end]
-    return paired, extra
+    paired = [rows[pairs[index]] if index in pairs else None for index in range(len(records))]
+    return paired, [rows[index] for index in sorted(spare)]
 
 
 def replay(spec: Spec, rows: Rows) -> Report:
-    report = Report(shape_of(spec))
+    report = Report(wrapper_class(spec))
     labelled = {
         s: _paired(s, [record for _, record in found]) for s, found in rows.items() if s.records is not None
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from wrapind.rules.profile import FieldProfile
 
@@ -20,6 +21,7 @@ _WORDS = re.compile(r"[^\W\d_]+(?:\.? [^\W\d_]+)*")
 _MIXED = re.compile(r"a9a|9a9")
 
 
+@lru_cache(maxsize=2**13)
 def shape_of(value: str) -> str:
     """`£1,204.50` is `£9.9` and `May 7, 2012` is `a 9, 9`; all prose is `text`."""
     if " " not in value and _ADDRESS.fullmatch(value):
@@ -38,6 +40,11 @@ def shape_of(value: str) -> str:
 def family_of(shape: str) -> str:
     """Addresses, figures or words: all that one or two examples can tell."""
     return URL if shape in (URL, IMAGE) else TEXT if any(map(str.isalpha, shape)) else "figures"
+
+
+def is_figure(shape: str) -> bool:
+    """Led by its digits, as `£9.9` and `9 a` are, and `a 9` is not."""
+    return "9" in shape and not shape[0].isalpha()
 
 
 def as_example(value: str) -> str:

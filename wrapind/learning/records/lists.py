@@ -14,8 +14,8 @@ from wrapind.learning.records import groups
 from wrapind.learning.records.frames import Filled, Frame, FrameSearch
 from wrapind.learning.scoring.apart import keep_apart
 from wrapind.learning.scoring.choosing import Choice, Ranking
-from wrapind.learning.scoring.evidence import kind_of
 from wrapind.rules.model import FORMAT, PAGE_LEVEL, Spec, Splitter
+from wrapind.types.shapes import family_of, shape_of
 
 _UNLABELLED_RECORDS = 250
 _ATTEMPTS = 3
@@ -213,7 +213,10 @@ def _filled(
     choices: dict[str, Choice], usual: tuple[str, ...]
 ) -> Callable[[Context], tuple[frozenset[str], float]]:
     own = dict(choices)
-    kinds = {name: {kind_of(w.text) for e in own[name].task.examples for w in e.wanted} for name in usual}
+    kinds = {
+        name: {family_of(shape_of(w.text)) for e in own[name].task.examples for w in e.wanted}
+        for name in usual
+    }
     known: dict[tuple[Sample, int, int], tuple[frozenset[str], float]] = {}
 
     def filled(context: Context) -> tuple[frozenset[str], float]:
@@ -224,7 +227,10 @@ def _filled(
         )
         if key not in known:
             values = {name: found[0].value for name, choice in own.items() if (found := choice.find(context))}
-            fits = [(1 if kind_of(values[n]) in kinds[n] else 0.4) if n in values else 0 for n in usual]
+            fits = [
+                (1 if family_of(shape_of(values[n])) in kinds[n] else 0.4) if n in values else 0
+                for n in usual
+            ]
             known[key] = frozenset(values), sum(fits) / len(fits) if fits else float(bool(values))
         return known[key]
 

@@ -19,6 +19,7 @@ from wrapind.learning.scoring.candidates import Candidate
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import plain_text
+from wrapind.types.shapes import family_of, shape_of
 
 Values: TypeAlias = tuple[str, ...]
 Classifier: TypeAlias = Callable[[list[tuple[Tape, Found]]], list[float | None]]
@@ -50,23 +51,12 @@ def values_of(found: list[Found]) -> Values:
     return tuple(each.value for each in found)
 
 
-def shape_of(value: str) -> str:
-    return re.sub(r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*", "a", re.sub(r"\d+(?:[.,]\d+)*", "0", value[:40]))[:6]
-
-
-def kind_of(value: str) -> str:
-    if not any(map(str.isalnum, value)):
-        return "symbols"
-    if value.startswith(("http", "/")):
-        return "address"
-    return "number" if sum(map(str.isdigit, value[:60])) * 4 >= len(value[:60]) else "words"
-
-
 def _traits(tape: Tape, found: Found, scope_start: int) -> dict[str, object]:
     value = found.value
+    shape = shape_of(value)
     traits: dict[str, object] = {
-        "shape": shape_of(value),
-        "kind": kind_of(value),
+        "shape": shape,
+        "kind": family_of(shape),
         "length": min(len(value), _PROSE).bit_length(),
         "edges": (value[0].isalnum() or value[0], value[-1].isalnum() or value[-1]),
     }

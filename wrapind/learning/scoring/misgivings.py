@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from wrapind.learning.examples import Context, Task
 from wrapind.learning.scoring.candidates import RIGHT, Candidate
-from wrapind.learning.scoring.evidence import Evidence, Values, kind_of, values_of
+from wrapind.learning.scoring.evidence import Evidence, Values, values_of
 from wrapind.learning.scoring.trials import trial
+from wrapind.types.shapes import is_figure, shape_of
 
 if TYPE_CHECKING:
     from wrapind.learning.scoring.choosing import Choice
@@ -25,7 +26,7 @@ def _unlike_the_labels(choice: Choice) -> set[Values]:
     labels = [example.wanted[0].text for example in choice.task.examples if example.wanted]
     rules = map(choice.answering, range(len(choice.task.unlabelled)))
     counts = Counter(values_of(rule.outputs[index]) for index, rule in enumerate(rules) if rule)
-    are_numbers = all(kind_of(label) == "number" and not label[0].isalpha() for label in labels)
+    are_numbers = all(is_figure(shape_of(label)) for label in labels)
     are_unique = len(set(labels)) == len(labels) and sum(n == 1 for n in counts.values()) >= max(
         0.8 * len(counts), 5
     )
