@@ -78,4 +78,13 @@ print(*sys.modules, file=sys.stderr)
         ).stderr.split()
     )
     assert "wrapind.matching.records" in loaded
-    assert not loaded & {"numpy", "scipy", "torch", "lxml", "turbohtml", "httpx", "wrapind.learning.learner"}
+    assert not loaded & {
+        "numpy",
+        "scipy",
+        "regex",
+        "torch",
+        "lxml",
+        "turbohtml",
+        "httpx",
+        "wrapind.learning.learner",
+    }

@@ -6,33 +6,38 @@ A skip goes to the first place where the next segment fits and is never undone, 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
+from re import escape
 
 from wrapind.errors import WrapindError
 from wrapind.rules.notation import Class, Item, Segment, Tag, Words, parse, split_plurals
 
 TEXT = "Text"
+LETTER = r"[\p{L}\p{No}\p{Nl}]"
+"""Signs such as the last of "m²" are part of their word."""
+ALPHANUMERIC = r"\p{L}\p{N}"
 CLASSES = {
     "Digit": r"(?<!\d)\d(?!\d)",
     "Integer": r"(?<!\d)\d++",
     "Number": r"(?<!\d)(?<!\d[.,])\d++(?:[.,]\d++)*+",
-    "Word": r"(?<![^\W\d_])[^\W\d_]++",
+    "Word": rf"(?<!{LETTER}){LETTER}++",
     "Token": r"(?<!\S)\S++",
-    "Currency": r"(?:(?<![a-z])[a-z]{0,2}\$|[£¥€₹₩₽₺₪₫₴฿¢元円]"
+    "Currency": r"(?i:(?<![a-z])[a-z]{0,2}\$|[£¥€₹₩₽₺₪₫₴฿¢元円]"
     r"|(?<![a-z])(?:usd|eur|gbp|chf|zł|kr|rs\.?)(?![a-z]))",
     "Start": r"\A",
     "End": r"\Z",
 }
 # In a page's value, a part of a number would pass for the whole. So these take all of it.
-_SIGN = r"(?:(?<![^\W_])[-−])?"
+_SIGN = rf"(?:(?<![{ALPHANUMERIC}])[-−])?"
 _SPACED = r"(?<![$£])\d{1,3}+(?:[ '’]\d{3}(?![\d/:]))++(?:[.,]\d++)?+"
 _RANGE = r"(?:[-–/]\d++(?:[.,]\d++)*+)*+"
 _WHOLE_CLASSES = {
     "Integer": r"(?<!\d)(?!(?<=\d[.,])\d{3}(?!\d))\d++(?:[.,]\d{3}(?!\d))*+",
     "Currency": _SIGN + CLASSES["Currency"],
 }
+_OPENERS = {"Digit": r"\d", "Integer": r"\d", "Number": r"\-−.\d"}
+"""The characters that a class can start with."""
 _ANCHORS = ("Start", "End")
 _LAST = Class("Last")
 """Holds the item after it to its last occurrence."""
@@ -45,41 +50,56 @@ class Pattern:
     """A compiled pattern. `classes` adds classes by name, as regular expressions without groups."""
 
     def __init__(self, text: str, classes: Mapping[str, str] | None = None) -> None:
+        import regex  # a wrapper without patterns does not pay for the import
+
         self.text = text
-        self._classes = {**CLASSES, **(_WHOLE_CLASSES if classes is None else classes)}
         self._is_for_pages = classes is None
-        source = "".join(self._segment(segment) for segment in parse(text) if segment)
-        self.regex = re.compile(source, re.DOTALL | re.IGNORECASE)
-        self.slots = self.regex.groups
+        given = {name: f"(?i:{source})" for name, source in (classes or {}).items()}
+        self._classes = CLASSES | (_WHOLE_CLASSES if classes is None else given)
+        self._loose: list[int] = []
+        """The slots whose group may end in white space."""
+        self.slots = 0
+        source = "".join([self._segment(segment) for segment in parse(text) if segment])
+        self._match = regex.compile(source, regex.DOTALL | regex.VERSION0).match
 
-    def find(self, text: str, start: int = 0) -> Slots | None:
-        """Where each taken class lies, in the first match from `start` on."""
-        match = self.regex.match(text, start)
-        return match.regs[1:] if match else None
-
-    def bounds(self, text: str) -> tuple[int, int] | None:
-        """Where the value lies: from the first taken class to the last, or all of the text if none is."""
-        match = self.regex.match(text)
-        if not match:
-            return None
-        return (match.start(1), match.end(self.slots)) if self.slots else (0, len(text))
+    # The False of each match keeps the interpreter's lock: releasing it costs more than most matches do.
 
     def take(self, text: str) -> str | None:
-        bounds = self.bounds(text)
-        return text[bounds[0] : bounds[1]].strip() if bounds else None
+        """The value: from the first taken class to the last, or all of the text if none is."""
+        if not (match := self._match(text, 0, None, False)):
+            return None
+        if self.slots == 1:
+            return match[1].strip()
+        return (text[match.start(1) : match.end(self.slots)] if self.slots else text).strip()
+
+    def bounds(self, text: str) -> tuple[int, int] | None:
+        """Where the value lies."""
+        if not (match := self._match(text, 0, None, False)):
+            return None
+        if not self.slots:
+            return 0, len(text)
+        start, end = match.span(1) if self.slots == 1 else (match.start(1), match.end(self.slots))
+        return start, len(text[:end].rstrip()) if self._loose else end
+
+    def fits(self, text: str) -> bool:
+        return self._match(text, 0, None, False) is not None
 
     def find_all(self, text: str) -> Iterator[Slots]:
+        """Where each taken class lies, for one match after another."""
         position = 0
-        while position < len(text) and (match := self.regex.match(text, position)):
-            yield match.regs[1:]
+        while position < len(text) and (match := self._match(text, position, None, False)):
+            slots = list(match.regs[1:])
+            for slot in self._loose:
+                slots[slot] = slots[slot][0], slots[slot][0] + len(match[slot + 1].rstrip())
+            yield tuple(slots)
             position = max(match.end(), position + 1)
 
     def _segment(self, segment: Segment) -> str:
         """`{Text}` is a skip that is kept, so it too ends a run of items for good."""
-        source, lead, run = "", ".*?", []
+        source, lead, run = "", _skip(segment[0]) or ".*?", []
         for index, item in enumerate(segment):
-            if item == _LAST and index + 1 < len(segment):
-                after = segment[index + 1]
+            after = segment[index + 1] if index + 1 < len(segment) else None
+            if item == _LAST and after:
                 following = self._item(after._replace(taken=False) if isinstance(after, Class) else after)
                 run.append(f"(?={following}(?!.*?{following}))")
             elif isinstance(item, Class) and item.name == TEXT:
@@ -87,31 +107,51 @@ class Pattern:
                     source += f"(?>{lead}{_GAP.join(run)})"
                 elif index:
                     raise WrapindError(f"pattern {self.text!r}: put words between two {{Text}}")
-                body = r".*?\S" if index + 1 < len(segment) else r".*\S"
-                lead, run = _GAP + (f"({body})" if item.taken else body) + _GAP, []
+                lead, run = self._text(item.taken, after), []
             elif self._is_for_pages and isinstance(item, Class) and item.name == "Number":
-                run.append(f"({'' if item.taken else '?:'}{_number(segment[:index], segment[index + 1 :])})")
+                run.append(self._group(_number(segment[:index], segment[index + 1 :]), item.taken))
             else:
                 run.append(self._item(item))
         return f"{source}(?>{lead}{_GAP.join(run)})"
 
+    def _text(self, taken: bool, after: Item | None) -> str:
+        if after and (skip := _skip(after)):
+            self._loose += [self.slots] * taken
+            return _GAP + self._group(rf"\S{skip}", taken)
+        return _GAP + self._group(r".*?\S" if after else r".*\S", taken) + _GAP
+
+    def _group(self, source: str, taken: bool) -> str:
+        self.slots += taken
+        return f"({source})" if taken else f"(?:{source})"
+
     def _item(self, item: Item) -> str:
         if isinstance(item, Tag):
-            return rf"<{'/' * item.closing}{re.escape(item.name)}\b[^<>]*+>"
+            return rf"<{'/' * item.closing}(?i:{escape(item.name)})\b[^<>]*+>"
         if isinstance(item, Class):
             if item.name not in self._classes:
                 known = ", ".join([TEXT, *self._classes])
                 raise WrapindError(f"pattern {self.text!r}: no class {{{item.name}}}; there are {known}")
-            taken = item.taken and item.name not in _ANCHORS
-            return f"({'' if taken else '?:'}{self._classes[item.name]})"
+            return self._group(self._classes[item.name], item.taken and item.name not in _ANCHORS)
         words = item.text
-        source = _GAP.join(map(_word, words.split()))
-        # Scripts that put no spaces between words have no word edges to hold to.
-        if words[0].isalpha() and words[0] < "\u0e00":
-            source = rf"(?<![^\W\d_]){source}"
-        if (words[-1].isalpha() and words[-1] < "\u0e00") or not split_plurals(words)[-1]:
-            source += r"(?![^\W\d_])"
+        # The test of the first word's edge comes after that word, so that a skip can search for the word.
+        first, *rest = words.split()
+        edge = f"(?<!{LETTER}.{{{len(split_plurals(first)[0])}}})" * has_word_edges(words[0])
+        source = _GAP.join([_word(first, edge), *map(_word, rest)])
+        if has_word_edges(words[-1]) or not split_plurals(words)[-1]:
+            source += f"(?!{LETTER})"
         return source
+
+
+def has_word_edges(character: str) -> bool:
+    """Scripts that put no spaces between words have none to hold to."""
+    return character.isalpha() and character < "\u0e00"
+
+
+def _skip(item: Item) -> str | None:
+    """A quick way to each place where the item may start, if its first character is known and no space."""
+    if not isinstance(item, Class):
+        return ".*?"  # `regex` searches for the literal that follows
+    return f"[^{_OPENERS[item.name]}]*+.*?" if item.name in _OPENERS else None
 
 
 def _number(before: Segment, after: Segment) -> str:
@@ -122,13 +162,19 @@ def _number(before: Segment, after: Segment) -> str:
     )
     spaced = "" if is_beside_number else rf"(?<![\d.,]){_SPACED}|"
     stops = bool(after) and isinstance(after[0], Words) and after[0].text[0] in "-–/"
+    fraction = rf"(?<![{ALPHANUMERIC}_.])\.\d++"
     # The look ahead spares most places the slower tests after it.
-    return rf"(?=[-−.\d]){_SIGN}(?>{spaced}{CLASSES['Number']}|(?<![\w.])\.\d++){'' if stops else _RANGE}"
+    return rf"(?=[-−.\d]){_SIGN}(?>{spaced}{CLASSES['Number']}|{fraction}){'' if stops else _RANGE}"
 
 
-def _word(word: str) -> str:
-    parts = map(re.escape, split_plurals(word))
-    return "".join(rf"(?:{part}|\({part}\))?" if i % 2 else part for i, part in enumerate(parts))
+def _word(word: str, edge: str = "") -> str:
+    first, *rest = (
+        escape(part) if part.lower() == part.upper() else f"(?i:{escape(part)})"
+        for part in split_plurals(word)
+    )
+    return (
+        first + edge + "".join(part if i % 2 else rf"(?:{part}|\({part}\))?" for i, part in enumerate(rest))
+    )
 
 
 @lru_cache(maxsize=8192)

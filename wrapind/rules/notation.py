@@ -39,10 +39,10 @@ Item: TypeAlias = Tag | Words | Class
 Segment: TypeAlias = tuple[Item, ...]
 """Items that follow one another directly. Skips lie between segments."""
 
-_QUOTED = r'"(?:[^"\\]|\\.)*+"' + r"|'(?:[^'\\]|\\.)*+'"
+_QUOTED = r'"(?:[^"\\]|\\.)*"' + r"|'(?:[^'\\]|\\.)*'"
 _ITEM = re.compile(
-    rf"<(?P<slash>/?)(?P<tag>[A-Za-z][^\s/<>]*+|\*)(?P<attributes>(?:{_QUOTED}|[^<>\"'])*+)>"
-    r"|\{(?P<class>_?[A-Za-z][^{}]*+)\}|(?P<skip>\*)|(?P<words>(?:\\.|[^\\<{*]|<(?![/A-Za-z*]))++)",
+    rf"<(?P<slash>/?)(?P<tag>[A-Za-z][^\s/<>]*(?![^\s/<>])|\*)(?P<attributes>(?:{_QUOTED}|[^<>\"'])*)>"
+    r"|\{(?P<class>_?[A-Za-z][^{}]*)\}|(?P<skip>\*)|(?P<words>(?:\\.|[^\\<{*]|<(?![/A-Za-z*]))+)",
     re.DOTALL,
 )
 _ATTRIBUTE = re.compile(rf"([^\s=/]+)(?:\s*=\s*({_QUOTED}|\S+))?", re.DOTALL)

@@ -22,7 +22,7 @@ _EXPRESSIONS = re.compile(
     r"(?=[dyMWH$n])(?:"
     r"(?P<time>d(?:[:.]d){1,2}(?:P|[iI]\.[iI]\.?)|d:d(?::d)?|d(?:P|[iI]\.[iI]\.)|d?H)"
     r"|(?P<date>(?:W,?)?(?:M\.?d(?:,?y)?|M\.?,?y|d-M-[dy]|dM(?:,?y)?|[dy][-/]d[-/][dy]))"
-    r"|(?P<amount>\$[dny](?:[.,][dn])*+K?)"
+    r"|(?P<amount>\$[dny](?:[.,][dn])*K?)"
     r"|(?P<range>[dny]--?[dny](?!:)))"
 )
 

@@ -310,7 +310,7 @@ def _within(node: Node, start: int, end: int) -> Iterator[Node]:
 
 def _cut_for(memory: Memory, candidates: list[Candidate]) -> Iterator[Column]:
     """What the field's old pattern, or its remembered shape, finds inside longer texts."""
-    patterns = [Pattern(memory.field.pattern).regex] if memory.field.pattern else []
+    patterns = [Pattern(memory.field.pattern)] if memory.field.pattern else []
     searches = [DATE, _DATE_AND_TIME] if memory.is_date else []
     for shape in (s for s, share in memory.shapes.items() if "9" in s and share > 0.3 and not memory.is_date):
         body = "".join(_SHAPE_PARTS.get(character, re.escape(character)) for character in shape)
@@ -321,9 +321,11 @@ def _cut_for(memory: Memory, candidates: list[Candidate]) -> Iterator[Column]:
             continue
         for regex in [*patterns, *searches]:
 
-            def cutter(found: Found, regex: re.Pattern[str] = regex) -> list[Found]:
-                match = regex.search(found.value) if regex in searches else regex.match(found.value)
-                span = match and match.span(0 if regex in searches else min(regex.groups, 1))
+            def cutter(found: Found, regex: re.Pattern[str] | Pattern = regex) -> list[Found]:
+                if isinstance(regex, Pattern):
+                    span = regex.bounds(found.value)
+                else:
+                    span = match.span() if (match := regex.search(found.value)) else None
                 return [part_of(found, *whole_number(found.value, *span))] if span else []
 
             if any(cutter(found[0]) for found in evenly(list(column.cells.values()), 3)):

@@ -6,11 +6,11 @@ real matcher, which has the last word.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import regex
 
 from wrapind.text.arrays import Array, starts_of
 from wrapind.text.evidence import distinct
@@ -26,7 +26,7 @@ LONG_CLASSES = ("Line", "Clause", "Sentence")
 _UNUSED = (START, "End", "Token", "Money")
 _BETWEEN = "\n\0\n"
 _MOST_OF_AN_ASPECT = 40
-_TAG = re.compile(r"<(/?[A-Za-z][A-Za-z0-9]*+)(?:\s[^<>]*+)?/?>")
+_TAG = regex.compile(r"<(/?[A-Za-z][A-Za-z0-9]*+)(?:\s[^<>]*+)?/?>")
 
 
 class Item(NamedTuple):
@@ -63,9 +63,8 @@ class Terms:
         self._starts: dict[str, Array] = {}
         for name, source in classes.named.items():
             if name not in _UNUSED:
-                self._index(
-                    name, [m.span(1) for m in re.finditer(rf"(?=\S)(?=({source}))", joined, re.I | re.S)]
-                )
+                found = regex.finditer(rf"(?isV0)(?=\S)(?:{source})", joined, overlapped=True)
+                self._index(name, [match.span() for match in found])
         tags: dict[str, list[tuple[int, int]]] = {}
         for tag in _TAG.finditer(joined):
             tags.setdefault(f"<{tag[1].lower()}>", []).append(tag.span())

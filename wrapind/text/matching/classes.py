@@ -12,7 +12,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from wrapind.errors import WrapindError
-from wrapind.matching.patterns import CLASSES, TEXT, Pattern
+from wrapind.matching.patterns import ALPHANUMERIC, CLASSES, LETTER, TEXT, Pattern, has_word_edges
 from wrapind.rules.notation import Class, parse
 from wrapind.rules.text import LIST_NAME
 from wrapind.text.lexicon import WORD_CLASSES
@@ -21,12 +21,10 @@ from wrapind.text.matching.layers import TERM, LayeredPattern, Layers
 LINE_START, LINE_END = "LineStart", "LineEnd"
 MOST_REPEATS = 12
 
-_LETTER = r"[^\W\d_]"
-_EDGE = rf"(?<!{_LETTER})"
+_EDGE = rf"(?<!{LETTER})"
 _BLANK = r"[^\S\n]"
-_CAPITALS = "".join(filter(str.isupper, map(chr, range(0x100, 0x180))))
-_CAPITAL = rf"(?-i:[A-ZÀ-ÖØ-Þ{_CAPITALS}Ά-ΫЀ-Я])"
-_NAME_PART = rf"{_CAPITAL}(?:\.|{_LETTER}*+(?:['’-]{_LETTER}++){{0,2}}+)"
+_CAPITAL = r"(?-i:\p{Lu})"
+_NAME_PART = rf"{_CAPITAL}(?:\.|{LETTER}*+(?:['’-]{LETTER}++){{0,2}}+)"
 
 
 def any_of(entries: Sequence[str]) -> str:
@@ -35,35 +33,31 @@ def any_of(entries: Sequence[str]) -> str:
     for entry in sorted(set(entries), key=lambda entry: (-len(entry), entry)):
         if entry := entry.strip():
             rest = re.sub(r"(?:\\\s)+", lambda _: r"\s++", re.escape(entry[1:]))
-            ending = r"(?!\d)" if entry[-1].isdecimal() else f"(?!{_LETTER})" * _has_word_edges(entry[-1])
+            ending = r"(?!\d)" if entry[-1].isdecimal() else f"(?!{LETTER})" * has_word_edges(entry[-1])
             by_initial.setdefault(entry[0].lower(), []).append(rest + ending)
     branches = [
-        (r"(?<!\d)" if initial.isdecimal() else _EDGE * _has_word_edges(initial))
+        (r"(?<!\d)" if initial.isdecimal() else _EDGE * has_word_edges(initial))
         + f"{re.escape(initial)}(?:{'|'.join(rests)})"
         for initial, rests in by_initial.items()
     ]
     return f"(?>{'|'.join(branches) or '(?!)'})"
 
 
-def _has_word_edges(character: str) -> bool:
-    return character.isalpha() and character < "\u0e00"
-
-
 def _classes() -> dict[str, str]:
     words = {name.title(): any_of(entries.split()) for name, entries in WORD_CLASSES.items()}
     month, number = words["Month"] + r"\.?+", CLASSES["Number"]
-    half_day = rf"{_BLANK}?[ap](?:m|\.m\.?+)(?!{_LETTER})"
+    half_day = rf"{_BLANK}?[ap](?:m|\.m\.?+)(?!{LETTER})"
     day, year = r"\d\d?+(?!\d)(?:st|nd|rd|th)?+", r"(?:,?\s{1,3}\d{4}(?!\d))"
     codes = "usd eur gbp chf jpy cny inr cad aud"
     sign = rf"(?:{_EDGE}(?:us|[ac]|hk|nz)?\$|[$£€¥₹]|{any_of(codes.split())})"
     unit = any_of(f"{codes} dollar dollars euro euros pounds yen yuan francs rupees cents".split())
-    scale = rf"(?:\s{words['Scale']}|{_BLANK}?(?:bn|mn)(?!{_LETTER})|[mk](?!{_LETTER}))?+"
+    scale = rf"(?:\s{words['Scale']}|{_BLANK}?(?:bn|mn)(?!{LETTER})|[mk](?!{LETTER}))?+"
     return words | {
-        "Capitalised": rf"{_EDGE}{_CAPITAL}{_LETTER}*+",
-        "Lower": rf"{_EDGE}(?!{_CAPITAL}){_LETTER}++",
-        "Initial": rf"{_EDGE}{_CAPITAL}(?!{_LETTER})\.?+",
+        "Capitalised": rf"{_EDGE}{_CAPITAL}{LETTER}*+",
+        "Lower": rf"{_EDGE}(?!{_CAPITAL}){LETTER}++",
+        "Initial": rf"{_EDGE}{_CAPITAL}(?!{LETTER})\.?+",
         "Name": rf"{_EDGE}(?:{words['Honorific']}\.?+\s{{1,2}})?{_NAME_PART}(?:{_BLANK}{_NAME_PART}){{0,5}}+",
-        "Sign": r"(?:[^\w\s]|_)",
+        "Sign": rf"[^{ALPHANUMERIC}\s]",
         "Year": r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)",
         "Time": rf"(?:(?<![\d:.])\d\d?+(?::\d\d(?::\d\d)?+(?!\d)(?:{half_day})?+"
         rf"|(?:\.\d\d)?{half_day})|{words['Hour']})",
@@ -73,7 +67,7 @@ def _classes() -> dict[str, str]:
         "Money": rf"(?>{sign}{_BLANK}?{number}{scale}(?:{_BLANK}{unit})?+"
         rf"|{number}{scale}{_BLANK}?(?:{unit}|[£€](?!\d)))",
         "Line": r"(?<!\S)\S(?:[^\n]{0,300}\S)?+",
-        "Clause": rf"(?<!\w)\w(?:{_BLANK}{{0,2}}+[^\s,;()]){{0,150}}+",
+        "Clause": rf"(?<![{ALPHANUMERIC}_])[{ALPHANUMERIC}_](?:{_BLANK}{{0,2}}+[^\s,;()]){{0,150}}+",
         "Sentence": r"(?<!\S)(?>.{1,400}?(?<!\b\w)[.?!,][\"'’”)]{0,2}+(?!\S))",
     }
 

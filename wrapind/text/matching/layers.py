@@ -26,6 +26,11 @@ _FRONT = _STRIDE * len(_ASPECTS)
 _GOES_ON, _FIRST_CODE = "\x01", 0xF0000  # private characters have no letter case
 
 
+def _over(count: int) -> str:
+    """Passes so many characters in one step. `regex` would write out each of `.{count}`."""
+    return f"(?>.{{0,{count}}})"
+
+
 class Layers:
     def __init__(self, pipeline: str) -> None:
         from wrapind.text.grammar import parser
@@ -41,8 +46,8 @@ class Layers:
             raise WrapindError(f"there is no {{{term}}}; after `{aspect}:` comes one of {', '.join(known)}")
         code = self._codes.setdefault(term.lower(), chr(_FIRST_CODE + len(self._codes)))
         self._layered.cache_clear()
-        back = _FRONT - _STRIDE * _ASPECTS.index(aspect) - 1
-        return f"(?<={code}.{{{back}}}).(?:(?<={_GOES_ON}.{{{back}}}).)*+"
+        back = _over(_FRONT - _STRIDE * _ASPECTS.index(aspect) - 1)
+        return f"(?<={code}{back}).(?:(?<={_GOES_ON}{back}).)*+"
 
     def layered(self, passage: str) -> str:
         return self._layered(passage)
@@ -61,7 +66,7 @@ class LayeredPattern(Pattern):
     """A pattern with terms of grammar. Like a model's values, its matches lie within one passage."""
 
     def __init__(self, text: str, classes: dict[str, str], layers: Layers) -> None:
-        edges = {"PastLayers": rf"(?:\A.{{{_FRONT}}})?+", "Start": rf"(?<=\A.{{{_FRONT}}})"}
+        edges = {"PastLayers": rf"(?:\A{_over(_FRONT)})?+", "Start": rf"(?<=\A{_over(_FRONT)})"}
         super().__init__(f"{{_PastLayers}} * {text}", classes | edges)
         self._layers = layers
 

@@ -136,7 +136,7 @@ class Linker:
             kinds = self._fields[values.field[left]], self._fields[values.field[right]]
             for relation in self._patterns.get(kinds, ()):
                 path = relation.rule.path
-                fits = (close or not relation.skips) and relation.between.find(between) is not None
+                fits = (close or not relation.skips) and relation.between.fits(between)
                 if fits and (not path or path.split() == pairs.route(left, right).split()):
                     head, tail = (left, right) if relation.head_first else (right, left)
                     yield Link(head, tail, relation.rule.relation, 1.0)
