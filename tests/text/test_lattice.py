@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 from wrapind.text.evidence import Evidence
 from wrapind.text.lattice import Chain, Lattice, Posterior
-from wrapind.text.optimize import minimize
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.constraints import broken, constrained_path
 from wrapind.text.taggers.crf import Likelihood
+from wrapind.text.taggers.linear import minimize
 from wrapind.text.taggers.scheme import TagScheme
 
 seeds = st.integers(0, 2**32 - 1)

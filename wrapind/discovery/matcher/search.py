@@ -319,7 +319,7 @@ def _cut_for(memory: Memory, candidates: list[Candidate]) -> Iterator[Column]:
         column, value = candidate.column, candidate.values[0]
         if column.whole or column.many or len(value) > 200 or column.attribute in ("href", "src", "class"):
             continue
-        for regex in [*patterns, *searches]:
+        for regex in list[re.Pattern[str] | Pattern]([*patterns, *searches]):
 
             def cutter(found: Found, regex: re.Pattern[str] | Pattern = regex) -> list[Found]:
                 if isinstance(regex, Pattern):

@@ -14,9 +14,9 @@ from wrapind.text.arrays import Array, sigmoid
 from wrapind.text.evidence import combine
 from wrapind.text.features import VERSION, Features
 from wrapind.text.learning.examples import Example, Tally, folds, token_spans
-from wrapind.text.optimize import minimize
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.hmm import Hmm
+from wrapind.text.taggers.linear import minimize
 from wrapind.text.taggers.models import MODELS, Tagger
 from wrapind.text.taggers.vote import circumstances, pooled
 

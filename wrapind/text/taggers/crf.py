@@ -16,9 +16,8 @@ from wrapind.text.arrays import Array, pack, starts_of, unpacking
 from wrapind.text.evidence import Evidence
 from wrapind.text.features import Features
 from wrapind.text.lattice import Chain, Lattice, Posterior
-from wrapind.text.optimize import minimize
 from wrapind.text.spans import Spans
-from wrapind.text.taggers.linear import Design, Linear
+from wrapind.text.taggers.linear import Design, Linear, minimize
 from wrapind.text.taggers.sampling import informative
 from wrapind.text.taggers.scheme import OUTSIDE, States, TagScheme
 

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
 
 from wrapind.text.arrays import Array, sigmoid
 from wrapind.text.evidence import ABSENT, Evidence, grouped
-from wrapind.text.optimize import minimize
-from wrapind.text.sparse import Ones
 
 _NEGLIGIBLE = 0.01
 _BLOCK_BYTES = 100_000
-_FEW_TOKENS = 2500
+_MEMORY = 6
+
+Objective = Callable[[Array], tuple[float, Array]]
+"""Parameters to (loss, gradient)."""
 
 
 class KeyIndex:
@@ -113,10 +116,9 @@ class Design:
         features, firsts = grouped(keys)
         keys = keys[firsts]
         widths = np.repeat([table.shape[1] for table in tables], [len(table) for table in tables])
-        is_small = evidence.size <= _FEW_TOKENS
         kinds_in_order, per_token = np.stack(columns, axis=1).ravel(), np.full(evidence.size, len(columns))
-        to_kind = Ones.of_rows(kinds_in_order, per_token, height, is_small)
-        to_feature = Ones.of_rows(features, widths, len(keys), is_small)
+        to_kind = _ones(kinds_in_order, per_token, height)
+        to_feature = _ones(features, widths, len(keys))
         self._to_kind, self._to_feature = to_kind, to_feature
 
         counts = self._by_feature(np.ones(evidence.size) if worth is None else worth)
@@ -124,8 +126,8 @@ class Design:
         learned = ((seen > 0) | (counts >= common)[:, None]) & (keys != ABSENT)[:, None]
         learned &= (counts >= 0.99)[:, None]
         kept = learned.any(axis=1)
-        live = to_feature.times(kept.astype(np.float32)) > 0
-        self._to_kind, self._to_feature = to_kind.part(columns=live), to_feature.part(live, kept)
+        live = to_feature @ kept > 0
+        self._to_kind, self._to_feature = to_kind[:, live], to_feature[live][:, kept]
         self.keys = keys[kept]
         self.cells = np.flatnonzero(learned[kept])
         """Where the parameters lie in the matrix of weights."""
@@ -135,7 +137,8 @@ class Design:
         self._weights = np.zeros((len(self.keys), targets.shape[1]), np.float32)
 
     def scores(self, parameters: Array) -> Array:
-        return self._to_kind.times(self._to_feature.times(self._spread(parameters)))
+        scores: Array = self._to_kind @ (self._to_feature @ self._spread(parameters))
+        return scores
 
     def totals(self, per_token: Array) -> Array:
         """For each parameter, the sum of its output's values over the tokens that have its feature."""
@@ -146,11 +149,55 @@ class Design:
         return Linear(self.keys, self._spread(parameters))
 
     def _by_feature(self, per_token: Array) -> Array:
-        return self._to_feature.transposed_times(self._to_kind.transposed_times(per_token))
+        totals: Array = self._to_feature.T @ (self._to_kind.T @ per_token)
+        return totals
 
     def _spread(self, parameters: Array) -> Array:
         self._weights.ravel()[self.cells] = parameters
         return self._weights
+
+
+def _ones(columns: Array, per_row: Array, width: int) -> Any:
+    """A sparse matrix with a one in each of these columns, row after row."""
+    from scipy.sparse import csr_array  # only training pays for scipy's import
+
+    pointers = np.append(0, np.cumsum(per_row)).astype(np.int32)
+    return csr_array(
+        (np.ones(len(columns), np.float32), columns.astype(np.int32), pointers), (len(per_row), width)
+    )
+
+
+def minimize(
+    objective: Objective, curvature: Array, penalty: Array | float, iterations: int, tolerance: float
+) -> Array:
+    """The parameters that minimise `objective(x) + penalty * x**2 / 2`, by L-BFGS from zero.
+
+    `curvature` guesses each parameter's second derivative. It puts rare and common features on one scale,
+    which saves iterations and does not move the minimum. The search ends when three steps together gain
+    less than `tolerance` of the loss.
+    """
+    from scipy import optimize
+
+    scale = (1 / np.sqrt(curvature + penalty)).astype(np.float32)
+    losses: deque[float] = deque(maxlen=4)
+
+    def evaluate(point: Array) -> tuple[float, Array]:
+        parameters = np.multiply(point, scale, dtype=np.float32)
+        loss, gradient = objective(parameters)
+        pull = np.multiply(parameters, penalty, dtype=np.float32)
+        return loss + float(pull @ parameters) / 2, (gradient + pull) * scale
+
+    def watch(intermediate_result: Any) -> None:
+        losses.append(intermediate_result.fun)
+        if len(losses) == losses.maxlen and losses[0] - losses[-1] < tolerance * losses[-1]:
+            raise StopIteration
+
+    options = {"maxiter": iterations, "maxcor": _MEMORY}
+    best = optimize.minimize(
+        evaluate, np.zeros(len(scale)), jac=True, method="L-BFGS-B", callback=watch, options=options
+    )
+    parameters: Array = (best.x * scale).astype(np.float32)
+    return parameters
 
 
 def regress(
