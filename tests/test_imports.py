@@ -9,7 +9,7 @@ PACKAGE = Path(__file__).parents[1] / "wrapind"
 # A part may import from those on earlier lines, and from no other. A module is of the longest part that fits.
 LAYERS = [
     ["errors", "buffers"],
-    ["atomic"],
+    ["atomic", "children"],
     ["pages", "rules"],
     ["sources", "text"],
     ["matching"],

@@ -8,20 +8,19 @@ from __future__ import annotations
 
 import _thread
 import gc
-import multiprocessing
 import os
 import signal
 import threading
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from itertools import accumulate
-from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from wrapind.children import Child, Pipe
 from wrapind.errors import WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.learning.induction import Report
@@ -71,39 +70,34 @@ class Learner:
 
     def close(self) -> None:
         self._lessons.put(None)
-        self._process.kill()
-        self._process.join()
+        self._child.close()
 
     def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_work, args=(far_end,))
-        self._process.start()
-        far_end.close()
+        self._child = Child(_work)
         self._pages_sent = 0
-        threading.Thread(target=self._receive, args=(self._pipe,), daemon=True).start()
+        threading.Thread(target=self._receive, args=(self._child,), daemon=True).start()
 
     def _send(self) -> None:
-        with suppress(OSError):
+        with suppress(EOFError):
             self._send_pages()
         while lesson := self._lessons.get():
             if self._lessons.empty():
-                if not self._process.is_alive():
+                if not self._child.is_alive:
                     self._start()
                 self._revision = lesson.revision
-                with suppress(OSError):  # it has just died, which `_receive` reports
+                with suppress(EOFError):  # it has just died, which `_receive` reports
                     self._send_pages()
-                    self._pipe.send(lesson)
+                    self._child.send(lesson)
 
     def _send_pages(self) -> None:
         for page in self._pages[self._pages_sent :]:
-            self._pipe.send(page)
+            self._child.send(page)
             self._pages_sent += 1
 
-    def _receive(self, pipe: Connection) -> None:
-        with suppress(EOFError, OSError), pipe:
+    def _receive(self, child: Child) -> None:
+        with suppress(EOFError), closing(child):
             while True:
-                self._deliver(pipe.recv())
+                self._deliver(child.receive())
         self._deliver(Model(self._revision, failure="the learner stopped; your next label starts it again"))
 
 
@@ -111,16 +105,16 @@ class _Superseded(BaseException):
     """The labels have changed since this lesson."""
 
 
-def _work(pipe: Connection) -> None:
+def _work(pipe: Pipe) -> None:
     lessons: SimpleQueue[Lesson] = SimpleQueue()
     pages: list[Page] = []
     has_news = threading.Event()
     is_learning = False
 
     def listen() -> None:
-        with suppress(EOFError, OSError):
+        with suppress(EOFError):
             while True:
-                if isinstance(received := pipe.recv(), Page):
+                if isinstance(received := pipe.receive(), Page):
                     pages.append(received)
                 else:
                     lessons.put(received)

@@ -16,8 +16,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from wrapind.errors import WrapindError
-from wrapind.running.children import Children
 from wrapind.running.job import Job, Result
+from wrapind.running.workers import Workers
 from wrapind.sources.entries import Entry
 from wrapind.wrapper import Wrapper
 
@@ -25,7 +25,7 @@ CONNECT_SECONDS = 15
 NO_WORKERS_SECONDS = 120
 _POLL_SECONDS = 2
 
-_children_of_runs: dict[str, Children] = {}
+_children_of_runs: dict[str, Workers] = {}
 """Lives in each worker."""
 
 
@@ -93,7 +93,7 @@ class ClusterRunner:
 
 
 def _run_batch(run: str, job: bytes, entries: bytes) -> Result:
-    children = _children_of_runs.get(run) or _children_of_runs.setdefault(run, Children(pickle.loads(job)))
+    children = _children_of_runs.get(run) or _children_of_runs.setdefault(run, Workers(pickle.loads(job)))
     return children.run(pickle.loads(entries))
 
 

@@ -16,7 +16,7 @@ from wrapind.sources.entries import Entry
 if TYPE_CHECKING:
     from concurrent.futures import ThreadPoolExecutor
 
-    from wrapind.running.children import Children
+    from wrapind.running.workers import Workers
 
 _SECONDS_BEFORE_SPREADING = 0.3
 """About twice what it costs to start the children."""
@@ -39,7 +39,7 @@ class LocalRunner:
 
     def __init__(self, job: Job, jobs: int | None) -> None:
         self._job = job
-        self._pool: tuple[ThreadPoolExecutor, Children] | None = None
+        self._pool: tuple[ThreadPoolExecutor, Workers] | None = None
         self._may_spread = jobs is None
         self._seconds_working = 0.0
         self.backlog = 0
@@ -70,9 +70,9 @@ class LocalRunner:
     def _use_children(self, count: int) -> None:
         from concurrent.futures import ThreadPoolExecutor
 
-        from wrapind.running.children import Children
+        from wrapind.running.workers import Workers
 
-        self._pool = ThreadPoolExecutor(count), Children(self._job)
+        self._pool = ThreadPoolExecutor(count), Workers(self._job)
         self.backlog = 2 * count
 
     def close(self) -> None:

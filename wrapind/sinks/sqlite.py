@@ -126,7 +126,7 @@ def _opened(path: Path, file: Path | None) -> Iterator[sqlite3.Connection]:
     """A connection to `file`, or to an empty database. Closing it undoes whatever was not committed."""
     try:
         location = file.absolute() if file else ":memory:"
-        with closing(sqlite3.connect(location, LOCK_WAIT_SECONDS, isolation_level=None)) as database:
+        with closing(sqlite3.connect(location, timeout=LOCK_WAIT_SECONDS, isolation_level=None)) as database:
             yield database
     except (sqlite3.Error, WrapindError) as error:
         remedy = {
