@@ -76,21 +76,19 @@ def test_an_empty_file_and_an_earlier_output_are_replaced(shop, extract, monkeyp
         assert output.read_bytes() != before
 
 
-@pytest.mark.parametrize(("filled", "kept"), [(1.0, True), (0.5, False)])
 @pytest.mark.parametrize("spans", [False, True])
-def test_a_page_that_lost_a_usual_value_keeps_its_rows(shop, extract, filled, kept, spans):
-    profile = f"profile: {{pages: 3, fields: {{by: {{filled: {filled}}}}}}}"
+def test_a_value_that_has_gone_from_a_sound_page_goes_to_the_history(shop, extract, spans):
+    profile = "profile: {pages: 3, fields: {by: {filled: 1.0}}}"
     shop.wrapper("name: {left: '<b>'}, by: {left: '<i>'}", record=profile)
     Path("pages").mkdir()
     for number in range(10):
-        Path(f"pages/{number}.html").write_text(f"<b>Tea {number}</b>" + f"<i>M{number}</i>" * (number < 9))
+        Path(f"pages/{number}.html").write_text(f"<b>Tea {number}</b><i>M{number}</i>")
     words = ("pages", "-o", "out.db", "--table", "t", *["--spans"] * spans)
     extract(*words)
-    Path("pages/0.html").write_text("<b>Tea 0</b><em>M0</em>")
-    errors = extract(*words, status=3 * kept).stderr
-    assert ("M0" in column(f"SELECT {'value' if spans else 'by'} FROM t")) == kept
-    assert ("it now has no value for by" in errors) == kept
-    assert (f"{17 if spans else 9} new rows in out.db; 1 page kept earlier rows" in errors) == kept
+    Path("pages/0.html").write_text("<b>Tea 0</b>")
+    extract(*words)
+    assert "M0" not in column(f"SELECT {'value' if spans else 'by'} FROM t")
+    assert "M0" in column("SELECT old FROM t_history WHERE key = 'pages/0.html'")
 
 
 def test_an_unusual_number_of_records_keeps_the_earlier_rows(shop, extract):
@@ -117,9 +115,10 @@ def test_a_text_that_now_gives_nothing_costs_no_rows(rent):
 
 
 @pytest.mark.parametrize(
-    ("key", "expected"), [(1, ["feb", "jan"]), ("01", ["feb", "jan"]), ("ad-1", ["feb"])]
+    ("key", "expected"),
+    [(1, ["feb", "jan"]), ("01", ["feb", "jan"]), ("ad-1", ["feb", "jan"]), ("https://a.example/1", ["feb"])],
 )
-def test_a_numeric_id_counts_only_within_its_file(shop, extract, key, expected):
+def test_an_id_that_is_no_url_counts_only_within_its_file(shop, extract, key, expected):
     for month in ("jan", "feb") * 2:
         Path(f"{month}.jsonl").write_text(json.dumps({"id": key, "html": shop.html(month)}))
         extract(f"{month}.jsonl", "-o", "out.db")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -72,7 +73,14 @@ def test_lists_are_queryable_and_types_exact(load, shop):
         f"<ul><li><b>7</b><u>x</u><u>y</u><i>007</i><li><b>1.50</b><li><b>{10**20}</b></ul>"
     )
     load("a.html", status=3)
-    assert sql("SELECT n, code FROM shop") == [(7, "007"), ("1.50", None), (str(10**20), None)]
+    assert sql("SELECT n, n_text, code FROM shop") == [
+        (7, None, "007"),
+        (None, "1.50", None),
+        (None, str(10**20), None),
+    ]
+    assert sql("SELECT max(n), sum(n > '10'), sum(n > '6') FROM shop") == [(7, 0, 1)]
+    load("a.html", status=3)
+    assert sql("SELECT count(*), count(n_text) FROM shop") == [(3, 2)]
     assert sql("SELECT value FROM shop, json_each(tags)") == [("x",), ("y",)]
 
 
@@ -109,7 +117,7 @@ def test_a_second_wrapper_and_spans_get_tables_of_their_own(load, shop):
         (["DROP TABLE shop", "CREATE TABLE SHOP (name)"], None, "not written by wrapind"),
         (["DROP TABLE shop", "CREATE VIEW shop AS SELECT 1"], None, "not written by wrapind"),
         (["DROP TABLE _wrapind"], None, "not written by wrapind"),
-        (["UPDATE _wrapind SET format = 2"], None, "upgrade wrapind"),
+        (["UPDATE _wrapind SET format = 3"], None, "upgrade wrapind"),
         (["UPDATE _wrapind SET state = '['"], None, "damaged"),
         ([], "title: {left: '<b>'}", "that this wrapper lacks"),
         ([], "name: {left: '<b>', many: true}", "gives another type"),
@@ -222,3 +230,65 @@ def test_the_log_of_a_deleted_database_does_not_get_into_the_new_one(load):
     Path("out.db-wal").write_bytes(log)
     load("b.html")
     assert (names(), sql("PRAGMA integrity_check")) == (["Sage"], [("ok",)])
+
+
+@pytest.mark.parametrize("output", ["out.db", "data/out.db", "../out.db"])
+@pytest.mark.parametrize("way", ["moved", "moved in format 1", "copied"])
+def test_a_project_that_has_moved_knows_its_pages(shop, extract, monkeypatch, tmp_path, output, way):
+    def run(*pages):
+        extract(*pages, "-o", output, wrapper="../shop.yaml")
+        with closing(sqlite3.connect(output)) as database, database:
+            if way.endswith("1") and Path.cwd().name == "old":
+                database.execute("UPDATE _wrapind SET format = 1, state = json_remove(state, '$.places')")
+            return sorted(name for (name,) in database.execute("SELECT name FROM shop"))
+
+    Path("old/data").mkdir(parents=True)
+    for name in "abc":
+        shop.page(f"old/pages/{name}.html", name)
+    monkeypatch.chdir("old")
+    run("pages")
+    (shutil.copytree if way == "copied" else os.rename)(tmp_path / "old", tmp_path / "new")
+    monkeypatch.chdir(tmp_path / "new")
+    shop.page("pages/a.html", "A")
+    if (way, output) == ("copied", "../out.db"):  # two folders that feed one database
+        assert run("pages") == ["A", "a", "b", "b", "c", "c"]
+    else:
+        assert run("pages/a.html", "pages/b.html") == run("pages") == ["A", "b", "c"]
+
+
+def test_batches_whose_files_share_their_names_all_stay(shop, extract, monkeypatch, tmp_path):
+    for month in ("jan", "feb"):
+        shop.page(f"{month}/1.html", month)
+        monkeypatch.chdir(month)
+        extract("1.html", "-o", "../out.db", wrapper="../shop.yaml")
+        monkeypatch.chdir(tmp_path)
+        shutil.rmtree(month)
+    assert names() == ["feb", "jan"]
+
+
+def test_a_database_that_moves_alone_knows_its_pages(load, extract):
+    load("b.html")
+    Path("data").mkdir()
+    Path("out.db").rename("data/out.db")
+    extract("b.html", "-o", "data/out.db")
+    Path("data/out.db").rename("out.db")
+    assert names() == ["Sage"]
+
+
+def test_the_history_has_what_was_replaced_but_not_what_only_moved(load, shop):
+    def page(path, *teas):
+        Path(path).write_text("".join(f"<li><b>{name}</b><i>{price}</i></li>" for name, price in teas))
+
+    shop.wrapper("name: {left: '<b>'}, price: {left: '<i>', type: integer}")
+    sql("CREATE TABLE shop_history (mine)")
+    page("a.html", ("Tea", 1), ("Mint", 2))
+    page("b.html", ("Sage", 3), ("Dill", 4))
+    load("a.html", "b.html")
+    page("a.html", ("Tea", 5), ("Sage", 3))
+    page("b.html", ("Dill", 4))
+    load("a.html", "b.html")
+    assert sql("SELECT change, key, field, old, new FROM shop_history_") == [
+        ("changed", "a.html", "price", 1, 5),
+        ("gone", "a.html", "name", "Mint", None),
+        ("gone", "a.html", "price", 2, None),
+    ]

@@ -42,6 +42,12 @@ Examples:
 @click.option("--spans", is_flag=True, help="One row per value, with its offsets in the page.")
 @click.option("--relations", is_flag=True, help="One row per relation between two values of a text.")
 @click.option("--table", metavar="NAME", help="SQLite: the table.  [default: the wrapper's name]")
+@click.option(
+    "--key",
+    multiple=True,
+    metavar="FIELD",
+    help="SQLite: keep one row for each value of this field, or of several, and a history of its changes.",
+)
 @click.option("--append", is_flag=True, help="SQLite: keep every run; do not replace a page's rows.")
 @click.option("--exact-csv", is_flag=True, help="CSV: put no ' before what a spreadsheet would run.")
 @click.option("--encoding", metavar="NAME", help="Decode pages with this, whatever they declare.")

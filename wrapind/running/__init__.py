@@ -2,6 +2,7 @@
 
 from wrapind.running.extraction import extract_to
 from wrapind.running.options import RunOptions
-from wrapind.running.summary import Problem, Summary
+from wrapind.running.summary import Summary
+from wrapind.sinks.base import Problem
 
 __all__ = ["Problem", "RunOptions", "Summary", "extract_to"]

@@ -44,7 +44,7 @@ class Display:
 
     def show(self, batch: Summary) -> None:
         for page, kind, reason in batch.problems:
-            self._tell(page, reason if kind == "note" else f"{kind}: {reason}")
+            self._tell(page, reason if kind in ("note", "remark") else f"{kind}: {reason}")
         self._total.merge(batch)
         if self._bar is None and self._bar_due is not None and time.monotonic() > self._bar_due:
             self._bar = self._start_bar()

@@ -22,7 +22,7 @@ from wrapind.running.options import RunOptions
 from wrapind.running.outputs import format_of, sink_for, table_of
 from wrapind.running.runners import LocalRunner, Runner
 from wrapind.running.summary import Summary
-from wrapind.sinks.base import FileSink, Sink, StreamSink
+from wrapind.sinks.base import FileSink, Run, Sink, StreamSink
 from wrapind.sources.entries import Archive, Entry, File, Input, Skipped, Url
 from wrapind.sources.listing import list_entries
 from wrapind.sources.reading import Reader, pages_of
@@ -122,13 +122,8 @@ class _Run:
                 raise WrapindError(f"no page gave a row, so {path} is left as it was")
             if options.append:  # so that a run stopped just after writing is known, and not added again
                 journal.save()
-            sink.keeps_earlier_rows = _is_in_doubt(judge(self._wrapper.spec, self.summary.health))
-            left_out = Summary()
-            for name, reason, rows in [] if draft.publish() else sink.write(journal, path, journal.run):
-                left_out.note(name, reason)
-                left_out.pages_kept += 1
-                left_out.rows_left_out += rows
-            self._count(left_out)
+            run = Run(journal.run, is_in_doubt=_is_in_doubt(judge(self._wrapper.spec, self.summary.health)))
+            self._count(Summary.of_writing(draft.publish(run) or sink.write(journal, path, run)))
 
     def to_report(self, sink: Sink, path: Path) -> None:
         from wrapind.report import write_extraction_report

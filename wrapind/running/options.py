@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
@@ -22,6 +23,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     """A row per record, per value or per relation."""
     table: str | None = None
     """By default, the wrapper's name."""
+    key: Sequence[str] = ()
+    """The fields that tell which record a row is."""
     append: bool = False
     exact_csv: bool = False
     resume: bool = False

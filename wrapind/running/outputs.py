@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wrapind.errors import WrapindError
+from wrapind.matching.outcome import Column
 from wrapind.running.job import columns_of
 from wrapind.running.options import Format, RunOptions
 from wrapind.running.overwriting import spare_users_work
 from wrapind.sinks.base import Sink
 from wrapind.wrapper import Wrapper
+
+if TYPE_CHECKING:
+    from wrapind.sinks.sqlite_rows import Layout
 
 _FORMATS: dict[str, Format] = {
     ".csv": "csv",
@@ -22,7 +27,6 @@ _FORMATS: dict[str, Format] = {
     ".xlsx": "xlsx",
     ".html": "html",
 }
-_NEARLY_ALWAYS = 0.95
 
 
 def format_of(output: Path | None, options: RunOptions) -> Format:
@@ -47,6 +51,11 @@ def format_of(output: Path | None, options: RunOptions) -> Format:
         raise WrapindError("--time-limit takes a number of seconds above 0")
     if options.append and chosen != "sqlite":
         raise WrapindError("--append works only with SQLite; write to a file that ends in .db")
+    if options.key and (chosen != "sqlite" or options.append or options.view != "rows"):
+        raise WrapindError(
+            "--key keeps a table of SQLite current; write to a file that ends in .db, "
+            "without --append, --spans and --relations"
+        )
     if chosen == "html" and (options.view != "rows" or options.resume or options.scheduler):
         raise WrapindError("a report is written without --spans, --relations, --resume and --scheduler")
     return chosen
@@ -56,11 +65,6 @@ def table_of(wrapper: Wrapper, options: RunOptions) -> str:
     if options.table is not None:
         return options.table
     return (wrapper.name or "records") + ("" if options.view == "rows" else f"_{options.view}")
-
-
-def _nearly_always_filled(wrapper: Wrapper) -> list[str]:
-    known = wrapper.spec.profile.fields if wrapper.spec.profile else {}
-    return [name for name in wrapper.spec.fields if name in known and known[name].filled >= _NEARLY_ALWAYS]
 
 
 def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:
@@ -77,15 +81,7 @@ def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:
         case "sqlite":
             from wrapind.sinks.sqlite import SqliteSink
 
-            single = options.view == "rows" and wrapper.spec.record is None and wrapper.spec.text is None
-            return SqliteSink(
-                columns,
-                table_of(wrapper, options),
-                append=options.append,
-                one_row_a_page=single,
-                expected=[] if options.view == "relations" else _nearly_always_filled(wrapper),
-                one_row_a_value=options.view == "spans",
-            )
+            return SqliteSink(columns, table_of(wrapper, options), _layout(wrapper, options, columns))
         case "parquet":
             from wrapind.sinks.parquet import ParquetSink
 
@@ -95,3 +91,19 @@ def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:
 
             return XlsxSink(columns)
     return Sink(columns)
+
+
+def _layout(wrapper: Wrapper, options: RunOptions, columns: list[Column]) -> Layout:
+    from wrapind.sinks.sqlite_rows import Layout
+
+    spec, single = wrapper.spec, [column.name for column in columns if not column.many]
+    if unknown := [name for name in options.key if name not in single]:
+        raise WrapindError(
+            f"--key: no field of one value is called {unknown[0]!r}; there are {', '.join(single)}"
+        )
+    return Layout(
+        key=list(dict.fromkeys(options.key)),
+        append=options.append,
+        one_row_a_page=options.view == "rows" and spec.record is None and spec.text is None,
+        follow=options.follow if options.view == "rows" else None,
+    )

@@ -2,21 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
-
 from msgspec import Struct, field
 
 from wrapind.drift.monitor import Health
 from wrapind.drift.verdict import Finding
 from wrapind.matching.outcome import Outcome
+from wrapind.sinks.base import Problem, Written
 
 PROBLEMS_KEPT = 100
-
-
-class Problem(NamedTuple):
-    page: str
-    kind: Literal["skipped", "no rows", "note"]
-    reason: str
 
 
 class Summary(Struct):
@@ -37,7 +30,9 @@ class Summary(Struct):
     pages_kept: int = 0
     """Pages whose earlier rows stayed in the database, in place of their new ones."""
     rows_left_out: int = 0
-    """Those new rows, which `rows` includes."""
+    """New rows that were not stored, which `rows` includes."""
+    changes: dict[str, int] = {}
+    """In a table with a key: how many rows are `new`, `changed` and `gone`."""
     problems: list[Problem] = []
     """All those of a batch; the first hundred of a run."""
     health: Health = field(default_factory=Health)
@@ -47,6 +42,16 @@ class Summary(Struct):
     @property
     def needs_a_look(self) -> bool:
         return bool(self.skipped or self.misfits or self.notes or self.drift)
+
+    @classmethod
+    def of_writing(cls, written: Written) -> Summary:
+        return cls(
+            notes=sum(problem.kind == "note" for problem in written.problems),
+            pages_kept=written.pages_kept,
+            rows_left_out=written.rows_left_out,
+            changes=written.changes,
+            problems=written.problems,
+        )
 
     def count(self, name: str, outcome: Outcome, rows_written: int) -> None:
         self.pages += 1
@@ -73,5 +78,6 @@ class Summary(Struct):
         self.notes += batch.notes
         self.pages_kept += batch.pages_kept
         self.rows_left_out += batch.rows_left_out
+        self.changes |= batch.changes
         self.health.merge(batch.health)
         self.problems += batch.problems[: PROBLEMS_KEPT - len(self.problems)]

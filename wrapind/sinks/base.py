@@ -9,7 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import Any, BinaryIO, Literal, NamedTuple
 
 import msgspec
 
@@ -26,14 +26,51 @@ class PageRows(msgspec.Struct, array_like=True, gc=False):
     name: str
     identity: str
     rows: list[tuple[Any, ...]]
+    unread: tuple[tuple[int, str], ...] = ()
+    """The row and the link's field, for each detail page that could not be read."""
 
 
-class LeftOut(NamedTuple):
-    """A page whose earlier rows stay in the output, in place of its new ones."""
+class Chain(msgspec.Struct):
+    """The pages to which --follow led from one URL."""
 
+    pages: list[str] = []
+    is_whole: bool = False
+
+
+class Run(msgspec.Struct):
+    """What an output that holds earlier runs must know of this one, to tell which rows to replace."""
+
+    started: str
+    inputs: list[str] = []
+    """Paths are resolved, and URLs have the options that choose their pages."""
+    chains: dict[str, Chain] = {}
+    is_whole: bool = False
+    """It read the whole list, and found no drift."""
+    is_in_doubt: bool = False
+    """Its rows may be wrong."""
+    doubted_links: list[str] = []
+    """The fields whose detail pages may have given wrong values."""
+
+
+class Problem(NamedTuple):
     page: str
+    kind: Literal["skipped", "no rows", "note", "remark"]
+    """A remark needs no look."""
     reason: str
-    rows: int
+
+
+class Written(msgspec.Struct):
+    """What came of putting rows among earlier ones."""
+
+    problems: list[Problem] = []
+    pages_kept: int = 0
+    rows_left_out: int = 0
+    changes: dict[str, int] = {}
+
+    def leave_out(self, page: PageRows, reason: str) -> None:
+        self.problems.append(Problem(page.name, "note", f"its earlier rows were kept, because {reason}"))
+        self.pages_kept += 1
+        self.rows_left_out += len(page.rows)
 
 
 class Sink:
@@ -60,30 +97,28 @@ class Draft:
     def add(self, chunks: Iterable[bytes]) -> None:
         """Take the next chunks. A draft that fails gives up quietly, and leaves `write` to say why."""
 
-    def publish(self) -> bool:
+    def publish(self, run: Run) -> Written | None:
         """Become the output, if that can be done."""
-        return False
+        return None
 
     def close(self) -> None:
         """Remove the scratch file."""
 
 
 class FileSink(Sink, ABC):
-    keeps_earlier_rows = False
-    """Set where the new rows may be wrong: an output that holds earlier runs then loses none of theirs."""
-
-    def draft(self, path: Path, scratch: Path, run: str) -> Draft:
+    def draft(self, path: Path, scratch: Path, started: str) -> Draft:
         return Draft()
 
     def check(self, path: Path) -> None:
         """Refuse before the run what `write` would refuse after it."""
 
-    @abstractmethod
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
-        """Write all or nothing, and return the pages that had to be left out.
+    def earlier_chains(self, path: Path) -> dict[str, list[str]]:
+        """The pages to which --follow led in the runs that the output holds, by the first."""
+        return {}
 
-        `chunks` can be iterated more than once; `run` is the time at which the run started.
-        """
+    @abstractmethod
+    def write(self, chunks: Iterable[bytes], path: Path, run: Run) -> Written:
+        """Write all or nothing. `chunks` can be iterated more than once."""
 
 
 class StreamSink(FileSink):
@@ -102,10 +137,10 @@ class StreamSink(FileSink):
         stream.write(opening)
         stream.flush()
 
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
+    def write(self, chunks: Iterable[bytes], path: Path, run: Run) -> Written:
         with replacing(path) as scratch, scratch.open("wb") as file:
             self.pour(chunks, file, is_file=True)
-        return []
+        return Written()
 
 
 def as_cell(value: Any) -> Any:

@@ -11,7 +11,7 @@ from typing import Any
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
-from wrapind.sinks.base import PAGE_COLUMN, FileSink, LeftOut, as_cell
+from wrapind.sinks.base import PAGE_COLUMN, FileSink, Run, Written, as_cell
 
 _GROUP_BYTES = 4 * 2**20
 _LARGEST_EXACT_FLOAT = 2**53
@@ -50,7 +50,7 @@ class ParquetSink(FileSink):
         if find_spec("pyarrow") is None:
             raise WrapindError("Parquet needs pyarrow: pip install 'wrapind[parquet]'")
 
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
+    def write(self, chunks: Iterable[bytes], path: Path, run: Run) -> Written:
         import pyarrow
         import pyarrow.parquet
 
@@ -76,7 +76,7 @@ class ParquetSink(FileSink):
         ):
             for group in _groups(chunks):
                 writer.write_table(table_of(list(self.rows_in(group))))
-        return []
+        return Written()
 
     def _unconverted_columns(self, chunks: Iterable[bytes]) -> set[Column]:
         typed = [(index, column) for index, column in enumerate(self.columns, 1) if column.type in _TYPES]

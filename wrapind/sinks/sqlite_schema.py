@@ -11,10 +11,18 @@ import msgspec
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
 
-FORMAT = 1
+FORMAT = 2
 """The version of a table's line in `_wrapind`. Every release must go on reading all earlier ones."""
 _OWN_COLUMNS = ("_page", "_row", "_source", "_run")
 _ELSEWHERE = "choose another table with --table"
+_NUMERIC = {"integer": "INTEGER", "number": "NUMERIC", "price": "REAL"}
+
+
+class Place(msgspec.Struct, frozen=True):
+    """Where a run took place."""
+
+    database: str
+    working_folder: str
 
 
 class TableRecord(msgspec.Struct):
@@ -23,14 +31,24 @@ class TableRecord(msgspec.Struct):
     columns: list[Column] = []
     keeps_runs: bool = False
     last_run: str = ""
+    key: list[str] = []
+    history: str = ""
+    """The name of the table of its changes."""
+    text_columns: dict[str, str] = {}
+    """For a numeric column, the one that holds its values that did not convert."""
+    places: list[Place] = []
+    inputs: dict[str, list[str]] = {}
+    """Those of each run whose rows a table with a key still holds."""
+    chains: dict[str, list[str]] = {}
+    """The pages to which --follow led, by the first."""
 
 
 class Table(msgspec.Struct):
     """A table as it stands, found fit to take the rows."""
 
     name: str
-    record: TableRecord | None = None
-    """None for a table that does not exist yet."""
+    record: TableRecord = msgspec.field(default_factory=TableRecord)
+    exists: bool = False
     users_columns: dict[str, str] = {}
     """Columns that someone else added, each with the SQL of its default."""
 
@@ -39,7 +57,9 @@ def quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def inspect(database: sqlite3.Connection, name: str, columns: Sequence[Column], append: bool) -> Table:
+def inspect(
+    database: sqlite3.Connection, name: str, columns: Sequence[Column], append: bool, key: list[str]
+) -> Table:
     """The table, or an error if writing these columns to it would lose or mix up anything."""
     if not name.strip() or not name.isprintable() or name.lower().startswith(("sqlite_", "_wrapind")):
         raise WrapindError(f"{name!r} cannot be a table's name; {_ELSEWHERE}")
@@ -48,55 +68,100 @@ def inspect(database: sqlite3.Connection, name: str, columns: Sequence[Column], 
         return Table(name)
     found = database.execute("SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?)", [name])
     present: dict[str, str] = dict(found.fetchall())
-    record = _record_of(database, name)
+    record = record_of(database, name)
     if kind != "table" or record is None or not present.keys() >= set(_OWN_COLUMNS):
         raise WrapindError(f"its {kind} {name!r} was not written by wrapind, and is left alone; {_ELSEWHERE}")
     if record.keeps_runs and not append:
         raise WrapindError(f"the table {name!r} keeps every run; add --append again, or {_ELSEWHERE}")
+    if record.key and (append or (key and sorted(key) != sorted(record.key))):
+        option = "--append" if append else "--key"
+        raise WrapindError(
+            f"the table {name!r} has the key {', '.join(record.key)}; leave out {option}, or {_ELSEWHERE}"
+        )
     record.columns = [column for column in record.columns if column.name in present]
+    record.text_columns = {field: text for field, text in record.text_columns.items() if text in present}
+    if lost := [field for field in record.key if all(field != column.name for column in columns)]:
+        raise WrapindError(
+            f"the table {name!r} has the key {lost[0]}, which this wrapper lacks; {_ELSEWHERE}"
+        )
     for column in record.columns:
         if column not in columns:
             lacking = all(column.name != other.name for other in columns)
             raise WrapindError(
                 f"the table {name!r} has a column {column.name!r} that this wrapper "
-                f"{'lacks' if lacking else 'gives another type'}; drop that column, or {_ELSEWHERE}"
+                f"{'lacks' if lacking else 'gives another type'}; "
+                f"{'give the same --into as before, ' * lacking}drop that column, or {_ELSEWHERE}"
             )
-    ours = {*_OWN_COLUMNS, *(column.name for column in record.columns)}
-    users = {column: default for column, default in present.items() if column not in ours}
+    ours = {*_OWN_COLUMNS, *(column.name for column in record.columns), *["_key"] * bool(record.key)}
+    others = {column: default for column, default in present.items() if column not in ours}
     for column in columns:
-        if column.name.lower() in map(str.lower, users):
+        if column.name.lower() in map(str.lower, others):
             raise WrapindError(
                 f"wrapind did not write the column {column.name!r} of {name!r}; rename it, or {_ELSEWHERE}"
             )
-    return Table(name, record, users)
+    users = {column: sql for column, sql in others.items() if column not in record.text_columns.values()}
+    return Table(name, record, True, users)
 
 
-def prepare(database: sqlite3.Connection, table: Table, record: TableRecord) -> None:
-    """Create the table or add its new columns, and note `record` as its state."""
+def add_columns(database: sqlite3.Connection, table: Table, columns: Sequence[Column]) -> None:
+    """Create the table, or add those of the columns that it lacks."""
     name = quoted(table.name)
-    if table.record is None:
-        fields = ", ".join(map(_definition, record.columns))
+    if not table.exists:
+        fields = ", ".join(map(_definition, columns))
         database.execute(f"CREATE TABLE {name} (_page TEXT, _row INTEGER, {fields}, _source TEXT, _run TEXT)")
-        # A renamed table keeps its index, so the index's name cannot follow from the table's.
-        database.execute(f"CREATE INDEX _wrapind_{os.urandom(6).hex()} ON {name} (_source, _run, _row)")
-    else:
-        for column in record.columns:
-            if column not in table.record.columns:
-                database.execute(f"ALTER TABLE {name} ADD COLUMN {_definition(column)}")
+        add_index(database, table.name, "_source")
+    for column in columns if table.exists else ():
+        if column not in table.record.columns:
+            database.execute(f"ALTER TABLE {name} ADD COLUMN {_definition(column)}")
+
+
+def add_index(database: sqlite3.Connection, table: str, columns: str, kind: str = "") -> None:
+    # A renamed table keeps its index, so the index's name cannot follow from the table's.
+    database.execute(f"CREATE {kind} INDEX _wrapind_{os.urandom(6).hex()} ON {quoted(table)} ({columns})")
+
+
+def history_of(database: sqlite3.Connection, table: Table) -> str:
+    """The name of the table's history, which is created if there is none."""
+    record = table.record
+    if not record.history or _kind_of(database, record.history) is None:
+        taken = [name for (name,) in database.execute("SELECT name FROM sqlite_master")]
+        record.history = free_name(f"{table.name}_history", taken)
+        database.execute(
+            f"CREATE TABLE {quoted(record.history)} (change TEXT, key TEXT, field TEXT, old, new, _run TEXT)"
+        )
+        add_index(database, record.history, "key")
+    return record.history
+
+
+def free_name(name: str, taken: Sequence[str]) -> str:
+    return free_name(name + "_", taken) if name.lower() in map(str.lower, taken) else name
+
+
+def save_record(database: sqlite3.Connection, table: Table) -> None:
     database.execute(
         "CREATE TABLE IF NOT EXISTS _wrapind "
         "(name TEXT PRIMARY KEY COLLATE NOCASE, format INTEGER, state TEXT)"
     )
-    state = msgspec.json.encode(record).decode()
+    state = msgspec.json.encode(table.record).decode()
     database.execute(
         "REPLACE INTO _wrapind (name, format, state) VALUES (?, ?, ?)", [table.name, FORMAT, state]
     )
 
 
+def numeric_columns(database: sqlite3.Connection, table: str) -> set[str]:
+    """Those with a declared type; format 1 gave numbers none."""
+    found = database.execute("SELECT name, type FROM pragma_table_info(?)", [table])
+    return {name for name, declared in found if declared in _NUMERIC.values()}
+
+
 def _definition(column: Column) -> str:
-    # Numbers get no declared type: with one, SQLite would round a text that we chose not to convert.
-    is_number = column.type in ("integer", "number", "price") and not column.many
-    return quoted(column.name) + ("" if is_number else " TEXT")
+    return f"{quoted(column.name)} {'TEXT' if column.many else _NUMERIC.get(column.type, 'TEXT')}"
+
+
+def own_tables(database: sqlite3.Connection) -> dict[str, TableRecord]:
+    query = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    found = {name: record_of(database, name) for (name,) in database.execute(query).fetchall()}
+    return {name: record for name, record in found.items() if record}
 
 
 def _kind_of(database: sqlite3.Connection, name: str) -> str | None:
@@ -104,13 +169,13 @@ def _kind_of(database: sqlite3.Connection, name: str) -> str | None:
     return next((str(kind) for (kind,) in database.execute(query, [name]).fetchall()), None)
 
 
-def _record_of(database: sqlite3.Connection, name: str) -> TableRecord | None:
+def record_of(database: sqlite3.Connection, name: str) -> TableRecord | None:
     if _kind_of(database, "_wrapind") is None:
         return None
     line = database.execute("SELECT format, state FROM _wrapind WHERE name = ?", [name]).fetchone()
     if line is None:
         return None
-    if line[0] != FORMAT:
+    if line[0] not in range(1, FORMAT + 1):
         raise WrapindError(f"a newer wrapind wrote the table {name!r}; upgrade wrapind, or {_ELSEWHERE}")
     try:
         return msgspec.json.decode(line[1], type=TableRecord)

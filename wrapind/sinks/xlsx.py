@@ -11,7 +11,7 @@ from typing import Any
 
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
-from wrapind.sinks.base import FileSink, LeftOut, as_cell
+from wrapind.sinks.base import FileSink, Run, Written, as_cell
 
 ROWS_A_SHEET = 2**20 - 1
 _UNITS_A_CELL = 32_767
@@ -24,7 +24,7 @@ _LONGEST_ESCAPE = len("_x0000_")
 class XlsxSink(FileSink):
     """A text too long for a cell goes on in a column "NAME (2)"; too many rows, on further sheets."""
 
-    def write(self, chunks: Iterable[bytes], path: Path, run: str) -> list[LeftOut]:
+    def write(self, chunks: Iterable[bytes], path: Path, run: Run) -> Written:
         from lxml.etree import SerialisationError
         from openpyxl import Workbook
 
@@ -39,7 +39,7 @@ class XlsxSink(FileSink):
             for sheet in workbook:  # one left open would print a traceback when it is collected
                 with suppress(Exception):
                     sheet.close()
-        return []
+        return Written()
 
     def _fill(self, workbook: Any, chunks: Iterable[bytes]) -> None:
         from openpyxl.cell import WriteOnlyCell

@@ -10,7 +10,8 @@ import msgspec
 
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
-from wrapind.sources.entries import MEMBER, Skipped
+from wrapind.sources.entries import MEMBER, STANDARD_INPUT, Skipped
+from wrapind.sources.kinds import is_url
 from wrapind.sources.streams import TOO_LARGE, lines_of
 
 _EXPECTED = 'each line is one JSON object with an "id" and a "text" or "html"'
@@ -54,8 +55,9 @@ def _page(line: str, name: str, file: str, place: str) -> Page:
     if content is None:
         raise PageError(f"it holds no document; {_EXPECTED}")
     given = document.url if document.id in (None, "") else str(document.id)
-    # Many files count their documents from 1, so a number says which document it is only within its file.
-    identity = file + MEMBER + given if given and _NUMBER.fullmatch(given) else given or file + place
+    # An id tells a document only within its file. A pipe is no file, and there only numbers are suspect.
+    is_global = given and (is_url(given) or (file == STANDARD_INPUT and not _NUMBER.fullmatch(given)))
+    identity = str(given) if is_global else file + (MEMBER + given if given else place)
     return Page(content, given or name, identity, document.url, is_text=document.html is None)
 
 

@@ -11,6 +11,7 @@ from wrapind.pages.page import Page
 
 MEMBER = "::"
 """Joins an archive's name to a member's: `pages.zip::shop/1.html`."""
+STANDARD_INPUT = "-"
 
 Input: TypeAlias = str | os.PathLike[str]
 CacheUse: TypeAlias = Literal["keep", "renew", "off"]

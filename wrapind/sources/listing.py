@@ -14,7 +14,7 @@ from functools import lru_cache
 from typing import IO
 
 from wrapind.errors import PageError
-from wrapind.sources.entries import MEMBER, Archive, Entry, Input, Skipped, Url
+from wrapind.sources.entries import MEMBER, STANDARD_INPUT, Archive, Entry, Input, Skipped, Url
 from wrapind.sources.files import read_member, unpack_unnamed
 from wrapind.sources.folders import file_entry, found_entry, in_order, is_asset_folder, pages_owning, walk
 from wrapind.sources.kinds import (
@@ -29,7 +29,6 @@ from wrapind.sources.kinds import (
 from wrapind.sources.lists import column_of, holds_only_urls
 from wrapind.sources.streams import decompressed, lines_of, reason_for, rejoined
 
-STANDARD_INPUT = "-"
 _WILDCARD = re.compile(r"[*?\[]")
 
 
