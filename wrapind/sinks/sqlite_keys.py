@@ -64,7 +64,7 @@ class KeyLoader:
                 entered = older.entered
                 if any(row.entered.get(name, value) != value for name, value in entered.items()):
                     raise WrapindError(
-                        f"two rows have the key {key!r} and differ in what you entered beside them; delete one"
+                        f"two rows have the key {key!r} and other entries of yours; delete one of them"
                     )
                 rows.record_changes(key, older.values, row.values, row.run)
                 rows.delete([older])
