@@ -10,7 +10,8 @@ PACKAGE = Path(__file__).parents[1] / "wrapind"
 LAYERS = [
     ["errors", "buffers"],
     ["atomic", "children"],
-    ["pages", "rules"],
+    ["pages"],
+    ["rules", "documents"],
     ["sources", "text"],
     ["matching"],
     ["types"],

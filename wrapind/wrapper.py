@@ -12,10 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from wrapind.errors import PageError, WrapindError
 from wrapind.matching.outcome import Column, Outcome, Row
-from wrapind.pages.page import Page, PageLike, as_page
+from wrapind.pages.encoding import garbled
+from wrapind.pages.page import Page, PageLike
+from wrapind.pages.utf8 import any_suspect
 from wrapind.rules.file import read_spec, write_spec
 from wrapind.rules.model import Spec
 from wrapind.rules.weights import StoredWeights
+from wrapind.sources.objects import as_page
 
 if TYPE_CHECKING:
     from wrapind.learning.induction import Report
@@ -80,7 +83,7 @@ class Wrapper:
         if self.spec.text is None:
             yield from map(self.extract, pages)
             return
-        waiting = map(as_page, pages)
+        waiting = (as_page(page, may_be_text=True) for page in pages)
         while batch := list(islice(waiting, _TEXT_BATCH)):
             for outcome in self.examine_many(batch):
                 if isinstance(outcome, PageError):
@@ -89,7 +92,7 @@ class Wrapper:
 
     def examine(self, page: PageLike, *, spans: bool = False) -> Outcome:
         """A page's rows, with why there are none, what needs a look and, on request, each value's place."""
-        page = as_page(page)
+        page = as_page(page, may_be_text=self.spec.text is not None)
         return self._converted(self._matcher.match(page, spans), page)
 
     def examine_many(self, pages: Sequence[Page], *, spans: bool = False) -> list[Outcome | PageError]:
@@ -107,6 +110,8 @@ class Wrapper:
         return results
 
     def _converted(self, outcome: Outcome, page: Page) -> Outcome:
+        if any_suspect(outcome.rows):
+            outcome.notes += garbled(outcome.rows)
         if self._converter:
             self._converter.convert(outcome, page)
         return outcome

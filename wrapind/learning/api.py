@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from wrapind.drift.observations import evenly
 from wrapind.drift.profile import MOST_PAGES, page_profile, text_profile
 from wrapind.errors import PageError, WrapindError
+from wrapind.labels.encoding import encoding_shown
 from wrapind.labels.model import LabelledPage
 from wrapind.labels.reading import read_labels
 from wrapind.learning.given import named_pages, sampled
@@ -34,6 +35,7 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
     """
     settings = _settings(options)
     labelled = read_labels(labels)
+    settings = replace(settings, encoding=settings.encoding or encoding_shown(labelled))
     names = [name for page in labelled for record in page.records for name in record]
     names = list(dict.fromkeys(names + [span.field for page in labelled for span in page.spans or ()]))
     check_field_names(names)

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from msgspec.structs import replace
 
 from wrapind.errors import WrapindError
-from wrapind.pages.page import Page, PageLike, as_page
+from wrapind.pages.page import Page, PageLike
+from wrapind.sources.objects import as_page
 
 
 def named_pages(pages: Iterable[PageLike], problems: list[str], *, optional: bool = False) -> Iterator[Page]:
@@ -25,7 +26,7 @@ def named_pages(pages: Iterable[PageLike], problems: list[str], *, optional: boo
 
             found = read_pages([given])
         else:
-            found = iter([as_page(given)])
+            found = iter([as_page(given, may_be_text=True)])
         for page in found:
             if isinstance(page, Page):
                 count += 1

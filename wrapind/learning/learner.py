@@ -35,7 +35,7 @@ class _Learner:
         self.fields = labels.fields
         self.report = Report("", problems=labels.problems)
         if not options.encoding and (
-            guess := next(filter(None, (p.page.guessed_encoding() for p in pages)), None)
+            guess := next((own.name for p in pages if (own := p.page.charset()).is_guess), None)
         ):
             self.report.notes.append(
                 f"the pages name no encoding, and the guess is {guess}. Guessing is slow and can be wrong: "

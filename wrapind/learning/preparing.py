@@ -10,22 +10,11 @@ from wrapind.errors import PageError, WrapindError
 from wrapind.labels.compare import fold
 from wrapind.labels.model import LabelledPage, Value, values_of
 from wrapind.learning.examples import Sample, Wanted, WantedRecord
-from wrapind.pages.page import Page
 
 _MOST_EXPLAINED = 10
 _MOST_PARTS = 50
 _SEPARATOR = re.compile(r"[;|\n，、]|(?<!\d),|,(?!\d)")
 _MARK = re.compile(r"[^\w\s]")
-_USUAL_ENCODINGS = (
-    "utf-8",
-    "windows-1252",
-    "gbk",
-    "shift_jis",
-    "windows-1251",
-    "iso-8859-2",
-    "euc-kr",
-    "big5",
-)
 
 
 class Labels:
@@ -80,7 +69,7 @@ class Labels:
         self._lost += 1
         if self._lost <= _MOST_EXPLAINED:
             place = ": ".join(filter(None, [labelled.where, labelled.page.name]))
-            cause = _cause(sample, labelled.page, value.text)
+            cause = _cause(sample, value.text)
             self.problems.append(f"{place}: {name} {_short(value.text)!r} is not on the page{cause}")
         return None
 
@@ -96,12 +85,7 @@ def _wanted(sample: Sample, source: str, value: Value) -> Wanted:
     return Wanted(text, fold(text))
 
 
-def _cause(sample: Sample, page: Page, text: str) -> str:
-    for encoding in _USUAL_ENCODINGS if not text.isascii() and isinstance(page.content, bytes) else ():
-        if Sample(page, encoding).locator.holds(text):
-            return (
-                f" as it is decoded: the page does not declare its true encoding. Pass --encoding {encoding}"
-            )
+def _cause(sample: Sample, text: str) -> str:
     if cause := _as_list(sample, text) or _as_pieces(sample, text):
         return cause
     if nearest := sample.locator.nearest(text):

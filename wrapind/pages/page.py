@@ -6,14 +6,12 @@ import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from frostwork.encoding import declared_encoding, decode, detect_encoding  # what w3lib decodes with
 from msgspec import Struct
-from w3lib.encoding import html_to_unicode
 
 from wrapind.errors import PageError
+from wrapind.pages.encoding import UTF8, Encoding, decode, encoding_of, to_utf8
 
 MAX_PAGE_BYTES = 64 * 2**20
-_NOT_ASCII_COMPATIBLE = ("UTF-16LE", "UTF-16BE", "ISO-2022-JP", "replacement")
 
 
 class Page(Struct):
@@ -35,15 +33,12 @@ class Page(Struct):
         """The decoded source, whose characters all offsets count."""
         if isinstance(self.content, str):
             return self.content
-        label = encoding or self.encoding
-        return html_to_unicode(label and f"text/html; charset={label}", self.content)[1]
+        return decode(self.content, self.charset(encoding).name)
 
-    def guessed_encoding(self) -> str | None:
-        """The legacy encoding that has to be guessed for a page that names none."""
-        if isinstance(self.content, str) or self.encoding or declared_encoding(self.content):
-            return None
-        name = detect_encoding(self.content)
-        return None if name.startswith("UTF") else name
+    def charset(self, encoding: str | None = None) -> Encoding:
+        """What the content is decoded from. `encoding` is the wrapper's, and outranks the page's."""
+        content = self.content
+        return UTF8 if isinstance(content, str) else encoding_of(content, encoding or self.encoding)
 
     def utf8(self, encoding: str | None = None) -> bytes:
         """The source as UTF-8, without a copy where it already is that."""
@@ -52,34 +47,11 @@ class Page(Struct):
             raise PageError(f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB a page")
         if isinstance(content, str):
             return content.encode(errors="replace")
-        name = detect_encoding(content, encoding or self.encoding)
-        if name == "UTF-8":
-            return content.removeprefix(b"\xef\xbb\xbf")
-        if name not in _NOT_ASCII_COMPATIBLE and content.isascii():
-            return content
-        return decode(content, name).removeprefix("\ufeff").encode()
+        return to_utf8(content, encoding or self.encoding)
 
 
 PageLike: TypeAlias = Page | str | bytes | os.PathLike[str] | Any
-"""Content as `str` or `bytes`, a path, or a parsed lxml or BeautifulSoup tree."""
-
-
-def as_page(page: PageLike) -> Page:
-    """Whatever the Python API was given, as a `Page`."""
-    if isinstance(page, (bytes, str)):
-        return Page(page)
-    if isinstance(page, Page):
-        return page
-    if isinstance(page, os.PathLike):
-        return read_file(Path(page))
-    library = type(page).__module__.partition(".")[0]
-    if library == "bs4":
-        return Page(str(page))
-    if library == "lxml":
-        from lxml import etree
-
-        return Page(etree.tostring(page, encoding="unicode", method="html"))
-    raise TypeError(f"a page is a str, bytes, a Path or a parsed tree, not {type(page).__name__}")
+"""Content as `str` or `bytes`, a path, a tree of lxml or BeautifulSoup, or a response."""
 
 
 def read_file(path: Path) -> Page:

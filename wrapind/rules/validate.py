@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from wrapind.errors import WrapindError
+from wrapind.pages.encoding import resolved
 from wrapind.rules.model import PAGE_LEVEL, Field, Rule, Spec, Splitter
 
 RESERVED_NAMES = ("_page", "_row", "_source", "_run")
@@ -42,9 +43,7 @@ def validate(spec: Spec) -> None:
 
 
 def check_encoding(label: str) -> None:
-    from w3lib.encoding import resolve_encoding
-
-    if not resolve_encoding(label):
+    if not resolved(label):
         raise WrapindError(f"there is no encoding {label!r}; try utf-8, windows-1252, gbk or shift_jis")
 
 

@@ -52,7 +52,7 @@ def page_of_response(body: bytes, content_type: str, name: str, url: str) -> Pag
     kind: Kind = "html" if is_html_type(content_type) else "unknown"
     page = page_of(body, kind, name, url)
     charset = re.search(r"""charset\s*=\s*["']?([\w:.-]+)""", content_type, re.I)
-    page.url, page.encoding = url, charset and charset[1]
+    page.url, page.encoding = url or None, charset and charset[1]
     return page
 
 

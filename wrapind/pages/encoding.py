@@ -1,0 +1,153 @@
+"""Which encoding a page's bytes are in, and whether a value came out of it garbled."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from wrapind.pages.utf8 import tally
+
+GUESSES = (
+    *("cp1252", "iso8859-1", "cp1250", "iso8859-2", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255"),
+    *("cp1256", "cp1257", "cp874", "gb18030", "big5hkscs", "cp932", "euc_jis_2004", "iso2022_jp_2", "cp949"),
+    *("utf-16-le", "utf-16-be"),
+)
+"""What the web is written in. Offered rarer ones too, the detector takes a lone ® for a letter."""
+
+_WITH_POUND = ("cp1252", "iso8859-1", "cp1253", "cp1254", "cp1255", "cp1256")
+_POUNDS = re.compile(rb"\xa3(?<![\x80-\xffA-Za-z]\xa3) ?\d")
+_WEB_NAMES = {
+    **{"cp932": "shift_jis", "cp949": "euc-kr", "cp874": "windows-874", "big5hkscs": "big5"},
+    **{"euc_jis_2004": "euc-jp", "euc_jp": "euc-jp", "euc_kr": "euc-kr", "mac-roman": "macintosh"},
+    **{"iso2022_jp_2": "iso-2022-jp", "iso2022_jp": "iso-2022-jp", "utf-8-sig": "utf-8"},
+    **{"utf-16-le": "utf-16le", "utf-16-be": "utf-16be"},
+}
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
+_WIDE = ("gbk", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr")
+_SEVEN_BIT = ("utf-16le", "utf-16be", "iso-2022-jp")
+_HEAD_BYTES = 2**15
+
+# UTF-8 read as Windows-1252: a lead byte as a letter, and each byte after it as a sign.
+_TRAIL = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
+_GARBLED = re.compile(
+    rf"\ufffd|â[€‚„]{_TRAIL}|â\x80|(?<![A-ZÇ])[ÂÃ]{_TRAIL}|Ã[‰©¨¶¼¤¡³±§]|Â[£°]|[a-z][ÄÅ]{_TRAIL}"
+    rf"|(?:[Â-ß]{_TRAIL}|[à-ï]{_TRAIL}{{2}}){{2}}|[À-ÖØ-öø-ÿ]{{6}}"
+)
+
+
+class Encoding(NamedTuple):
+    name: str
+    """As browsers call it, in lower case."""
+    is_guess: bool = False
+
+
+UTF8 = Encoding("utf-8")
+
+
+def encoding_of(content: bytes, stated: str | None) -> Encoding:
+    """UTF-8 shows in the bytes, whatever is said. Then come `stated`, the page's own word, and a guess."""
+    if content[:1] >= b"\xef" and (mark := _MARKS.get(content[:3]) or _MARKS.get(content[:2])):
+        return Encoding(mark)
+    whole, strays = tally(content)
+    name = stated and resolved(stated)
+    if name and name != "utf-8":
+        # One or two Chinese characters can pass for UTF-8.
+        is_denied = not strays and name not in _SEVEN_BIT and whole >= (4 if name in _WIDE else 1)
+        return UTF8 if is_denied else Encoding(name)
+    if whole >= 2 * strays and (whole or not _may_be_seven_bit(content)):
+        return UTF8
+    return _declared(content) or _guessed(content)
+
+
+def _may_be_seven_bit(content: bytes) -> bool:
+    return content[:2] in (b"<\0", b"\0<") or (0x1B in content and b"\x1b$B" in content)
+
+
+def _declared(content: bytes) -> Encoding | None:
+    from turbohtml import parse
+
+    for size in (1024, _HEAD_BYTES):  # most pages say it at once
+        head = parse(content[:size])
+        if head.encoding and head.encoding_confidence == "certain":
+            return None if head.encoding == "UTF-8" else Encoding(head.encoding.lower())
+    return None
+
+
+@lru_cache(maxsize=8)  # learning decodes a page many times
+def _guessed(content: bytes) -> Encoding:
+    from chardet import detect
+
+    # The detector knows letters, not money: it takes the £ of £950 for a Polish Ł.
+    fitting = _WITH_POUND if _POUNDS.search(content) else GUESSES
+    guess = detect(content, max_bytes=len(content), include_encodings=fitting, compat_names=False)
+    return Encoding(resolved(guess["encoding"] or "") or "windows-1252", is_guess=True)
+
+
+@lru_cache(maxsize=64)
+def resolved(label: str) -> str | None:
+    """The encoding that a browser takes for a label, or for Python's name; failing that, Python's own."""
+    label = label.strip().lower()
+    if label in ("utf-8", "utf8"):
+        return "utf-8"
+    from turbohtml import parse
+
+    python_name = None
+    with suppress(LookupError, ValueError):
+        b"a".decode(label, "replace")  # which refuses codecs that are not of text
+        python_name = codecs.lookup(label).name
+    for name in (label, _WEB_NAMES.get(python_name or "", python_name or "")):
+        with suppress(LookupError, ValueError):
+            if _browsers_codec(name):
+                return (parse(b"", encoding=name).encoding or name).lower()
+    return python_name
+
+
+@lru_cache(maxsize=64)
+def _browsers_codec(name: str) -> str | None:
+    """Python's decoders lack characters that pages use, such as ① in EUC-JP."""
+    import turbohtml.detect  # noqa: F401 (it registers the codecs)
+
+    try:
+        return codecs.lookup(f"whatwg-{name}").name
+    except LookupError:
+        return None
+
+
+def decode(content: bytes, name: str) -> str:
+    codec = name if name == "utf-8" else _browsers_codec(name) or name
+    return content.decode(codec, "replace").removeprefix("\ufeff")
+
+
+def to_utf8(content: bytes, stated: str | None) -> bytes:
+    """Without a copy where it is that already."""
+    name = encoding_of(content, stated).name
+    if name == "utf-8":
+        return content.removeprefix(codecs.BOM_UTF8)
+    if name not in _SEVEN_BIT and content.isascii():
+        return content
+    return decode(content, name).encode(errors="replace")
+
+
+def garbled(rows: list[dict[str, Any]]) -> list[str]:
+    """A note for each field with a value that holds U+FFFD, or plainly was decoded wrongly."""
+    notes = []
+    for name in rows[0]:
+        if found := next(filter(None, map(_GARBLED.search, _texts([row.get(name) for row in rows]))), None):
+            shown = found.string[max(found.start() - 25, 0) : found.end() + 25]
+            notes.append(
+                f"{name}: {shown!r} is garbled. Unless the site itself shows it so, "
+                "name the page's true encoding with --encoding"
+            )
+    return notes
+
+
+def _texts(cell: Any) -> Iterator[str]:
+    if isinstance(cell, str):
+        yield cell
+    elif isinstance(cell, (list, dict)):
+        for item in cell.values() if isinstance(cell, dict) else cell:
+            yield from _texts(item)

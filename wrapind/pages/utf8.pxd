@@ -1,0 +1,21 @@
+cimport cython
+
+from wrapind cimport buffers
+from wrapind.buffers cimport View
+
+cdef int _BLOCK, _SETTLED
+
+@cython.locals(data=View, size=Py_ssize_t, at=Py_ssize_t, whole=int, strays=int, length=int)
+cpdef tuple tally(bytes content)
+
+@cython.locals(high=cython.uchar, offset=Py_ssize_t)
+cdef bint _is_ascii(View data, Py_ssize_t start) noexcept
+
+@cython.locals(first=int, length=int, offset=int)
+cdef int _sequence_length(View data, Py_ssize_t at, Py_ssize_t size) noexcept
+
+@cython.locals(row=dict)
+cpdef bint any_suspect(list rows)
+
+@cython.locals(character=Py_UCS4, code=int, previous=int)
+cdef bint _is_suspect(str value) noexcept
