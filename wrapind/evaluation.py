@@ -160,7 +160,8 @@ class _Judge:
         field = self.spec.fields.get(name)
         if not field or field.type == "text" or (name, fold(value.text)) in texts:
             return value
-        typed = convert_text(value.text, field.type, self.spec.date_order, self.spec.decimal_mark)
+        spec = self.spec
+        typed = convert_text(value.text, field.type, spec.date_order, spec.decimal_mark, spec.language)
         return value if typed.currency else Value(texts.get((name, typed.value), value.text), value.at)
 
     def _struck(self, labelled: LabelledPage, row: Cells, known: Cells) -> Cells:

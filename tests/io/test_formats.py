@@ -7,7 +7,7 @@ import os
 import pty
 import random
 import sys
-from datetime import date
+from datetime import UTC, date, datetime
 from html import escape
 from pathlib import Path
 
@@ -219,3 +219,18 @@ def test_a_long_run_on_a_terminal_gets_a_progress_bar(shop, extract, monkeypatch
     with display.Display(["a.html"] * 3, print, has_bar=True) as shown:
         extract_to(shop.wrapper(), ["a.html"] * 3, "out.csv", watch=shown.show)
     assert "3 pages, 6 rows" in terminal.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("texts", "values"),
+    [
+        (["4 March 2024", "Mar 4, 2024 7:30 pm"], [datetime(2024, 3, 4), datetime(2024, 3, 4, 19, 30)]),
+        (["2024-03-04T19:30+01:00"], [datetime(2024, 3, 4, 18, 30, tzinfo=UTC)]),
+        (["4 March 2024", "2024-03-04T19:30Z"], ["2024-03-04", "2024-03-04T19:30:00+00:00"]),
+    ],
+)
+def test_parquet_keeps_the_times_of_dates(shop, extract, texts, values):
+    Path("shop.yaml").write_text("format: 1\nrecord: {open: <li>}\nfields: {day: {left: <b>, type: date}}")
+    Path("a.html").write_text("".join(f"<li><b>{text}</b>" for text in texts))
+    extract("a.html", "-o", "out.parquet")
+    assert pyarrow.parquet.read_table("out.parquet").drop(["_page"]).to_pydict() == {"day": values}

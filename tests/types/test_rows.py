@@ -1,10 +1,17 @@
 """Typed fields in a wrapper."""
 
-import pytest
+from calendar import monthrange
+from datetime import date
 
-from wrapind import Wrapper
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from wrapind import Wrapper, induce
 from wrapind.pages.page import Page
 from wrapind.rules.model import Field, Spec, Splitter
+from wrapind.types.convert import convert_text
+from wrapind.types.urls import resolve
 
 
 def test_a_price_gets_a_currency_column_beside_it_and_a_bad_value_is_noted():
@@ -68,3 +75,105 @@ def test_an_absolute_link_needs_no_base():
 def test_a_link_that_cannot_be_made_absolute_stays_and_is_noted(head, link, why):
     value, [note] = link_on(head, link)
     assert value == link and why in note
+
+
+def column(kind, texts, head="", **conventions):
+    spec = Spec(1, fields={"v": Field(left="<b>", many=True, type=kind)}, **conventions)
+    outcome = Wrapper(spec).examine(head + "".join(f"<b>{text}</b>" for text in texts))
+    return outcome.rows[0]["v"]
+
+
+@pytest.mark.parametrize(
+    ("head", "others", "language", "date"),
+    [
+        ("<html lang=hr>", [], None, "2024-10-17"),
+        ("<html lang=pl-PL>", [], None, "2024-11-17"),
+        ("<html lang=en>", ["1. lipnja 2024."], None, "2024-10-17"),
+        ("", ["1 lipca 2024"], None, "2024-11-17"),
+        ("<html lang=pl>", [], "hr", "2024-10-17"),
+        ("<html lang=en>", [], None, "17 listopada 2024"),
+    ],
+)
+def test_a_month_is_read_in_the_sites_language(head, others, language, date):
+    assert column("date", ["17 listopada 2024", *others], head, language=language)[0] == date
+
+
+def test_induce_stores_the_language_that_other_pages_show():
+    pages = [f"<h1>Vijesti</h1><b>17. {month} 2024.</b>" for month in ("listopada", "srpnja")]
+    labels = [{"html": pages[0], "records": [{"day": "17. listopada 2024."}]}]
+    wrapper = induce(labels, pages[1:], types={"day": "date"})
+    assert (wrapper.spec.language, wrapper.extract(pages[0])) == ("hr", [{"day": "2024-10-17"}])
+
+
+SHAPES = [
+    *(
+        "£#.##",
+        "#,###",
+        "-#.###,## €",
+        "##",
+        "#.#",
+        "# m#",
+        "#e#",
+        ".##",
+        "## ###",
+        "##€##",
+        "#" * 16,
+        "#,##,###",
+    ),
+    *("##/##/##", "#.#.20##", "20##-0#-##T##:##+0#:#0", "## Feb 2#00", "May #, 19## #:## pm", "1" + "#" * 9),
+]
+
+
+@settings(derandomize=True, deadline=None, max_examples=300)
+@given(
+    st.sampled_from(SHAPES),
+    st.sampled_from(["integer", "number", "price", "date"]),
+    st.sampled_from([None, "dmy", "mdy", "ymd"]),
+    st.sampled_from([None, ".", ","]),
+    st.randoms(use_true_random=False),
+)
+def test_values_of_one_mask_convert_as_each_would_alone(shape, kind, order, mark, random):
+    texts = ["".join(random.choice("001123459") if c == "#" else c for c in shape) for _ in range(8)]
+    spec = Spec(1, date_order=order, decimal_mark=mark, fields={"v": Field(left="<b>", type=kind)})
+    wrapper = Wrapper(spec)
+    for text in texts:
+        value, alone = wrapper.extract(f"<b>{text}</b>")[0]["v"], convert_text(text, kind, order, mark).value
+        assert (value, type(value)) == (alone, type(alone))
+
+
+@settings(derandomize=True, max_examples=300)
+@given(st.dates(date(1000, 1, 1), date(2399, 12, 31)), st.integers(1, 31))
+def test_the_calendar_is_pythons(day, number):
+    text = f"{number} {day:%B %Y}"
+    is_day = number <= monthrange(day.year, day.month)[1]
+    assert column("date", [text]) == [day.replace(day=number).isoformat() if is_day else text]
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(
+    st.lists(
+        st.sampled_from([*"/./a?#:%@[|~\\é;=", "%2e", "..", "https://", "http://A.b/", "c.d/"]), min_size=1
+    )
+)
+def test_a_links_shortcut_agrees_with_the_url_standard(parts):
+    link, base = "".join(parts), "https://a.example/web/https://b.example/c/d?e"
+    assert link_on("", link, url=base)[0] == (resolve(base, link) or link)
+
+
+@pytest.mark.parametrize(
+    ("link", "encoding", "address"),
+    [
+        ("/чай?q=чай#чай", "windows-1251", "/%D1%87%D0%B0%D0%B9?q=%F7%E0%E9#%D1%87%D0%B0%D0%B9"),
+        ("/?q=&#1095;&#233;", "windows-1251", "/?q=%F7%26%23233%3B"),
+        ("/?q=чай", "utf-8", "/?q=%D1%87%D0%B0%D0%B9"),
+        ("/?q=茶", "shift_jis", "/?q=%92%83"),
+        ("img\\a b.jpg", "utf-8", "/web/https://b.example/img/a%20b.jpg"),
+        ("2.html", "utf-8", "/web/https://b.example/2.html"),
+        ("HTTPS://A.example:443", "utf-8", "/"),
+    ],
+)
+def test_a_link_is_a_browsers(link, encoding, address):
+    spec = Spec(1, fields={"link": Field(left="<a>", attribute="href", type="url")})
+    content = f'<meta charset={encoding}><a href="{link}">x</a>'.encode(encoding)
+    page = Page(content, url="https://a.example/web/https://b.example/1.html")
+    assert Wrapper(spec).extract(page) == [{"link": "https://a.example" + address}]

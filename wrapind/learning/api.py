@@ -109,6 +109,7 @@ def _finished(
     values: dict[str, list[str]] = {name: [] for name in settings.types}
     if settings.types:
         from wrapind.learning.conventions import settle
+        from wrapind.types.convert import site_language
 
         for outcome in Wrapper(spec, induction.weights).examine_many(
             [*(each.page for each in labelled), *pages]
@@ -116,8 +117,10 @@ def _finished(
             for row in () if isinstance(outcome, PageError) else outcome.rows:
                 for name, found in values.items():
                     found += row[name] if isinstance(row[name], list) else filter(None, [row[name]])
-        date_order, decimal_mark, problems = settle(values, settings)
-        spec = replace(spec, date_order=date_order, decimal_mark=decimal_mark)
+        dates = [text for name, kind in settings.types.items() if kind == "date" for text in values[name]]
+        language = site_language(dates, [each.page for each in labelled])
+        date_order, decimal_mark, problems = settle(values, settings, language)
+        spec = replace(spec, date_order=date_order, decimal_mark=decimal_mark, language=language)
         induction.report.problems += problems
     fields = {
         name: replace(

@@ -27,7 +27,7 @@ class _Evidence(NamedTuple, Generic[Convention]):
 
 
 def settle(
-    values: dict[str, list[str]], options: Options
+    values: dict[str, list[str]], options: Options, language: str | None = None
 ) -> tuple[DateOrder | None, DecimalMark | None, list[str]]:
     """The date order, the decimal mark, and a line for each field with values that will stay text.
 
@@ -40,7 +40,7 @@ def settle(
     )
     problems = []
     for name, (kind, texts) in typed.items():
-        converted = (convert_text(text, kind, order, mark) for text in texts)
+        converted = (convert_text(text, kind, order, mark, language) for text in texts)
         if faults := [value for value in converted if value.fault]:
             problems.append(
                 f"{name}: {len(faults)} of {len(texts)} different values cannot be given the type {kind}, "

@@ -17,7 +17,11 @@ from wrapind.pages.tape import Tape
 # Numbers stay text, so that 45.70 keeps its last zero.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 _LEAD = re.compile(r"(?:\s|<!--|/\*.*?\*/|//\s*<!\[CDATA\[|<!\[CDATA\[)*+(JSON\.parse\(\s*)?")
-_SINGLE_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*+)'")
+_SINGLE_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*+)'", re.DOTALL)
+_ESCAPE = re.compile(
+    r'\\(?:(?P<json>["\\/bfnrt]|u[0-9a-fA-F]{4})|x(?P<byte>[0-9a-fA-F]{2})|u\{(?P<point>[0-9a-fA-F]{1,6})\}'
+    r"|(?P<octal>[0-3][0-7]{0,2}|[4-7][0-7]?)|(?P<other>\r\n|[\s\S]))"
+)
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _STEP = re.compile(
     rf"\.?(?P<key>[^.\[\]\"]++)|\[(?:(?P<index>-?\d{{1,9}})|(?P<all>\*)|(?P<quoted>{_QUOTED})"
@@ -68,16 +72,36 @@ def read_json(text: str) -> Any:
     start = lead.end() if lead else 0
     try:
         if string := _SINGLE_QUOTED.match(text, start):
-            value = _DECODER.decode('"' + re.sub(r'\\.|"', _requoted, string[1]) + '"')
+            value = _first_value('"' + re.sub(r'\\.|"', _requoted, string[1]) + '"', 0)
         else:
-            value = _DECODER.raw_decode(text, start)[0]
-        return _DECODER.decode(value) if lead and lead[1] and isinstance(value, str) else value
+            value = _first_value(text, start)
+        return _first_value(value.lstrip(), 0) if lead and lead[1] and isinstance(value, str) else value
     except (ValueError, RecursionError):
         return None
 
 
 def _requoted(escape: re.Match[str]) -> str:
-    return {"\\'": "'", '"': '\\"'}.get(escape[0], escape[0])
+    return '\\"' if escape[0] == '"' else escape[0]
+
+
+def _first_value(text: str, start: int) -> Any:
+    try:
+        return _DECODER.raw_decode(text, start)[0]
+    except json.JSONDecodeError as error:
+        if "\\" not in text[max(error.pos - 1, 0) : error.pos + 1]:
+            raise
+    return _DECODER.raw_decode(_ESCAPE.sub(_as_json, text[start:]))[0]
+
+
+def _as_json(escape: re.Match[str]) -> str:
+    """An escape that JavaScript allows and JSON does not, such as `\\x27` or `\\'`."""
+    if escape["json"]:
+        return escape[0]
+    if digits := escape["byte"] or escape["point"] or escape["octal"]:
+        character = chr(min(int(digits, 8 if escape["octal"] else 16), 0x10FFFF))
+    else:
+        character = {"v": "\v", "\n": "", "\r": "", "\r\n": ""}.get(escape["other"], escape["other"])
+    return json.dumps(character)[1:-1]
 
 
 def json_at(tape: Tape, start: int, end: int) -> Any:

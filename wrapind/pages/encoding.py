@@ -26,6 +26,7 @@ _WEB_NAMES = {
     **{"iso2022_jp_2": "iso-2022-jp", "iso2022_jp": "iso-2022-jp", "utf-8-sig": "utf-8"},
     **{"utf-16-le": "utf-16le", "utf-16-be": "utf-16be"},
 }
+_ENCODERS = {"shift_jis": "cp932", "euc-kr": "cp949", "windows-874": "cp874", "big5": "cp950"}
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16le", codecs.BOM_UTF16_BE: "utf-16be"}
 _WIDE = ("gbk", "gb18030", "big5", "shift_jis", "euc-jp", "euc-kr")
 _SEVEN_BIT = ("utf-16le", "utf-16be", "iso-2022-jp")
@@ -60,14 +61,14 @@ def encoding_of(content: bytes, stated: str | None) -> Encoding:
         return UTF8 if is_denied else Encoding(name)
     if whole >= 2 * strays and (whole or not _may_be_seven_bit(content)):
         return UTF8
-    return _declared(content) or _guessed(content)
+    return declared(content) or _guessed(content)
 
 
 def _may_be_seven_bit(content: bytes) -> bool:
     return content[:2] in (b"<\0", b"\0<") or (0x1B in content and b"\x1b$B" in content)
 
 
-def _declared(content: bytes) -> Encoding | None:
+def declared(content: bytes) -> Encoding | None:
     from turbohtml import parse
 
     for size in (1024, _HEAD_BYTES):  # most pages say it at once
@@ -115,6 +116,13 @@ def _browsers_codec(name: str) -> str | None:
         return codecs.lookup(f"whatwg-{name}").name
     except LookupError:
         return None
+
+
+def encoder_of(name: str) -> str:
+    """Python's codec for what a page in this encoding sends in a link's query."""
+    if name.startswith("utf") or name == "replacement":
+        return "utf-8"
+    return _ENCODERS.get(name, name.removeprefix("x-").removesuffix("-i"))
 
 
 def decode(content: bytes, name: str) -> str:

@@ -92,6 +92,7 @@ class Spec(Part, frozen=True):
     encoding: str | None = None
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None
+    language: str | None = None
     base_url: str | None = None
     landmarks: tuple[str, ...] = ()
     region: Region | None = None

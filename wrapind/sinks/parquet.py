@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from datetime import date
+from datetime import date, datetime
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -26,12 +26,17 @@ def _number(value: Any) -> float | None:
     return float(value) if exact else None
 
 
-def _date(value: Any) -> date | None:
+def _moment(value: Any) -> date | None:
+    """A date or a time, as the type `date` writes them."""
     try:
-        day = date.fromisoformat(value)
+        moment = (datetime if "T" in value else date).fromisoformat(value)
     except (TypeError, ValueError):
         return None
-    return day if day.isoformat() == value else None
+    return moment if moment.isoformat() == value else None
+
+
+def _timestamp(value: Any) -> datetime | None:
+    return datetime.fromisoformat(value) if _moment(value) else None
 
 
 # For each type: Arrow's name for it, and the value as that type, or None where it is not one.
@@ -39,7 +44,9 @@ _TYPES: dict[str, tuple[str, Callable[[Any], Any]]] = {
     "integer": ("int64", _integer),
     "number": ("float64", _number),
     "price": ("float64", _number),
-    "date": ("date32", _date),
+    "date": ("date32", _moment),
+    "time": ("timestamp[ms]", _timestamp),
+    "instant": ("timestamp[ms]", _timestamp),
 }
 
 
@@ -54,19 +61,21 @@ class ParquetSink(FileSink):
         import pyarrow
         import pyarrow.parquet
 
-        with_text = self._unconverted_columns(chunks)
+        kinds, with_text = self._survey(chunks)
 
         def table_of(rows: list[tuple[Any, ...]]) -> Any:
             arrays = {}
             for index, column in enumerate([PAGE_COLUMN, *self.columns]):
                 values = [row[index] for row in rows]
-                alias, typed = _TYPES.get(column.type, ("string", None))
+                alias, typed = _TYPES.get(kinds.get(column, "text"), ("string", None))
                 parts = [(column.name, alias, _mapped(typed, values, column) if typed else values)]
                 if column in with_text:
                     texts = _mapped(lambda value: _leftover(value, column), values, column)  # noqa: B023
                     parts.append((self._free_name(f"{column.name}_text"), "string", texts))
                 for name, alias, cells in parts:
                     kind = pyarrow.type_for_alias(alias)
+                    if kinds.get(column) == "instant" and name == column.name:
+                        kind = pyarrow.timestamp("ms", "UTC")
                     arrays[name] = pyarrow.array(cells, pyarrow.list_(kind) if column.many else kind)
             return pyarrow.table(arrays)
 
@@ -78,18 +87,34 @@ class ParquetSink(FileSink):
                 writer.write_table(table_of(list(self.rows_in(group))))
         return Written()
 
-    def _unconverted_columns(self, chunks: Iterable[bytes]) -> set[Column]:
+    def _survey(self, chunks: Iterable[bytes]) -> tuple[dict[Column, str], set[Column]]:
+        """Each typed column's key in `_TYPES`, and the columns with values that did not convert."""
         typed = [(index, column) for index, column in enumerate(self.columns, 1) if column.type in _TYPES]
-        return {
-            column
-            for row in (self.rows_in(chunks) if typed else ())
-            for index, column in typed
-            for value in (row[index] or () if column.many else [row[index]])
-            if _leftover(value, column) is not None
-        }
+        seen: dict[Column, set[str]] = {column: set() for _, column in typed}
+        for row in self.rows_in(chunks) if typed else ():
+            for index, column in typed:
+                for value in row[index] or () if column.many else [row[index]]:
+                    if value is not None:
+                        seen[column].add(_kind_of(value, column))
+        kinds = {column: _common_kind(found - {"text"}) or column.type for column, found in seen.items()}
+        return kinds, {column for column in seen if "text" in seen[column] and kinds[column] != "text"}
 
     def _free_name(self, name: str) -> str:
         return self._free_name(name + "_") if name in self.names else name
+
+
+def _kind_of(value: Any, column: Column) -> str:
+    typed = _TYPES[column.type][1](value)
+    if isinstance(typed, datetime):
+        return "instant" if typed.tzinfo else "time"
+    return "text" if typed is None else column.type
+
+
+def _common_kind(kinds: set[str]) -> str | None:
+    """No type holds times with a zone beside those without, so such a column is ISO 8601 text."""
+    if len(kinds) > 1:
+        return "text" if "instant" in kinds else "time"
+    return next(iter(kinds), None)
 
 
 def _leftover(value: Any, column: Column) -> str | None:

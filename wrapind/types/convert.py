@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-from wrapind.matching.outcome import Column, Outcome
+from wrapind.matching.outcome import Column, Outcome, Row
 from wrapind.pages.page import Page
 from wrapind.rules.model import DateOrder, DecimalMark, Spec, ValueType
-from wrapind.types.dates import to_date
+from wrapind.types.dates import date_form, month_words, to_date
+from wrapind.types.forms import Form, MaskedForms, convert_column, in_order
+from wrapind.types.languages import common_language, months_named
 from wrapind.types.links import Links
-from wrapind.types.numbers import NotConverted, to_integer, to_number, to_price
+from wrapind.types.numbers import NotConverted, number_form, to_amount
 
 CURRENCY_SUFFIX = "_currency"
 
@@ -22,16 +25,16 @@ class Converted(NamedTuple):
     """Why the value is still its text."""
 
 
-@lru_cache(maxsize=2**14)
-def convert_text(text: str, kind: ValueType, order: DateOrder | None, mark: DecimalMark | None) -> Converted:
+@lru_cache(maxsize=2**12)
+def convert_text(
+    text: str, kind: ValueType, order: DateOrder | None, mark: DecimalMark | None, language: str | None = None
+) -> Converted:
     """One value of any type but `url`, which needs its page."""
     try:
-        if kind == "price":
-            return Converted(*to_price(text, mark))
         if kind == "date":
-            return Converted(to_date(text, order))
-        if kind in ("integer", "number"):
-            return Converted((to_integer if kind == "integer" else to_number)(text, mark))
+            return Converted(to_date(text, order, language))
+        if kind in ("integer", "number", "price"):
+            return Converted(*to_amount(text, kind, mark))
     except NotConverted as error:
         return Converted(text, fault=str(error))
     return Converted(text)
@@ -53,32 +56,79 @@ class Converter:
             if field.type == "price" and (name + CURRENCY_SUFFIX).casefold() not in taken:
                 self._currencies[name] = name + CURRENCY_SUFFIX
                 self.columns.append(Column(self._currencies[name], many=field.many))
+        self._blank = dict.fromkeys(column.name for column in self.columns)
+        self._forms = {
+            "date": MaskedForms(partial(date_form, spec.date_order, spec.language), False),
+            **{
+                kind: MaskedForms(partial(number_form, kind, spec.decimal_mark), True)
+                for kind in ("integer", "number", "price")
+            },
+        }
 
     def convert(self, outcome: Outcome, page: Page) -> None:
         """Changes the outcome's rows and notes. Its spans stay text."""
-        links = Links(page, self.spec)
-        for name, field in self._typed.items():
-            faults: list[Converted] = []
-            for row in outcome.rows:
-                if not (found := row.get(name)):
-                    continue
-                many = isinstance(found, list)
-                values = [self._value(text, field.type, links) for text in (found if many else [found])]
-                faults += [value for value in values if value.fault]
-                row[name] = [value.value for value in values] if many else values[0].value
-                if column := self._currencies.get(name):
-                    row[column] = [value.currency for value in values] if many else values[0].currency
-            if faults:
-                others = f" (and so do {len(faults) - 1} more)" if len(faults) > 1 else ""
-                text, _, fault = faults[0]
-                outcome.notes.append(f"{name}: {shortened(text)} stays text{others}, as it {fault}")
         if self._currencies:
-            outcome.rows = [{name: row.get(name) for name, _, _ in self.columns} for row in outcome.rows]
+            outcome.rows = in_order(outcome.rows, self._blank)
+        links = None
+        for name, field in self._typed.items():
+            if field.type == "url":
+                links = links or Links(page, self.spec)
+                forms: Form = links.form()
+            else:
+                forms = self._forms[field.type]
+            texts = [row[name] for row in outcome.rows] if field.type == "date" else []
+            if rows := convert_column(outcome.rows, name, self._currencies.get(name), forms):
+                if links and field.type == "url":
+                    convert: Callable[[str], Converted] = partial(_link, links)
+                else:
+                    convert = self._one_by_one(field.type, page, texts)
+                outcome.notes += self._convert_rest(rows, name, convert)
 
-    def _value(self, text: str, kind: ValueType, links: Links) -> Converted:
-        if kind != "url":
-            return convert_text(text, kind, self.spec.date_order, self.spec.decimal_mark)
-        try:
-            return Converted(links.absolute(text))
-        except NotConverted as error:
-            return Converted(text, fault=str(error))
+    def _one_by_one(self, kind: ValueType, page: Page, cells: list[Any]) -> Callable[[str], Converted]:
+        spec = self.spec
+        language = spec.language
+        if kind == "date" and not language:
+            language = site_language([text for cell in cells if cell for text in _listed(cell)], [page])
+        return lambda text: convert_text(text, kind, spec.date_order, spec.decimal_mark, language)
+
+    def _convert_rest(self, rows: list[Row], name: str, convert: Callable[[str], Converted]) -> list[str]:
+        """The cells that no form could read, and a note if some stay text."""
+        faults: list[Converted] = []
+        for row in rows:
+            many = isinstance(row[name], list)
+            values = list(map(convert, _listed(row[name])))
+            faults += [value for value in values if value.fault]
+            row[name] = [value.value for value in values] if many else values[0].value
+            if column := self._currencies.get(name):
+                row[column] = [value.currency for value in values] if many else values[0].currency
+        others = f" (and so do {len(faults) - 1} more)" if len(faults) > 1 else ""
+        return [
+            f"{name}: {shortened(text)} stays text{others}, as it {fault}" for text, _, fault in faults[:1]
+        ]
+
+
+def site_language(dates: Iterable[str], pages: list[Page]) -> str | None:
+    """What settles a month's name that means two months: the other names, or else the pages' `lang`."""
+    words = month_words(dates)
+    if not any(len(set(months_named(word, None).values())) > 1 for word in words):
+        return None
+    stated = {page_language(page) for page in pages}
+    return common_language(words) or (stated.pop() if len(stated) == 1 else None)
+
+
+def page_language(page: Page) -> str | None:
+    from turbohtml import parse
+
+    root = parse(page.utf8()[:4096]).find("html")
+    return str((root and root.attrs.get("lang")) or "").lower().partition("-")[0] or None
+
+
+def _link(links: Links, text: str) -> Converted:
+    try:
+        return Converted(links.absolute(text))
+    except NotConverted as error:
+        return Converted(text, fault=str(error))
+
+
+def _listed(cell: Any) -> list[str]:
+    return cell if isinstance(cell, list) else [cell]

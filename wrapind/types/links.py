@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import re
 from functools import cached_property
-from urllib.parse import urljoin
 
+from wrapind.pages import encoding
 from wrapind.pages.page import Page
 from wrapind.pages.syntax import NAME_END, REST_OF_TAG
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text
 from wrapind.rules.model import Spec
+from wrapind.types.forms import LinkForm
 from wrapind.types.numbers import NotConverted
+from wrapind.types.urls import resolve
 
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _WEB = re.compile(r"https?://[^/\s]", re.IGNORECASE)
@@ -31,19 +33,38 @@ class Links:
     def absolute(self, link: str) -> str:
         if link[:11].lower() == "javascript:":
             raise NotConverted("is a script, not an address")
-        if _SCHEME.match(link):
-            return link
-        if not self._base:
+        is_relative = not _SCHEME.match(link)
+        if is_relative and not self._base:
             raise NotConverted(
                 "is relative, and the page does not say where it came from; "
                 "give `induce` --base-url, or set `base_url` in the wrapper"
             )
         if _SAVED_COPY.match(link) and self._saved_from:
             raise NotConverted("names a copy that a browser saved; save the page as HTML only")
-        try:
-            return urljoin(self._base, link)
-        except ValueError:
-            raise NotConverted("is not an address") from None
+        base = None if _WEB.match(link) else self._base
+        if address := resolve(base, link, "utf-8" if link.isascii() else self._encoding):
+            return address
+        raise NotConverted("is not an address")
+
+    def form(self) -> LinkForm:
+        return LinkForm(self._prefix)
+
+    def _prefix(self, lead: str) -> str | None:
+        if lead == "./" and self._saved_from:  # the link may name a saved copy
+            return None
+        base = None if _WEB.match(lead) else self._base
+        return resolve(base, lead) if _WEB.match(base or lead) else None
+
+    @cached_property
+    def _encoding(self) -> str:
+        content = self.page.content
+        if (
+            isinstance(content, bytes)
+            and content.isascii()
+            and not (self.spec.encoding or self.page.encoding)
+        ):
+            return (encoding.declared(content) or encoding.UTF8).name  # its letters are written as entities
+        return self.page.charset(self.spec.encoding).name
 
     @cached_property
     def _tape(self) -> Tape:
@@ -62,10 +83,7 @@ class Links:
         address = self.page.url or self.spec.base_url or self._own_address()
         if address and not _SCHEME.match(address):
             return None
-        try:
-            return urljoin(address, declared) if address else None
-        except ValueError:
-            return None
+        return address and (resolve(address, declared) or resolve(None, address))
 
     def _own_address(self) -> str | None:
         claims = (

@@ -6,7 +6,8 @@ import re
 from decimal import Decimal
 from typing import NamedTuple
 
-from wrapind.rules.model import DecimalMark
+from wrapind.rules.model import DecimalMark, ValueType
+from wrapind.types.forms import Form, NumberForm
 from wrapind.types.words import currency_in, stranger_by_number
 
 
@@ -38,6 +39,7 @@ LONGEST = 200
 _PLAIN = str.maketrans("，．٫٬’−–\u00a0\u202f\u2009", ",..,'--   ")
 _NUMERAL = re.compile(r"(?:(?<![\w.,])[.,])?\d+(?:[.,']\d+| \d{3}(?!\d))*(?:[eE][-+]?\d{1,2}(?!\w))?")
 _SQUARE = re.compile(r"(?<=m)[23]\b|(?<=ft)[23]\b")
+_DIGIT_OF_A_WORD = re.compile(r"(?:m|ft|\d[eE][-+]?)\d")  # m2 and 1e3
 _FRACTION = re.compile("[¼-¾⅐-⅞]")
 _EURO_AS_MARK = re.compile(r"(?<=\d) ?€ ?(\d\d)\b")
 _MINUS = re.compile(r"(?:^|(?<=[\s(:$£€¥₹]))-(?=(?:[A-Z]{0,3}[$£€¥₹] ?)?$)|^-(?= $)")
@@ -113,6 +115,24 @@ def to_price(text: str, mark: DecimalMark | None) -> tuple[float, str | None]:
         raise NotConverted("is a percentage")
     _check_surroundings(found, is_price=True)
     return _real(found, mark), currency_in(found.before, found.after)
+
+
+def to_amount(text: str, kind: ValueType, mark: DecimalMark | None) -> tuple[float, str | None]:
+    if kind == "price":
+        return to_price(text, mark)
+    return (to_integer if kind == "integer" else to_number)(text, mark), None
+
+
+def number_form(kind: ValueType, mark: DecimalMark | None, mask: str) -> Form:
+    """How to read the texts with this mask, going by what the mask itself is worth."""
+    digits = "".join(filter(str.isdecimal, mask))
+    if not 0 < len(digits) <= 15 or not int(digits) or _DIGIT_OF_A_WORD.search(mask):
+        return Form()
+    try:
+        worth, currency = to_amount(mask, kind, mark)
+    except NotConverted:
+        return Form()
+    return NumberForm(round(int(digits) / worth), kind == "integer", currency)
 
 
 def _check_surroundings(found: Numeral, *, is_price: bool) -> None:

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from datetime import datetime
 from functools import lru_cache
+
+from wrapind.types.languages import is_weekday
 
 
 def _words(text: str) -> frozenset[str]:
@@ -17,7 +18,11 @@ _BEFORE_PRICE = _words(
 _AFTER_PRICE = _words(
     "each ea only pcm pw pa monthly inc incl including ex excl vat gst tax inkl mwst ttc ht iva 税込 税抜"
 )
-_MONEY = _words("us ca au nz hk r euro euros dollar dollars pound pounds yen reais рублей 元")
+_COUNTRIES = "US|CAN|CA|AU|NZ|HK|SG|NT|TW|MX|AR|CL|COL|CO|RD|JP|CN|GB"
+_QUALIFIED = re.compile(rf"\b(?:{_COUNTRIES}|[ACERSU]) ?[$£¥]|[$£¥] ?(?:{_COUNTRIES})\b")
+"""A sign that many countries use, and the letters that say whose it is."""
+_COUNTRY = re.compile(rf"\b(?:{_COUNTRIES})\b")
+_MONEY = re.compile(rf"\b(?:(?:{_COUNTRIES}) )?(?i:euros?|dollars?|pounds?|yen|reais|рублей)\b|\bR\b|元")
 """What price-parser does not take for a currency."""
 _BEFORE_NUMBER = _words("no nr № sku id page rank rated rating score qty quantity age year # ★")
 _UNITS = _words(
@@ -54,14 +59,25 @@ _DATE_TOKEN = re.compile(r"[^\s.,:()|/@\u200e\u200f]+")
 @lru_cache(maxsize=1024)
 def currency_in(before: str, after: str) -> str | None:
     """The currency beside a number, as the page writes it."""
+    around = f"{before} 1 {after}"
+    symbol = _symbol_in(around)
+    if symbol and re.fullmatch("[A-Z]{3}", symbol):
+        return symbol
+    if qualified := _QUALIFIED.search(around):
+        return qualified[0]
+    if symbol in ("$", "£", "¥") and (country := _COUNTRY.search(around)):
+        return f"{symbol} {country[0]}" if symbol in before else f"{country[0]} {symbol}"
+    word = _MONEY.search(around)
+    return symbol or (word[0] if word else None)
+
+
+@lru_cache(maxsize=1024)
+def _symbol_in(text: str) -> str | None:
     from price_parser import Price
 
-    around = f"{before} 1 {after}"
-    symbol = Price.fromstring(around).currency
+    symbol = Price.fromstring(text).currency
     # The library also finds short symbols inside ordinary words.
-    if symbol and not re.search(rf"(?<![A-Za-z]){re.escape(symbol)}(?![a-z])|\$", around):
-        return None
-    return symbol or ("元" if "元" in around else None)  # the one common sign that the library lacks
+    return symbol if symbol and re.search(rf"(?<![A-Za-z]){re.escape(symbol)}(?![a-z])|\$", text) else None
 
 
 @lru_cache(maxsize=1024)
@@ -80,8 +96,9 @@ def stranger_by_number(before: str, after: str, *, is_price: bool) -> str | None
 
 def _stranger(text: str, known: frozenset[str]) -> str | None:
     def unknown(text: str) -> list[str]:
-        return [token for token in _TOKEN.findall(text) if token.casefold() not in known | _MONEY]
+        return [token for token in _TOKEN.findall(text) if token.casefold() not in known]
 
+    text = _COUNTRY.sub(" ", _MONEY.sub(" ", _QUALIFIED.sub(" ", text)))
     if unknown(text) and (symbol := currency_in(text, "")):
         text = re.sub(rf"(?<!\w){re.escape(symbol)}(?!\w)", " ", text)
     return next((token for token in unknown(text) if currency_in(token, "") != token), None)
@@ -90,22 +107,10 @@ def _stranger(text: str, known: frozenset[str]) -> str | None:
 def stranger_by_date(before: str, after: str) -> str | None:
     """The first word that is not known to leave the date and its time as they are."""
     # Weekdays are looked up only in front: after a time, CT and PT are zones, not Czech and Polish days.
-    leading = (word for word in _unknown_by_date(before) if not _is_weekday(word.lower()))
+    leading = (word for word in _unknown_by_date(before) if not is_weekday(word))
     return next(leading, None) or next(iter(_unknown_by_date(after)), None)
 
 
 def _unknown_by_date(text: str) -> list[str]:
     words = _DATE_TOKEN.findall(_EASTERN_WEEKDAY.sub(" ", text))
     return [word for word in words if word.casefold() not in _AROUND_DATE]
-
-
-@lru_cache(maxsize=1024)
-def _is_weekday(word: str) -> bool:
-    from dateparser import parse
-
-    # A weekday is read as a day of the past week; a month or a time of day keeps the day of the month.
-    first, second = (
-        parse(word, settings={"RELATIVE_BASE": datetime(2001, 1, day), "PARSERS": ["absolute-time"]})
-        for day in (15, 23)
-    )
-    return bool(first and second and (second - first).days in (7, 14))
