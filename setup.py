@@ -21,7 +21,11 @@ DIRECTIVES = {
 # The functions of `buffers.pxd` are inlined where they are called.
 sources = sorted(p.with_suffix(".py") for p in Path("wrapind").rglob("*.pxd") if p.stem != "buffers")
 extensions = cythonize(
-    [Extension(".".join(p.with_suffix("").parts), [p.as_posix()]) for p in sources if BUILD != "plain"],
+    [
+        Extension(".".join(p.with_suffix("").parts), [p.as_posix()], extra_compile_args=["-g0"])
+        for p in sources
+        if BUILD != "plain"
+    ],
     compiler_directives=DIRECTIVES,
     build_dir="build/cython",
 )

@@ -1,22 +1,36 @@
-from cpython.bytearray cimport PyByteArray_AS_STRING
-from cpython.bytes cimport PyBytes_AS_STRING
+from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DecodeUTF8
+from libc.stdint cimport int64_t
 from libc.string cimport memchr
 
-ctypedef const unsigned char* View
+ctypedef unsigned char* View
+ctypedef int64_t Long
 
 cdef inline View view(bytes owner) noexcept:
     return <View>PyBytes_AS_STRING(owner)
 
-cdef inline unsigned char* writable(bytearray owner) noexcept:
-    return <unsigned char*>PyByteArray_AS_STRING(owner)
+cdef inline bytearray allocate(Py_ssize_t size):
+    return PyByteArray_FromStringAndSize(NULL, size)
 
-cdef inline int* integers(bytearray owner) noexcept:
-    return <int*>PyByteArray_AS_STRING(owner)
+cdef inline View writable(bytearray owner, Py_ssize_t first) noexcept:
+    return <View>PyByteArray_AS_STRING(owner) + first
+
+cdef inline int* integers(bytearray owner, Py_ssize_t first) noexcept:
+    return <int*>PyByteArray_AS_STRING(owner) + first
+
+cdef inline Long* long_integers(bytearray owner) noexcept:
+    return <Long*>PyByteArray_AS_STRING(owner)
+
+cdef inline Long widened(Long number) noexcept:
+    return number
 
 cdef inline int find_byte(View data, int byte, int start, int end) noexcept:
     cdef View found = <View>memchr(data + start, byte, end - start) if start < end else NULL
     return <int>(found - data) if found else end
 
-cdef inline str decode(View data, int start, int end):
-    return PyUnicode_DecodeUTF8(<const char*>data + start, end - start, "replace")
+cdef inline bytes copy(View data, Py_ssize_t start, Py_ssize_t end):
+    return PyBytes_FromStringAndSize(<char*>data + start, end - start)
+
+cdef inline str decode(View data, Py_ssize_t start, Py_ssize_t end):
+    return PyUnicode_DecodeUTF8(<char*>data + start, end - start, "replace")

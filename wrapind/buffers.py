@@ -5,6 +5,8 @@ A view is valid only while its owner lives and keeps its size, and compiled code
 
 from __future__ import annotations
 
+import re
+from functools import cache
 from typing import Any
 
 
@@ -13,20 +15,43 @@ def view(owner: bytes) -> bytes:
     return owner
 
 
-def writable(owner: bytearray) -> bytearray:
-    return owner
+def allocate(size: int) -> bytearray:
+    """Compiled, it is not cleared."""
+    return bytearray(size)
 
 
-def integers(owner: bytearray) -> Any:
-    """The bytes, as 32-bit integers."""
-    return memoryview(owner).cast("i")
+def writable(owner: bytearray, first: int) -> Any:
+    return memoryview(owner)[first:]
 
 
-def find_byte(data: bytes, byte: int, start: int, end: int) -> int:
+def integers(owner: bytearray, first: int) -> Any:
+    """The bytes as 32-bit integers, from this one on."""
+    return memoryview(owner)[4 * first : len(owner) // 4 * 4].cast("i")
+
+
+def long_integers(owner: bytearray) -> Any:
+    return memoryview(owner).cast("q")
+
+
+def widened(number: int) -> int:
+    """As 64 bits, so that it can be shifted."""
+    return number
+
+
+@cache
+def _pattern(byte: int) -> re.Pattern[bytes]:
+    return re.compile(re.escape(bytes([byte])))  # a memoryview has no `find`
+
+
+def find_byte(data: bytes | bytearray, byte: int, start: int, end: int) -> int:
     """Where the byte first stands from `start` on, or else `end`."""
-    found = data.find(byte, start, end)
-    return end if found < 0 else found
+    found = _pattern(byte).search(data, start, end) if start < end else None
+    return found.start() if found else end
+
+
+def copy(data: bytes, start: int, end: int) -> bytes:
+    return bytes(data[start:end])
 
 
 def decode(data: bytes | bytearray, start: int, end: int) -> str:
-    return data[start:end].decode(errors="replace")
+    return str(data[start:end], errors="replace")

@@ -4,7 +4,6 @@ import pytest
 
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES
-from wrapind.pages.tape import _AHEAD
 
 TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>1</td><td>2</td></tr></table>"
 
@@ -97,7 +96,7 @@ def test_a_decoy_is_seen_wherever_it_lies_in_the_last_record(written, decoy):
 @pytest.mark.parametrize("name", ["textarea", "script", "noframes"])
 def test_a_decoy_is_seen_however_far_it_lies_from_the_last_value(written, name):
     wrapper = written("fields: {first: {left: <i>}, second: {left: <b>}}")
-    for size in range(_AHEAD - 40, _AHEAD + 10):
+    for size in range(4060, 4110):
         page = f"<i>a</i>{'x' * size}<{name}><b>no</b></{name}><b>b</b>"
         assert wrapper.extract(page) == [{"first": "a", "second": "b"}]
 
@@ -105,7 +104,7 @@ def test_a_decoy_is_seen_however_far_it_lies_from_the_last_value(written, name):
 @pytest.mark.parametrize(("ending", "last"), [("", []), ("<textarea><b>no</b></textarea><b>z</b>", ["z"])])
 def test_quoted_openers_hide_nothing_whether_or_not_an_end_comes(written, ending, last):
     wrapper = written("fields: {v: {left: <b>, many: true}}")
-    page = f'<a title="<textarea">{"x" * _AHEAD}</a><b>a</b>' * 5 + ending
+    page = f'<a title="<textarea">{"x" * 9000}</a><b>a</b>' * 5 + ending
     assert wrapper.extract(page) == [{"v": ["a"] * 5 + last}]
 
 

@@ -130,7 +130,7 @@ def test_no_bytes_crash_the_tokenizer_or_the_matcher(written, data):
 
 @quickly
 @given(st.lists(soup, min_size=4, max_size=7))
-def test_matching_in_bulk_changes_no_value(written, records):
+def test_asking_for_places_changes_no_value(written, records):
     data = b"".join(b"<li>" + record for record in records)
     matcher = written(RULES)._matcher
     one_by_one = [

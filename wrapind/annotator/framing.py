@@ -17,7 +17,6 @@ from wrapind.annotator.assets import Assets
 from wrapind.labels.locate import locator_of
 from wrapind.matching.places import character_offsets
 from wrapind.pages.page import Page
-from wrapind.pages.syntax import NOT_A_TAG
 from wrapind.pages.tree import END, SCRIPT, START, TEXT, Token
 
 View: TypeAlias = Literal["auto", "saved", "plain", "remote"]
@@ -33,7 +32,7 @@ _DROPPED_ATTRIBUTES = re.compile(
     r"|autofocus|autoplay|contenteditable|accesskey|disabled|data-wrapind.*"
 )
 _NAME = re.compile(r"[a-z][a-z0-9:_.-]*")
-_DOCTYPE = re.compile(rb"<!doctype[\w\s\"'/:.-]*>")
+_DOCTYPE = re.compile(rb"<!doctype[\w\s\"'/:.-]*>", re.IGNORECASE)
 # What takes another number of UTF-16 units in the browser than of characters in the source.
 _UNEVEN = r"\r\n?|[\0\ufdd0\ufdd1\U00010000-\U0010ffff]"
 _RUNS = {
@@ -97,13 +96,13 @@ class _Framer:
 
     def pieces(self, sibling: Page | None) -> Iterator[str]:
         data = self.tape.data
-        if doctype := _DOCTYPE.search(self.tape.folded, 0, 4096):
+        if doctype := _DOCTYPE.search(data, 0, 4096):
             yield doctype[0].decode()
         start = self._start_of_data(sibling) if sibling and self.view == "plain" else 0
         yield f'<html data-wrapind-view="{self.view}" data-wrapind-start="{start}">'
         position = 0
         for token in self.tree.tokens:
-            yield escape(NOT_A_TAG.sub(b"", data[position : token.start]).decode(errors="replace"))
+            yield escape(self.tape.spaces(position, token.start))
             position = token.end
             if token.kind in (START, END):
                 yield self._tag(token)

@@ -10,7 +10,6 @@ from wrapind.errors import WrapindError
 from wrapind.labels.locate import locator_of
 from wrapind.matching.places import character_offsets
 from wrapind.pages.page import Page
-from wrapind.pages.syntax import TAG
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, text_places, visible_text
 from wrapind.pages.tree import SCRIPT
@@ -45,20 +44,18 @@ def _text(source: str, start: int, end: int, is_plain: bool) -> list[Offer]:
         text = stretch.strip()
         return [Offer("text", text, (start, start + len(text)))] if text else []
     data = stretch.encode(errors="replace")
-    starts, ends = text_places(data)
+    starts, ends = text_places(tape := Tape(data), 0, len(data))
     return (
-        [Offer("text", visible_text(data), _characters(data, starts[0], ends[-1], start))] if starts else []
+        [Offer("text", visible_text(tape), _characters(data, starts[0], ends[-1], start))] if starts else []
     )
 
 
 def _attributes(tag: str, offset: int) -> list[Offer]:
     tape = Tape(tag.encode(errors="replace"))
-    found = TAG.match(tape.folded)
     return [
         Offer(_KNOWN.get(name, name), text, _characters(tape.data, start, end, offset))
-        for raw_name, start, end in (tape.attributes(found.end(2), found.end()) if found else ())
-        if (text := attribute_text(tape.data[start:end]))
-        and (name := raw_name.decode(errors="replace")) not in _NEVER_DATA
+        for name, start, end in tape.attributes(tape.tag_at(0))
+        if (text := attribute_text(tape, start, end)) and name not in _NEVER_DATA
     ]
 
 

@@ -152,10 +152,12 @@ def _is_the_content(survey: Survey, listing: Listing) -> bool:
     facts = len({tuple(column.values.items()) for column in steady})
     seen = [column for column in steady if column.slot.node.name != "title"]
     has_prose = any(median(len(values[0]) for values in column.values.values()) > 200 for column in seen)
-    is_paged = 2 * sum(bool(_PAGING.search(sample.tape.folded)) for sample in survey.samples[:6]) > pages
+    is_paged = (
+        2 * sum(bool(_PAGING.search(sample.tape.data.lower())) for sample in survey.samples[:6]) > pages
+    )
     needed = 0.42 + 0.02 * max(facts - 4, 0) - 0.1 * (facts < 4) + 0.15 * has_prose
     if is_paged and not has_prose:
-        is_searched = any(_RESULTS.search(sample.tape.folded) for sample in survey.samples[:2])
+        is_searched = any(_RESULTS.search(sample.tape.data.lower()) for sample in survey.samples[:2])
         needed = min(needed - 0.2, 0.35 if is_searched else 1)
     return listing.merit >= needed
 

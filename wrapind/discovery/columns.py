@@ -126,7 +126,7 @@ def _cells(slot: Slot, units: list[Unit]) -> Iterator[tuple[str | None, Cells]]:
     if _is_one_text(slot):
         texts: Cells = defaultdict(list)
         for record, node in members:
-            found = node.whole(units[record].sample.tape.data)
+            found = node.whole(units[record].sample.tape)
             if found and (len(found.value) > 2 or any(map(str.isalnum, found.value))):
                 texts[record].append(found)
         yield None, dict(texts)

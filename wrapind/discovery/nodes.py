@@ -9,20 +9,20 @@ from typing import Any
 
 from wrapind.matching.embedded import json_at, json_text
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_SCRIPT, Found
-from wrapind.pages.nesting import FORMATTING
-from wrapind.pages.syntax import BLOCKS
+from wrapind.pages.elements import BLOCKS, FORMATTING
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, plain_text, visible_text
 from wrapind.pages.tree import END, SCRIPT, START, TEXT, Element, Token, Tree
 
 RUN = "~"
 """The name of a node that we make, to hold siblings that belong together."""
-BLOCK_NAMES = frozenset(name.decode() for name in BLOCKS)
+BLOCK_NAMES = BLOCKS
 MAX_DEPTH = 100
 """What is nested deeper is treated as if it stood at this depth."""
 _MOST_JSON_NODES = 6000
 _IGNORED = {"svg", "select", "style", "template", "iframe", "textarea", "link", "noembed", "map"}
 _TRANSPARENT = {"html", "head", "body", "tbody", "wbr", "nobr", "noscript"}
-_FORMATTING = frozenset(name.decode() for name in FORMATTING)
+_FORMATTING = FORMATTING
 _NAMING = (
     "itemprop",
     "property",
@@ -88,12 +88,12 @@ class Node:
             yield node
             waiting += reversed(node.children)
 
-    def whole(self, data: bytes) -> Found | None:
+    def whole(self, tape: Tape) -> Found | None:
         """All its text as one value."""
         if len(self.texts) < 2:
             return self.texts[0] if self.texts else None
         start, end = self.texts[0].start, self.texts[-1].end
-        return None if self.texts[0].kind == IN_SCRIPT else Found(visible_text(data[start:end]), start, end)
+        return None if self.texts[0].kind == IN_SCRIPT else Found(visible_text(tape, start, end), start, end)
 
 
 def run_of(nodes: list[Node]) -> Node:
@@ -117,7 +117,7 @@ def page_nodes(tree: Tree) -> Node:
     for token in tree.tokens:
         element = token.element
         if token.kind == TEXT and (holder := holders.get(element)):
-            _add_text(holder, token, tree.tape.data, element.name == "pre")
+            _add_text(holder, token, tree.tape, element.name == "pre")
         elif token.kind == START and (holder := holders.get(element.parent)) and element.name not in _IGNORED:
             holders[element] = holder
             if element.name not in _TRANSPARENT and element.name != "script":
@@ -135,13 +135,13 @@ def _is_left_open(tree: Tree, element: Element) -> bool:
     return not closer or closer.kind != END or closer.element is not element
 
 
-def _add_text(holder: Node, token: Token, data: bytes, has_lines: bool) -> None:
+def _add_text(holder: Node, token: Token, tape: Tape, has_lines: bool) -> None:
     """Preformatted text is cut into lines, and those into columns at wide gaps."""
-    pieces = _PREFORMATTED.finditer(data, token.start, token.end) if has_lines else None
+    pieces = _PREFORMATTED.finditer(tape.data, token.start, token.end) if has_lines else None
     for start, end in (piece.span() for piece in pieces) if pieces else [(token.start, token.end)]:
-        if data[start:end] == b"\n":
+        if tape.data[start:end] == b"\n":
             holder.add(Node("br", start, start))
-        elif text := plain_text(data[start:end]):
+        elif text := plain_text(tape, start, end):
             holder.add(Node("", start, end, Found(text, start, end)))
 
 
@@ -152,7 +152,7 @@ def _element_node(tree: Tree, element: Element) -> Node:
     roles = {}
     for name, start, end in tree.attribute_spans(element):
         if name in _CONTENT or name == "class" or name in _NAMING:
-            text = attribute_text(tree.tape.data[start:end])
+            text = attribute_text(tree.tape, start, end)
             if name in _NAMING:
                 roles[name] = _DIGITS.sub("", text)
             elif name == "class":

@@ -83,7 +83,7 @@ def _marked_up(locator: Locator, first: Spot, second: Spot) -> list[_Item]:
     def gap(index: int) -> list[str]:
         """What stands between two items. A caption or a line break there ends the run."""
         tokens = tree.tokens[found[index][1].stop : found[index + 1][1].start]
-        return [t.name or visible_text(locator.data[t.start : t.end]) for t in tokens]
+        return [t.name or visible_text(tree.tape, t.start, t.end) for t in tokens]
 
     low, high = chosen
     usual = gap(low)
@@ -124,7 +124,6 @@ def _alike(
     tree: Tree, parent: Element, shape: list[tuple[str, set[str]]], attribute: str | None
 ) -> Iterator[tuple[_Item, range]]:
     """Each value at the end of such a path, with the tokens of the parent's child that holds it."""
-    data = tree.tape.data
     for index in range(parent.first + 1, parent.last):
         token = tree.tokens[index]
         element = token.element
@@ -140,7 +139,7 @@ def _alike(
         else:
             spans = [(element.inner_start, element.inner_end) if shape else (token.start, token.end)]
         for start, end in spans[:1]:
-            if text := (attribute_text if attribute else visible_text)(data[start:end]):
+            if text := (attribute_text if attribute else visible_text)(tree.tape, start, end):
                 yield _Item(text, start, end), _tokens_of(tree, path[0]) if path else range(index, index + 1)
 
 

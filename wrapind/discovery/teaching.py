@@ -92,13 +92,13 @@ class Teacher:
     def _place_records(self, sample: Sample) -> None:
         assert self.draft.frame
         scopes = self.draft.frame.scopes(sample)
-        starts = [scope[0] for scope in scopes]
+        starts = [scope.start for scope in scopes]
         indexes = [index for index, unit in enumerate(self.reading.units) if unit.sample is sample]
         for number, index in enumerate(indexes):
             texts = self.reading.units[index].node.texts
             middle = texts[len(texts) // 2]
             place = number if middle.kind == IN_SCRIPT else bisect_right(starts, middle.start) - 1
-            if 0 <= place < len(scopes) and middle.start < scopes[place][1]:
+            if 0 <= place < len(scopes) and middle.start < scopes[place].end:
                 self.contexts[index] = Context(sample, scopes[place])
 
     def teach(self, column: Column, name: str) -> bool:
@@ -163,7 +163,12 @@ class Teacher:
 def _lacks(context: Context, column: Column, is_list: bool) -> bool:
     """A page may hold the field where the alignment did not see it, but hardly without its label."""
     if column.label:
-        return context.sample.tape.data.find(column.label.strip(":： ").encode(), *context.scope[:2]) < 0
+        return (
+            context.sample.tape.data.find(
+                column.label.strip(":： ").encode(), context.scope.start, context.scope.end
+            )
+            < 0
+        )
     return is_list and not column.whole
 
 

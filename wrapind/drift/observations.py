@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from wrapind.drift.surroundings import label_of, prefix_of, unit_after
 from wrapind.matching.fields import Found
 from wrapind.matching.records import PageMatcher, Record
-from wrapind.matching.scopes import Scope, whole
+from wrapind.matching.scopes import Scope, stretch, whole
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 
@@ -42,13 +41,13 @@ class Sight:
 
     def floor(self, name: str, scope: Scope) -> int:
         """How far back a value's label may stand."""
-        return 0 if self.matcher.spec.fields[name].level or not self.matcher.cutter else scope[0]
+        return 0 if self.matcher.spec.fields[name].level or not self.matcher.spec.record else scope.start
 
     def place(self, name: str, scope: Scope, found: Found) -> Place:
         floor = min(self.floor(name, scope), found.start)
-        limit = scope[1] if scope[0] <= found.start < scope[1] else len(self.tape.data)
+        limit = scope.end if scope.start <= found.start < scope.end else len(self.tape.data)
         return Place(
-            label_of(self.tape, found, floor, bool(self.matcher.cutter)),
+            label_of(self.tape, found, floor, bool(self.matcher.spec.record)),
             unit_after(self.tape, found, limit),
             self._matches(name, scope, found),
         )
@@ -68,12 +67,12 @@ class Sight:
         rule = field.rules[0]
         if not rule.left or rule.rule.region:
             return None
-        start = scope[0] if rule.rule.nth else max(self.tape.folded.rfind(b"<", 0, found.start), 0)
-        if rule.rule.nth or self.matcher.cutter:
-            others = list(islice(rule.every(self.tape, scope), _MOST_MATCHES))
+        start = scope.start if rule.rule.nth else max(self.tape.data.rfind(b"<", 0, found.start), 0)
+        if rule.rule.nth or self.matcher.spec.record:
+            others = rule.every(self.tape, scope, _MOST_MATCHES)
         else:
-            nearby = (start, min(found.end + _NEARBY, scope[1]), None)
-            others = [found, *islice(rule.every(self.tape, nearby), _MOST_MATCHES)]
+            nearby = stretch(self.tape, start, min(found.end + _NEARBY, scope.end))
+            others = [found, *rule.every(self.tape, nearby, _MOST_MATCHES)]
         return len(others) if rule.rule.nth else len({other.value for other in others})
 
     def count_on_page(self, name: str) -> int | None:
@@ -83,6 +82,5 @@ class Sight:
             return None
         rule, page = field.rules[0], whole(self.tape)
         if rule.region:
-            regions = rule.region.find(self.tape, 0, page[1])
-            return sum(1 for _ in regions)
+            return len(rule.region.find(self.tape, page, page.end))
         return sum(1 for found in rule.every(self.tape, page) if found.value)

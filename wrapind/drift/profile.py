@@ -36,10 +36,11 @@ def page_profile(matcher: PageMatcher, pages: Sequence[Page]) -> Profile | None:
         return None
     counts = [len(sight.records) for sight in sights]
     fields = {name: _field_profile(name, sights) for name in _in_page_order(sights)}
-    always = [name for name in matcher.own if fields[name].filled == 1 and not fields[name].several]
+    own = [name for name, field in matcher.spec.fields.items() if not field.level] or list(fields)
+    always = [name for name in own if fields[name].filled == 1 and not fields[name].several]
     counters = (
         name
-        for name in (always if matcher.cutter else ())
+        for name in (always if matcher.spec.record else ())
         if all(sight.count_on_page(name) == len(sight.records) for sight in evenly(sights, 8))
     )
     return Profile(

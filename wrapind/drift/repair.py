@@ -142,7 +142,7 @@ class _Repairer:
     def _is_content(self, sample: Sample) -> bool:
         """An article may well have "error" in its title, but then it has more to say than an error page."""
         is_foreign = likely_cause(sample.tape, False, False).startswith(FOREIGN_CAUSES)
-        is_brief = is_foreign and len(visible_text(sample.tape.data)) < _BRIEF
+        is_brief = is_foreign and len(visible_text(sample.tape)) < _BRIEF
         return bool(self.records[sample]) or not is_brief
 
     def _is_healthy(self, sample: Sample) -> bool:

@@ -1,33 +1,28 @@
-"""What stands around a value: its label, its unit and the words of its markup. Nothing here parses a page."""
+"""What stands around a value: its label, its unit and the words of its markup."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import count, islice, takewhile
 
+from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_SCRIPT, IN_TEXT, Found
 from wrapind.matching.places import byte_span
+from wrapind.pages.elements import BLOCKS, STRIKING
 from wrapind.pages.tables import Grid, grid_around
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import plain_text, visible_text
+from wrapind.pages.tree import END, START, TEXT, Token, Tree, tree_of
 
 _REACH = 600
 _LONGEST_LABEL = 40
-_TEXT_RUN = re.compile(rb">([^<>]*[^<>\s][^<>]*)(?=<|\Z)")
-_HEADING_END = re.compile(rb"</(?:th|dt|label)\b")
-_ROW_BREAK = re.compile(rb"<(?:tr|li)\b")
 _GROUPED = re.compile(r"(?<![\d,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,]*\d)")
 _UNIT = re.compile(r"\s*([^\W\d_]{2,20})")
-_NAMING = re.compile(
-    rb"""\b(?:class|id|itemprop|property|name|rel|aria-label|data-[\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))"""
-)
-_START_TAG = re.compile(rb"<([a-zA-Z][^\s/>]*)([^>]*)")
+_NAMING = ("class", "id", "itemprop", "property", "name", "rel", "aria-label")
 _WORD = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{3,}|[^\x00-\x7f\W\d]{2,}")
-_STRIKING = re.compile(rb"<(?:del|s|strike)(?:\s[^<>]*)?>|line-through[^<>]*>")
-_STRUCK = re.compile(rb"(?:%b)(?:[^<]|<[^/])*\Z" % _STRIKING.pattern)
-_BLOCK_EDGE = re.compile(rb"</?(?:t[dhr]|li|[uo]l|div|p|br|h\d|d[dlt]|article|section|header|nav|main)\b")
-_TELLING_TAGS = (b"h1", b"h2", b"h3", b"time", b"title", b"img", b"cite", b"address")
+_TELLING_TAGS = ("h1", "h2", "h3", "time", "title", "img", "cite", "address")
+_STANDS_OUT = re.compile("head|bold|sort|bgcolor", re.IGNORECASE)
 
 
 def words_of(text: str) -> list[str]:
@@ -43,11 +38,28 @@ def _unicode_words(text: str) -> Iterator[str]:
         yield from _WORD.findall(word) if word.isascii() else [word]
 
 
+def texts_before(tree: Tree, position: int, floor: int) -> Iterator[tuple[str, list[Token]]]:
+    """The texts that start from `floor` on, nearest first, each with the tags between it and the position."""
+    between: list[Token] = []
+    for index in range(tree.index_at(position - 1), max(tree.index_at(floor - 1), -1), -1):
+        token = tree.tokens[index]
+        if token.kind != TEXT:
+            between.append(token)
+        elif text := plain_text(tree.tape, token.start, min(token.end, position)):
+            yield text, between
+
+
+def texts_after(tree: Tree, position: int, limit: int) -> Iterator[str]:
+    for token in tree.tokens[max(tree.index_at(position), 0) : tree.index_at(limit) + 1]:
+        if token.kind == TEXT and (text := plain_text(tree.tape, max(token.start, position), token.end)):
+            yield text
+
+
 def _own_text(tape: Tape, found: Found) -> tuple[str, str]:
     """What comes before and after the value in the text that it was cut from."""
     if found.kind != IN_TEXT or found.end - found.start > 4 * _REACH:
         return "", ""
-    text = visible_text(tape.data[found.start : found.end])
+    text = visible_text(tape, found.start, found.end)
     return text[: found.offset].strip(), text[found.offset + len(found.value) :]
 
 
@@ -55,15 +67,12 @@ def text_before(tape: Tape, found: Found, floor: int = 0) -> tuple[str, bool]:
     """The nearest text before the value, and whether it is set off as a label."""
     text, is_heading = _own_text(tape, found)[0], False
     if not text and found.kind == IN_TEXT:
-        start = max(found.start - _REACH, floor)
-        for run in reversed(list(_TEXT_RUN.finditer(tape.folded, start, found.start))):
-            if b"\x01" in run[1]:
-                continue
-            text = plain_text(tape.data[run.start(1) : run.end(1)]) + text
+        for run, between in texts_before(tree_of(tape), found.start, max(found.start - _REACH, floor)):
+            text = run + text
             if any(map(str.isalnum, text)):
-                between = tape.folded[run.end(1) : found.start]
-                is_heading = bool(_HEADING_END.search(between))
-                if _ROW_BREAK.search(between) and not (b"<ul" in between or b"<ol" in between):
+                is_heading = any(tag.kind == END and tag.name in ("th", "dt", "label") for tag in between)
+                opened = {tag.name for tag in between if tag.kind == START}
+                if opened & {"tr", "li"} and not opened & {"ul", "ol"}:
                     return "", False
                 break
     is_label = is_heading or text.endswith((":", "："))
@@ -72,10 +81,13 @@ def text_before(tape: Tape, found: Found, floor: int = 0) -> tuple[str, bool]:
 
 def is_struck(tape: Tape, found: Found) -> bool:
     """Crossed out, as an old price is."""
-    if found.kind != IN_TEXT or not _STRIKING.search(tape.folded, max(found.start - 250, 0), found.end):
+    if found.kind != IN_TEXT:
         return False
     start = (byte_span(tape, found) or (found.start,))[0]
-    return bool(_STRUCK.search(tape.folded, max(start - 250, 0), start))
+    holders = takewhile(
+        lambda holder: holder.start > start - 250, tree_of(tape).around(start, start + 1).lineage()
+    )
+    return any(e.name in STRIKING or b"line-through" in tape.data[e.start : e.inner_start] for e in holders)
 
 
 def prefix_of(tape: Tape, found: Found, floor: int) -> str | None:
@@ -85,8 +97,8 @@ def prefix_of(tape: Tape, found: Found, floor: int) -> str | None:
         return None
     if is_label or _own_text(tape, found)[0]:
         return text
-    runs = list(_TEXT_RUN.finditer(tape.folded, max(found.start - _REACH, floor), found.start))
-    return text if runs and not _BLOCK_EDGE.search(tape.folded, runs[-1].end(), found.start) else None
+    nearest = next(texts_before(tree_of(tape), found.start, max(found.start - _REACH, floor)), None)
+    return text if nearest and not any(tag.name in BLOCKS for tag in nearest[1]) else None
 
 
 def unit_after(tape: Tape, found: Found, limit: int) -> str | None:
@@ -95,8 +107,9 @@ def unit_after(tape: Tape, found: Found, limit: int) -> str | None:
         return None
     text = _own_text(tape, found)[1]
     if not text.strip():
-        source = tape.data[found.end : min(found.end + 120, limit)]
-        text = visible_text(re.split(rb"(?i)</?(?:t[dhr]|li|div|p|br|h\d|d[dt])\b", source)[0])
+        tree, end = tree_of(tape), min(found.end + 120, limit)
+        following = tree.tokens[tree.index_at(found.end - 1) + 1 : tree.index_at(end) + 1]
+        text = visible_text(tape, found.end, next((t.start for t in following if t.name in BLOCKS), end))
     word = _UNIT.match(text)
     return word[1].lower() if word and not text[word.end() :].startswith(":") else None
 
@@ -123,11 +136,12 @@ def header_above(tape: Tape, position: int) -> str | None:
     """The header of the table column that this position lies in."""
     grid = grid_around(tape, position)
     if grid and _header_line(grid) < 0 and len(grid.lines) < 3:  # a small table that lays out one cell
-        position = tape.folded.rfind(b"<table", 0, grid.spans[0][0])
+        holders = tree_of(tape).around(position, position).lineage()
+        position = next((holder.start for holder in holders if holder.name == "table"), position)
         grid = grid_around(tape, position)
     if not grid:
         return None
-    line = bisect_right(grid.spans, (position, len(tape.data))) - 1
+    line = grid.line_at(position)
     cells = grid.lines[line] if line > 0 else []
     place = next((i for i, c in enumerate(cells) if c and c.start <= position <= c.inner_end), None)
     header = _header_line(grid)
@@ -137,19 +151,20 @@ def header_above(tape: Tape, position: int) -> str | None:
 
 def _header_line(grid: Grid) -> int:
     """The last of the leading lines of `<th>`, or else a first line of words whose markup stands out."""
-    key = (_header_line, grid.spans[0][0])
-    if key not in grid.tape.cache:
-        lines = [(i, cells) for i, line in enumerate(grid.lines[:4]) if len(cells := set(line) - {None}) > 1]
-        headed = [i for i, cells in lines if 2 * sum(bool(c and c.is_heading) for c in cells) > len(cells)]
-        if not headed and len(lines) > 1 and len(grid.lines) > 2:
-            texts = [grid.text(cell) for cell in lines[0][1] if cell]
-            first = grid.tape.folded[slice(*grid.spans[lines[0][0]])]
-            is_plain = all(len(text) < 25 and not any(map(str.isdigit, text)) for text in texts)
-            if is_plain and re.search(rb"<(?:b|strong)\b|head|bold|sort|bgcolor", first):
-                headed = [lines[0][0]]
-        grid.tape.cache[key] = headed[-1] if headed else -1
-    line: int = grid.tape.cache[key]
-    return line
+    lines = [(i, cells) for i, line in enumerate(grid.lines[:4]) if len(cells := set(line) - {None}) > 1]
+    headed = [i for i, cells in lines if 2 * sum(bool(c and c.is_heading) for c in cells) > len(cells)]
+    if headed or len(lines) < 2 or len(grid.lines) < 3:
+        return headed[-1] if headed else -1
+    (first, cells), tree = lines[0], tree_of(grid.tape)
+    texts = [grid.text(cell) for cell in cells if cell]
+    is_plain = all(len(text) < 25 and not any(map(str.isdigit, text)) for text in texts)
+    start, end = map(tree.index_at, grid.spans[first])
+    stands_out = any(
+        tag.name in ("b", "strong") or _STANDS_OUT.search(str(tree.attributes(tag.element)))
+        for tag in tree.tokens[start:end]
+        if tag.kind == START
+    )
+    return first if is_plain and stands_out else -1
 
 
 def label_of(tape: Tape, found: Found, floor: int, is_list: bool) -> str | None:
@@ -157,7 +172,7 @@ def label_of(tape: Tape, found: Found, floor: int, is_list: bool) -> str | None:
     text, is_label = text_before(tape, found, floor)
     if is_label and text:
         return text
-    is_in_row = is_list and tape.folded.find(b"<td", floor, found.start) >= 0
+    is_in_row = is_list and left_delimiter("<td>").find(tape, floor, found.start)
     return header_above(tape, found.start) if is_in_row and found.kind in (IN_TEXT, IN_ATTRIBUTE) else None
 
 
@@ -171,13 +186,14 @@ def words_near(tape: Tape, found: Found, floor: int = 0) -> list[str]:
         )
         key = re.search(rb"([\w-]+)\W{1,6}$", tape.data[max(at - 50, 0) : max(at, 0)])
         return words_of(key[1].decode()) if key else []
-    end = found.start if found.kind == IN_TEXT else tape.folded.find(b">", found.end) + 1
-    start = max(found.start - _REACH, floor)
-    texts = [run.end() for run in _TEXT_RUN.finditer(tape.folded, start, found.start)]
+    tree, start = tree_of(tape), max(found.start - _REACH, floor)
+    tokens = reversed(tree.tokens[tree.index_at(start - 1) + 1 : tree.index_at(found.start - 1) + 1])
+    texts = count()
+    near = takewhile(lambda token: token.kind != TEXT or next(texts) < 1, tokens)
     words: list[str] = []
-    for tag in reversed(list(_START_TAG.finditer(tape.data, max([start, *texts[-2:-1]]), end))[-3:]):
-        words += [tag[1].lower().decode()] if tag[1].lower() in _TELLING_TAGS else []
-        names = b" ".join(b"".join(value) for value in _NAMING.findall(tag[2]) if len(b"".join(value)) < 80)
-        words += words_of(names.decode(errors="replace"))[:5]
+    for tag in islice((token for token in near if token.kind == START), 3):
+        attributes = tree.attributes(tag.element).items()
+        names = [v for key, v in attributes if (key in _NAMING or key.startswith("data-")) and len(v) < 80]
+        words += [tag.name] * (tag.name in _TELLING_TAGS) + words_of(" ".join(names))[:5]
     before, after = text_before(tape, found, floor)[0], _own_text(tape, found)[1]
     return list(dict.fromkeys([*words_of(before)[-2:], *words_of(after[:30])[:2], *words]))

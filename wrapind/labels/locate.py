@@ -75,20 +75,19 @@ class Locator:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
         self.data = tree.tape.data
-        self._places: dict[tuple[int, int], tuple[list[int], list[int]]] = {}
         self._positions: dict[str, list[int]] = {}
 
     @cached_property
     def texts(self) -> _Haystack:
         tokens = ((i, t) for i, t in enumerate(self.tree.tokens) if t.kind == TEXT)
         return _Haystack(
-            [_Piece(i, t.start, t.end, plain_text(self.data[t.start : t.end])) for i, t in tokens], ""
+            [_Piece(i, t.start, t.end, plain_text(self.tree.tape, t.start, t.end)) for i, t in tokens], ""
         )
 
     @cached_property
     def attributes(self) -> _Haystack:
         pieces = [
-            _Piece(index, start, end, attribute_text(self.data[start:end]), name)
+            _Piece(index, start, end, attribute_text(self.tree.tape, start, end), name)
             for index, token in enumerate(self.tree.tokens)
             if token.kind == START and token.end - token.start > len(token.name) + 3
             for name, start, end in self.tree.attribute_spans(token.element)
@@ -136,7 +135,7 @@ class Locator:
     def _spot(self, haystack: _Haystack, needle: str, first: int, last: int, offset: int) -> Spot | None:
         head, tail = haystack.pieces[first], haystack.pieces[last]
         source = self.data[head.start : tail.end]
-        text = head.text if first == last else visible_text(source)
+        text = head.text if first == last else visible_text(self.tree.tape, head.start, tail.end)
         is_whole = not offset and haystack.offsets[last + 1] - haystack.offsets[first] - len(needle) == bool(
             head.attribute
         )
@@ -145,11 +144,9 @@ class Locator:
             return None
         start, end = head.start + len(source) - len(source.lstrip()), head.start + len(source.rstrip())
         if not is_whole:
-            if (head.start, tail.end) not in self._places:
-                self._places[head.start, tail.end] = text_places(source, bool(head.attribute))
-            starts, ends = self._places[head.start, tail.end]
+            starts, ends = text_places(self.tree.tape, head.start, tail.end, bool(head.attribute))
             if len(starts) == len(text):
-                start, end = head.start + starts[cut[0]], head.start + ends[cut[1] - 1]
+                start, end = starts[cut[0]], ends[cut[1] - 1]
         return Spot(
             START if head.attribute else TEXT, head.token, tail.token, start, end, text, cut, head.attribute
         )

@@ -14,6 +14,7 @@ from html import unescape
 from itertools import product
 
 from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
 
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,11})(?:\.[0-9]{1,3}|,[0-9]{1,2})?")
@@ -95,7 +96,7 @@ def _searchable(data: bytes) -> tuple[str, str, frozenset[str]]:
     source = unescape(data.decode(errors="replace"))
     numerals = re.findall(r"\d+(?:[.,]\d+)*", source) + _ISO_DATE.findall(source)
     numerals += [found[0] for found in _LOCAL_DATE.finditer(source)]
-    return visible_text(data), source, frozenset(numerals)
+    return visible_text(Tape(data)), source, frozenset(numerals)
 
 
 def _number_spellings(value: float, number_format: str) -> tuple[str, Iterator[str]]:

@@ -22,7 +22,7 @@ def _stretches(sample: Sample, values: list[Found], is_whole: bool) -> list[tupl
     stretches: list[tuple[int, int]] = []
     for found in sorted(values, key=lambda found: found.start):
         start, end = (
-            max(sample.tape.folded.rfind(b"<", 0, max(found.start - _AROUND, 0)), 0),
+            max(sample.tape.data.rfind(b"<", 0, max(found.start - _AROUND, 0)), 0),
             found.end + _AROUND,
         )
         if stretches and start <= stretches[-1][1]:
@@ -44,7 +44,7 @@ def train(choices: dict[str, Choice], is_list: bool, alone: bool) -> PageClassif
         for context, _ in max(choices.values(), key=lambda choice: len(choice.task.examples)).task.examples:
             scopes[context.sample].append(context.scope)
         kept = {sample: found if alone else found[:_MOST_VALUES] for sample, found in scopes.items()}
-        limits = {sample: (found[0][0], max(found[-1][:2])) for sample, found in kept.items()}
+        limits = {sample: (found[0].start, found[-1].end) for sample, found in kept.items()}
     sequences, spans = [], []
     for sample in list(values)[: None if alone else _MOST_PAGES]:
         found = [each for _, each in values[sample]]

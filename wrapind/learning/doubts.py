@@ -10,13 +10,12 @@ from wrapind.learning.induction import Doubt
 from wrapind.learning.records.lists import Draft
 from wrapind.matching.records import Record
 from wrapind.matching.scopes import Scope
-from wrapind.pages.text import visible_text
+from wrapind.pages.text import plain_text, visible_text
+from wrapind.pages.tree import START, TEXT
 
 Rows = dict[Sample, list[tuple[Scope, Record]]]
 
-_TEMPLATE_PART = re.compile(
-    rb"""(?:class|itemprop)=["']?([^"'<>\d]{3,60})["'>]|>\s*([^<>\d\s][^<>\d]{1,30}):\s*<|<(?:th|dt)\b[^<>]*>\s*([^<>\d]{2,30})<"""
-)
+_TEMPLATE_WORDS = re.compile(r"\D{2,60}")
 _NEAR = 1500
 _FEW_LABELS = 3
 
@@ -26,19 +25,26 @@ def _count(number: int, noun: str) -> str:
 
 
 def _glimpse(context: Context) -> str:
-    start, end, _ = context.scope
-    return repr(visible_text(context.sample.tape.data[start : min(end, start + 5000)])[:40])
+    start, end = context.scope.start, context.scope.end
+    return repr(visible_text(context.sample.tape, start, min(end, start + 5000))[:40])
 
 
 def _parts(sample: Sample, rows: list[tuple[Scope, Record]], is_list: bool) -> set[bytes]:
     """The classes and labels in a page's records, or near its values."""
     if is_list:
-        stretches = [scope[:2] for scope, _ in rows[:200]]
+        stretches = [(scope.start, scope.end) for scope, _ in rows[:200]]
     else:
         values = (found[0] for _, record in rows for found in record.values() if found)
         stretches = [(max(value.start - _NEAR, 0), value.start + _NEAR) for value in values]
-    folded = sample.tape.folded
-    return {b"".join(part) for start, end in stretches for part in _TEMPLATE_PART.findall(folded, start, end)}
+    tree = sample.tree
+    parts: set[str] = set()
+    for start, end in stretches:
+        for token in tree.tokens[max(tree.index_at(start), 0) : tree.index_at(end)]:
+            if token.kind == START:
+                parts.update(tree.attributes(token.element).get(name, "") for name in ("class", "itemprop"))
+            elif token.kind == TEXT and len(text := plain_text(sample.tape, token.start, token.end)) <= 30:
+                parts.add(text if text.endswith(":") or token.element.name in ("th", "dt") else "")
+    return {part.encode() for part in parts if _TEMPLATE_WORDS.fullmatch(part)}
 
 
 def _new_layouts(rows: Rows, is_list: bool) -> Counter[Sample]:
@@ -47,7 +53,7 @@ def _new_layouts(rows: Rows, is_list: bool) -> Counter[Sample]:
     parts = {s: _parts(s, found, is_list) for s, found in rows.items() if s.records is None and found}
     counts = Counter(part for found in parts.values() for part in found)
     known = set().union(*(_parts(sample, rows[sample], is_list) for sample in labelled))
-    new = {p for p in counts.keys() - known if is_list or not any(p in s.tape.folded for s in labelled)}
+    new = {p for p in counts.keys() - known if is_list or not any(p in s.tape.data for s in labelled)}
     return Counter({sample: sum(counts[part] for part in found & new) for sample, found in parts.items()})
 
 

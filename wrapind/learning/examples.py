@@ -40,7 +40,6 @@ class Sample:
     def __init__(self, page: Page, encoding: str | None) -> None:
         self.name = page.name
         self.tape = Tape(page.utf8(encoding))
-        self.tape.mask(0, len(self.tape.data))
         self.records: list[WantedRecord] | None = None
         self.complete = False
         self.rejects: dict[str, list[Wanted]] = {}
@@ -65,10 +64,10 @@ class Context(NamedTuple):
 
     def spots(self, wanted: Wanted) -> list[Spot]:
         """Where the value stands in this scope, or in the cells of this line of a table."""
-        start, end, extra = self.scope
+        start, end, grid = self.scope.start, self.scope.end, self.scope.grid
         stretches = [(start, end)]
-        if isinstance(extra, tuple):
-            cells = dict.fromkeys(filter(None, extra[0].lines[extra[1]]))
+        if grid:
+            cells = dict.fromkeys(filter(None, grid.lines[self.scope.line]))
             stretches += [(cell.start, cell.inner_end) for cell in cells if not start <= cell.start < end]
         spots = (spot for stretch in stretches for spot in self.sample.locator.spots(wanted.text, *stretch))
         return [spot for spot in spots if wanted.is_at(spot.start, spot.end)]
@@ -109,5 +108,5 @@ def spread(items: list[Context], count: int) -> list[Context]:
 
 def overlaps(scope: Scope, others: list[Scope]) -> bool:
     """A table's column has no extent, and counts as its first byte."""
-    first, last = scope[0], max(scope[1], scope[0] + 1)
-    return any(start < last and first < max(end, start + 1) for start, end, _ in others)
+    first, last = scope.start, max(scope.end, scope.start + 1)
+    return any(other.start < last and first < max(other.end, other.start + 1) for other in others)

@@ -44,9 +44,9 @@ def _holders(example: Example) -> list[list[Element]]:
     chains = []
     for spot in [spot for spot in example.context.spots(example.wanted[0]) if spot.kind == TEXT][:20]:
         lineage = [
-            e for e in tree.around(spot.start, spot.end).lineage() if e.start >= example.context.scope[0]
+            e for e in tree.around(spot.start, spot.end).lineage() if e.start >= example.context.scope.start
         ]
-        texts = ((e, fold(visible_text(tree.tape.data[e.inner_start : e.inner_end]))) for e in lineage[:6])
+        texts = ((e, fold(visible_text(tree.tape, e.inner_start, e.inner_end))) for e in lineage[:6])
         if chain := [e for e, text in texts if all(wanted.folded in text for wanted in example.wanted)]:
             chains.append(chain)
     return chains
@@ -69,7 +69,7 @@ def _region(task: Task, method: str) -> Choice | None:
             if element := next(
                 (e for chain in chains for e in chain if kind(example, e) == wanted_kind), None
             ):
-                text = visible_text(example.context.sample.tape.data[element.inner_start : element.inner_end])
+                text = visible_text(example.context.sample.tape, element.inner_start, element.inner_end)
                 examples.append(
                     Example(
                         example.context, [Wanted(text, fold(text), (element.inner_start, element.inner_end))]
@@ -82,7 +82,7 @@ def _region(task: Task, method: str) -> Choice | None:
 
 
 def _spans(example: Example, region: Found) -> list[tuple[int, int]]:
-    data, spans, position = example.context.sample.tape.data, [], region.start
+    tape, spans, position = example.context.sample.tape, [], region.start
     for wanted in example.wanted:
         spots = [
             s
@@ -90,7 +90,7 @@ def _spans(example: Example, region: Found) -> list[tuple[int, int]]:
             if s.kind == TEXT and position <= s.start and s.end <= region.end
         ]
         if spots:
-            start = region.value.find(spots[0].value, len(visible_text(data[region.start : spots[0].start])))
+            start = region.value.find(spots[0].value, len(visible_text(tape, region.start, spots[0].start)))
             spans += [(start, start + len(spots[0].value))] if start >= 0 else []
             position = spots[0].end
     return spans

@@ -85,7 +85,7 @@ def choose(spec: Spec, labelled: list[Sample], unlabelled: list[Sample], marks: 
         costs.update(_template_marks(sample, first, marks))
     costs.update(pair for rule in rules for pair in _own_delimiters(rule))
     pages = {
-        text: {s for s in found if left_delimiter(text).search(s.tape, 0, len(s.tape.data))}
+        text: {s for s in found if left_delimiter(text).find(s.tape)}
         for text in sorted(costs, key=costs.__getitem__)[:40]
     }
     pages = {

@@ -8,32 +8,32 @@ from functools import lru_cache
 
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_TEXT, Found
 from wrapind.matching.places import byte_span
-from wrapind.pages.syntax import ATTRIBUTE, COMMENT, DECLARATION, TAG
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, plain_text, visible_text
+from wrapind.pages.tree import END, START, TEXT, tree_of
 from wrapind.text.taggers.boundary import BoundaryModel
 
 WINDOW = 6
-_TOKEN = re.compile(
-    b"|".join([TAG.pattern, COMMENT, DECLARATION, rb"(&#?\w+;|[a-z\x80-\xff]+|\d+|[^\s\x01])"])
-)
-_NAMING = (b"class", b"id", b"itemprop", b"name", b"property", b"rel", b"data-testid")
+_WORD = re.compile(rb"&#?\w+;|[a-zA-Z\x80-\xff]+|\d+|\S")
+_NAMING = ("class", "id", "itemprop", "name", "property", "rel", "data-testid")
 _LOOK_AROUND = 3 * WINDOW
+_LONGEST_TAG = 400
 
 
 @lru_cache(maxsize=20_000)
-def _tag_features(slash: bytes, name: bytes, attributes: bytes) -> tuple[str, ...]:
-    features = [b"<" + slash + name, b"tag" + slash]
-    for match in ATTRIBUTE.finditer(attributes):
-        value = re.sub(rb"\d+", b"0", b"".join(filter(None, match.groups()[1:])))
-        words = value.split()[:6] if match[1] in _NAMING else [value[:6]]
-        features += [match[1] + b"=" + word for word in words]
-    return tuple(feature.decode(errors="replace") for feature in features[:12])
+def _tag_features(source: bytes) -> tuple[str, ...]:
+    tape = Tape(source + b">")
+    features = [f"<{tree_of(tape).tokens[0].name}", "tag"]
+    for name, start, end in tape.attributes(tape.tag_at(0)):
+        value = re.sub(rb"\d+", b"0", source[start:end].lower())
+        words = value.split()[:6] if name in _NAMING else [value[:6]]
+        features += [f"{name}={word.decode(errors='replace')}" for word in words]
+    return tuple(features[:12])
 
 
 @lru_cache(maxsize=20_000)
 def _word_features(source: bytes) -> tuple[str, ...]:
-    word = plain_text(source)
+    word = plain_text(Tape(source), 0, len(source))
     if word.isdigit():
         return "text", "number", f"digits={min(len(word), 9)}"
     kind = (
@@ -49,23 +49,29 @@ def _word_features(source: bytes) -> tuple[str, ...]:
 
 
 class Tokens:
-    """The tokens of a stretch that starts outside any tag and has its decoys masked."""
+    """The tokens of a stretch."""
 
     def __init__(self, tape: Tape, start: int, end: int) -> None:
         self.tape = tape
         self.features: list[tuple[str, ...]] = []
         self.starts: list[int] = []
         self.ends: list[int] = []
-        for match in _TOKEN.finditer(tape.folded, start, end):
-            if match[2]:
-                attributes = bytes(tape.folded[match.end(2) : min(match.end(), match.end(2) + 400)])
-                features = _tag_features(bytes(match[1]), bytes(match[2]), attributes)
-            else:
-                features = _word_features(tape.data[match.start() : match.end()]) if match[3] else ()
-            if features:
-                self.features.append(features)
-                self.starts.append(match.start())
-                self.ends.append(match.end())
+        tree = tree_of(tape)
+        for token in tree.tokens[max(tree.index_at(start), 0) : tree.index_at(end - 1) + 1]:
+            if token.kind == TEXT:
+                for word in _WORD.finditer(tape.data, max(token.start, start), min(token.end, end)):
+                    self._add(_word_features(word[0]), *word.span())
+            elif token.kind == START:
+                source = tape.data[token.start : min(token.end - 1, token.start + _LONGEST_TAG)]
+                self._add(_tag_features(source), token.start, token.end)
+            elif token.kind == END:
+                self._add((f"</{token.name}", "tag/"), token.start, token.end)
+
+    def _add(self, features: tuple[str, ...], start: int, end: int) -> None:
+        if features:
+            self.features.append(features)
+            self.starts.append(start)
+            self.ends.append(end)
 
     def covering(self, found: Found) -> tuple[int, int] | None:
         """A value's tokens; for a value in an attribute, its tag."""
@@ -77,11 +83,10 @@ class Tokens:
 
 
 def _window(tape: Tape, found: Found) -> Tokens:
-    start, end = found.start, found.end
-    for _ in range(_LOOK_AROUND // 2):
-        start = max(tape.folded.rfind(b"<", max(start - 2000, 0), start), min(start, 0)) or start
-        end = tape.folded.find(b">", end, end + 2000) + 1 or end
-    return Tokens(tape, start, end)
+    tree = tree_of(tape)
+    first = tree.tokens[max(tree.index_at(found.start) - _LOOK_AROUND, 0)]
+    last = tree.tokens[min(tree.index_at(found.end) + _LOOK_AROUND, len(tree.tokens) - 1)]
+    return Tokens(tape, max(first.start, found.start - 2000), min(last.end, found.end + 2000))
 
 
 class PageClassifier:
@@ -92,7 +97,6 @@ class PageClassifier:
         """How likely each value is to be this field; None for one in a script."""
         sequences, spans, asked = [], [], []
         for index, (tape, found) in enumerate(values if field in self.model.fields else ()):
-            tape.mask(0, len(tape.data))
             tokens = _window(tape, found) if found.kind in (IN_TEXT, IN_ATTRIBUTE) else None
             if tokens and (place := tokens.covering(found)):
                 first = max(place[0] - WINDOW, 0)
@@ -104,19 +108,16 @@ class PageClassifier:
 
     def find(self, tape: Tape, field: str, attribute: str | None) -> list[Found]:
         """The field's values on the whole page, by the classifier alone."""
-        if self not in tape.cache:
-            tape.mask(0, len(tape.data))
+        if self not in tape.cache.boundaries:
             tokens = Tokens(tape, 0, len(tape.data))
-            tape.cache[self] = tokens, self.model.predict([tokens.features], 0.3)[0]
-        tokens, spans = tape.cache[self]
+            tape.cache.boundaries[self] = tokens, self.model.predict([tokens.features], 0.3)[0]
+        tokens, spans = tape.cache.boundaries[self]
         values = []
         for first, end, _, confidence in (span for span in spans if span[2] == field):
             start, stop = tokens.starts[first], tokens.ends[end - 1]
             if not attribute:
-                values.append(Found(visible_text(tape.data[start:stop]), start, stop, confidence=confidence))
-            for name, at, to in tape.attributes(start, stop) if attribute else ():
-                if name.decode(errors="replace") == attribute:
-                    values.append(
-                        Found(attribute_text(tape.data[at:to]), at, to, IN_ATTRIBUTE, 0, confidence)
-                    )
+                values.append(Found(visible_text(tape, start, stop), start, stop, confidence=confidence))
+            for name, at, to in tape.attributes(tape.tag_at(start)) if attribute else ():
+                if name == attribute:
+                    values.append(Found(attribute_text(tape, at, to), at, to, IN_ATTRIBUTE, 0, confidence))
         return values

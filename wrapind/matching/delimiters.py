@@ -1,154 +1,90 @@
-"""Compiled delimiters: a SIMD search for a rare literal, then a short anchored check around the hit."""
+"""Compiled delimiters: those that are searched for, and those that end what one of them began."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby, repeat
-
-from stringzilla import find, rfind
 
 from wrapind.errors import WrapindError
-from wrapind.matching.expressions import expression, is_written_plainly
-from wrapind.pages.extent import element_end, plain_content, stands_alone, stops_at
-from wrapind.pages.syntax import BLOCKS, RAW, VOID
+from wrapind.matching import items
+from wrapind.matching.items import Item
+from wrapind.pages import codes, scanner
+from wrapind.pages.elements import VOID
 from wrapind.pages.tape import Tape
-from wrapind.rules.notation import ANY_TAG, Segment, Tag, Words, parse, split_plurals
+from wrapind.rules.notation import ANY_TAG, Class, Segment, Tag, parse
 
-Match = re.Match[bytes]
-
-COMMON_TAGS = {
-    "a", "b", "button", "dd", "div", "dt", "font", "i", "img", "input", "label", "li", "link", "meta",
-    "option", "p", "path", "script", "span", "strong", "svg", "td", "th", "tr", "ul",
-}  # fmt: skip
-# In a stretch this short, the regular expression alone is quicker than a search for the literal first.
-_SHORT = 700
-_NEAR = 600
+_FIRST_WINDOW = 4096
 _LONGEST_BEFORE_WORDS = 10_000
 
 
-def _plain_runs(text: str) -> list[bytes]:
-    runs = groupby(" ".join(split_plurals(text)[::2]).replace("*", " "), is_written_plainly)
-    return ["".join(run).lower().encode() for is_plain, run in runs if is_plain]
+class Hit:
+    """Where a search leaves what it found. Delimiters keep no state, so threads may share them."""
+
+    start: int
+    """The cursor at which the last segment starts."""
+    tag: int
+    """The last start tag of that segment, or 0."""
+    left: Left
 
 
 class Step:
-    """One segment of a delimiter."""
+    """One segment of a delimiter: items that follow one another directly."""
 
     def __init__(self, segment: Segment) -> None:
-        self.regex = re.compile(expression(segment))
-        first = segment[0]
-        self.starts_in_text = not isinstance(first, Tag)
-        self.literal = self.opener = b""
-        self.is_optional_literal = False
-        if isinstance(first, Tag):
-            self._choose_literal(first, segment[1] if len(segment) > 1 else None)
-        elif isinstance(first, Words) and is_written_plainly(first.text[0]):
-            self.literal = (_plain_runs(first.text.partition("*")[0]) or [b""])[0]
-        self.literal_is_text = len(segment) > 1 and isinstance(segment[1], Words)
+        self.first = items.chained(segment)
+        self.following: Step | None = None
+        self.code, self.initial = self.first.code, self.first.initial
+        self.other_initial = self.initial - 32 if ord("a") <= self.initial <= ord("z") else ord("&")
+        self.starts_in_text = not isinstance(segment[0], Tag)
+        self.is_space = isinstance(segment[0], Class)
 
-    def _choose_literal(self, tag: Tag, following: object) -> None:
-        self.opener = f"<{'/' * tag.closing}{'' if tag.name == ANY_TAG else tag.name}".encode()
-        words = following.text if isinstance(following, Words) else ""
-        texts = [words, *(name if value is None else value for name, value in tag.attributes)]
-        longest = max((run for text in texts for run in _plain_runs(text)), key=len, default=b"")
-        if len(longest) >= (3 if tag.name in COMMON_TAGS else 7):
-            self.literal = longest
-        elif words and not words.isascii():
-            self.literal = max(split_plurals(words)[0].split(), key=len).encode().lower()
-            self.is_optional_literal = True  # the page may write it as entities
-        elif tag.name != ANY_TAG:
-            self.literal = self.opener
+    def match(self, tape: Tape, hit: Hit, cursor: int, limit: int) -> int:
+        """The cursor after the segment if it stands right here, else 0."""
+        item: Item | None = self.first
+        start, tag = cursor, 0
+        while item is not None:
+            if item.follows_gap:
+                cursor = items.pass_gap(tape, cursor, limit, item.implied)
+            if item.is_start_tag:
+                tag = cursor >> 32
+            cursor = item.match(tape, cursor, limit)
+            if not cursor:
+                return 0
+            item = item.following
+        hit.start, hit.tag = start, tag if tape.codes[tag] < codes.END else 0
+        return cursor
 
-    def search(self, tape: Tape, start: int, end: int) -> Match | None:
-        """The first true match between `start`, which is not inside a tag, and `end`."""
-        is_masked = tape.masked_from <= start and end <= tape.masked_to
-        literal = self.literal
-        if not literal or (is_masked and end - start < _SHORT):
-            return self._scan(tape, start, end)
-        if self.starts_in_text:
-            return self._search_words(tape, start, end)
-        folded, opener, matches = tape.folded, self.opener, self.regex.match
-        origin = start
-        # The tag's name and the literal take turns to skip ahead, so the rarer of the two sets the pace.
-        first = find(folded, opener, start, end)
-        while first >= 0 and (hit := find(folded, literal, first, end)) >= 0:
-            at = hit if hit == first else rfind(folded, opener, first, hit + len(opener) - 1)
-            while at >= 0:
-                match = matches(folded, at, end)
-                if match and (is_masked or tape.is_outside(at, start)):
-                    return match
-                # The nearest tag of that name may lie in a comment or a value, and the true one further back.
-                if at == first or is_masked or not (match or self._may_be_decoy(tape, first, at)):
-                    break
-                if not match and tape.is_outside(at, start):
-                    start = at
-                    break
-                at = rfind(folded, opener, first, at)
-            first = find(folded, opener, hit + 1, end)
-        return self._scan(tape, origin, end) if self.is_optional_literal else None
+    def search(self, tape: Tape, hit: Hit, cursor: int, before: int, limit: int) -> int:
+        """The cursor after the first match that starts from `cursor` on and before `before`, or 0."""
+        if cursor & 0x7FFFFFFF >= before & 0x7FFFFFFF:
+            return 0
+        if not self.code:
+            return self._search_everywhere(tape, hit, cursor, before, limit)
+        clue, token = self.first.clue, tape.next_token(self.code, cursor >> 32, before)
+        while token:
+            if clue is None or clue.may_be_in(tape.view, tape.starts[token] + 4, tape.ends[token]):
+                end = self.match(tape, hit, tape.before(token), limit)
+                if end:
+                    return end
+            token = tape.next_token(self.code, token + 1, before)
+        return 0
 
-    def _may_be_decoy(self, tape: Tape, first: int, at: int) -> bool:
-        is_after_comment = self.literal_is_text and find(tape.folded, b"<!--", first, at) >= 0
-        return is_after_comment or tape.may_be_quoted(first, at)
-
-    def _search_words(self, tape: Tape, start: int, end: int) -> Match | None:
-        position = start
-        while (hit := find(tape.folded, self.literal, position, end)) >= 0:
-            position = hit + 1
-            if match := self.regex.match(tape.folded, hit, end):
-                position = start = tape.text_from(start, hit)
-                if start == hit:
-                    return match
-        return None
-
-    def _scan(self, tape: Tape, start: int, end: int) -> Match | None:
-        origin = start
-        while match := self.regex.search(tape.folded, start, end):
-            position = match.start()
-            if self.starts_in_text:
-                start = tape.text_from(start, position)
-            else:
-                start = position + (not tape.is_outside(position, origin))
-            if start == position:
-                return match
-        return None
-
-    def search_each(self, tape: Tape, starts: list[int], ends: list[int]) -> list[Match | None]:
-        """`search` in each of several stretches."""
-        if self._needs_no_check(tape, min(starts), max(ends)):
-            return list(map(self.regex.search, repeat(tape.folded), starts, ends))
-        return list(map(self.search, repeat(tape), starts, ends))
-
-    def search_all(self, tape: Tape, start: int, end: int) -> list[Match]:
-        if self._needs_no_check(tape, start, end):
-            return list(self.regex.finditer(tape.folded, start, end))
-        matches = []
-        while match := self.search(tape, start, end):
-            matches.append(match)
-            start = match.end()
-        return matches
-
-    def _needs_no_check(self, tape: Tape, start: int, end: int) -> bool:
-        return not self.starts_in_text and tape.masked_from <= start and end <= tape.masked_to
-
-
-@lru_cache(maxsize=8192)
-def _step(segment: Segment) -> Step:
-    return Step(segment)
-
-
-def _left_open(segment: Segment) -> tuple[bytes, ...]:
-    opened: list[bytes] = []
-    for item in segment:
-        if not isinstance(item, Tag) or item.name == ANY_TAG or (name := item.name.encode()) in VOID:
-            continue
-        if not item.closing:
-            opened.append(name)
-        elif name in opened:
-            del opened[len(opened) - 1 - opened[::-1].index(name) :]
-    return tuple(opened)
+    def _search_everywhere(self, tape: Tape, hit: Hit, cursor: int, before: int, limit: int) -> int:
+        data, clue, last = tape.view, self.first.clue, before & 0x7FFFFFFF
+        while cursor & 0x7FFFFFFF < last:
+            token, position = cursor >> 32, cursor & 0x7FFFFFFF
+            start, end = tape.starts[token], 0
+            if self.starts_in_text and (clue is None or clue.may_be_in(data, position, start)):
+                while position < min(start, last) and not end:
+                    byte = data[position]
+                    if byte == self.initial or byte == self.other_initial or (self.is_space and byte <= 32):
+                        end = self.match(tape, hit, token << 32 | position, limit)
+                    position += 1
+            elif not self.starts_in_text and start < last:
+                end = self.match(tape, hit, tape.before(token), limit)
+            if end or start >= last:
+                return end
+            cursor = tape.after(token)
+        return 0
 
 
 class Left:
@@ -158,22 +94,42 @@ class Left:
         segments = [segment for segment in parse(text) if segment]
         if not segments:
             raise WrapindError(f"the delimiter {text!r} is empty; give a tag or some words")
-        self.steps = [_step(segment) for segment in segments]
-        self.opened = _left_open(segments[-1])
-        """The elements that the last segment opens and does not close."""
-        last = segments[-1][-1]
-        self.last_tag = last.name.encode() if isinstance(last, Tag) and not last.closing else None
-        self.is_bare_tag = segments == [(Tag(last.name),)] if isinstance(last, Tag) else False
-        self.search = self.steps[0].search if len(self.steps) == 1 else self._search_steps
+        last_segment = segments.pop()
+        self.first = Step(last_segment)
+        for segment in reversed(segments):
+            step = Step(segment)
+            step.following, self.first = self.first, step
+        self.opened = _left_open(last_segment)
+        """The names of the elements that the last segment opens and does not close."""
+        last = last_segment[len(last_segment) - 1]
+        self.last_tag = last.name if isinstance(last, Tag) and not last.closing else None
+        self.is_bare_tag = not segments and last_segment == (Tag(self.last_tag or ""),)
 
-    def _search_steps(self, tape: Tape, start: int, end: int) -> Match | None:
-        match = None
-        for step in self.steps:
-            match = step.search(tape, start, end)
-            if not match:
-                break
-            start = match.end()
-        return match
+    def search(self, tape: Tape, hit: Hit, cursor: int, before: int, limit: int) -> int:
+        step: Step | None = self.first
+        while step is not None and cursor:
+            cursor = step.search(tape, hit, cursor, before, limit)
+            step, before = step.following, limit
+        return cursor
+
+    def find(self, tape: Tape, start: int = 0, end: int | None = None) -> tuple[int, int] | None:
+        """Between these offsets, where the last segment of the first match starts and ends."""
+        hit, limit = Hit.__new__(Hit), tape.end if end is None else tape.cursor(end)
+        cursor = self.search(tape, hit, tape.cursor(start), limit, limit)
+        return (hit.start & 0x7FFFFFFF, cursor & 0x7FFFFFFF) if cursor else None
+
+
+def _left_open(segment: Segment) -> tuple[str, ...]:
+    opened: list[str] = []
+    for item in segment:
+        if not isinstance(item, Tag) or item.name == ANY_TAG or item.name in VOID:
+            continue
+        if not item.closing:
+            opened.append(item.name)
+        elif item.name in opened:
+            while opened.pop() != item.name:
+                pass
+    return tuple(opened)
 
 
 @lru_cache(maxsize=8192)
@@ -181,119 +137,131 @@ def left_delimiter(text: str) -> Left:
     return Left(text)
 
 
-def occurrences(lefts: list[Left], tape: Tape, start: int, end: int) -> Iterator[tuple[Left, Match]]:
-    """The matches of several delimiters in page order, none overlapping."""
-    if len(lefts) == 1:
-        while match := lefts[0].search(tape, start, end):
-            yield lefts[0], match
-            start = match.end()
-        return
-    ahead = {left: match for left in lefts if (match := left.search(tape, start, end))}
-    while ahead:
-        left = min(ahead, key=lambda each: ahead[each].start())
-        yield left, ahead[left]
-        start = ahead[left].end()
-        for other in [other for other, match in ahead.items() if match.start() < start]:
-            if match := other.search(tape, start, end):
-                ahead[other] = match
-            else:
-                del ahead[other]
+def earliest(lefts: list[Left], tape: Tape, hit: Hit, cursor: int, limit: int) -> int:
+    """`search` for whichever of several delimiters comes first; `hit.left` says which.
+
+    They are searched in growing windows, so that one which never comes is not sought to the end each time.
+    """
+    window, before = _FIRST_WINDOW if len(lefts) > 1 else tape.size, cursor
+    while before & 0x7FFFFFFF < limit & 0x7FFFFFFF:
+        cursor, reach = before, (before & 0x7FFFFFFF) + window
+        before = limit if reach >= limit & 0x7FFFFFFF else tape.cursor(reach)
+        if before != limit and tape.ends[(before >> 32) - 1] > reach:
+            before = min(tape.after((before >> 32) - 1), limit)  # the next window starts in no tag
+        best, start, tag = 0, 0, 0
+        for left in lefts:
+            end = left.search(tape, hit, cursor, min(start or before, before), limit)
+            if end and (not best or hit.start < start):
+                best, start, tag, hit.left = end, hit.start, hit.tag, left
+        if best:
+            hit.start, hit.tag = start, tag
+            return best
+        window *= 2
+    return 0
+
+
+class ElementEnd:
+    """The end of the innermost element of this name around a cursor, however that end is written."""
+
+    def __init__(self, name: str, sequel: Segment | None = None, inner: int = 0) -> None:
+        self.name = name.encode()
+        self.code = codes.code_of(name)
+        self.sequel = Step(sequel) if sequel else None
+        """What must stand at that end."""
+        self.inner = inner
+        """How many nearer elements of the name to pass over."""
+
+    def find(self, tape: Tape, hit: Hit, cursor: int, limit: int) -> int:
+        if cursor & 0x7FFFFFFF >= limit & 0x7FFFFFFF:
+            return limit if self.sequel is None else 0
+        if self.sequel is None:
+            return self._end(tape, cursor, limit)
+        if (limit & 0x7FFFFFFF) - (cursor & 0x7FFFFFFF) > _LONGEST_BEFORE_WORDS:
+            limit = tape.cursor((cursor & 0x7FFFFFFF) + _LONGEST_BEFORE_WORDS)
+        end = self._end(tape, cursor, limit)
+        return end if end < limit and self.sequel.match(tape, hit, end, limit) else 0
+
+    def _end(self, tape: Tape, cursor: int, limit: int) -> int:
+        element, block, inner = tape.holder(cursor), 0, self.inner
+        for _ in range(scanner.DEEPEST):
+            if not element:
+                break
+            partner = tape.partners[element]
+            if tape.is_named(element, self.code, self.name) and (not partner or partner >= cursor >> 32):
+                if not inner:
+                    return tape.element_end(element, limit)
+                inner -= 1
+            if not block and codes.FLAGS[tape.codes[element]] & codes.SPECIAL:
+                block = element
+            element = tape.parents[element]
+        return self._stray_end(tape, cursor, tape.element_end(block, limit) if block else limit)
+
+    def _stray_end(self, tape: Tape, cursor: int, limit: int) -> int:
+        """No such element is open, so an end tag that ends nothing since the cursor has to do."""
+        first = token = cursor >> 32
+        while tape.starts[token] < limit & 0x7FFFFFFF:
+            code = tape.codes[token]
+            if tape.is_named(token, self.code + codes.END, self.name) and tape.partners[token] < first:
+                return tape.before(token)
+            if self.code == codes.P and code < codes.END and codes.FLAGS[code] & codes.CLOSES_PARAGRAPH:
+                return tape.before(token)
+            token = tape.after(token) >> 32
+        return limit
 
 
 class Right:
     """What ends a value, a record or a region: the earliest of some delimiters.
 
-    One that starts with an end tag means the end of the element of that name that the value is in, however
-    that end is written; whatever else it holds must follow there. With no delimiter given, the element that
-    the left delimiter ends on bounds the value, or else the end of the line does.
+    One that starts with an end tag means the end of the element of that name that the value is in; whatever
+    else it holds must follow there. With no delimiter given, the element that the left delimiter ends on
+    bounds the value, or else the end of the line does.
     """
 
     def __init__(self, texts: tuple[str, ...], left: Left | None) -> None:
-        opened = left.opened if left else ()
-        self.elements: list[tuple[tuple[bytes, ...], Step | None]] = []
+        opened = left.opened if left is not None else ()
+        self.elements: list[ElementEnd] = []
         self.others: list[Left] = []
+        self.ends_own_element = False
+        """The element of the left delimiter's last tag, and nothing else, ends it."""
+        self.names_own_element = False
+        last_tag = left.last_tag if left is not None and left.last_tag in opened else None
         for text in texts:
             segments = parse(text)
-            first = segments[0][0] if segments[0] else None
-            if (
-                isinstance(first, Tag)
-                and first.closing
-                and len(segments) == 1
-                and (opened or first.name != ANY_TAG)
-            ):
-                name = opened[0] if first.name == ANY_TAG else first.name.encode()
-                inner = opened[len(opened) - opened[::-1].index(name) :] if name in opened else opened
-                self.elements.append(((name, *inner), _step(segments[0]) if segments[0][1:] else None))
+            first = segments[0][0] if len(segments) == 1 and segments[0] else None
+            if isinstance(first, Tag) and first.closing and (opened or first.name != ANY_TAG):
+                name = opened[0] if first.name == ANY_TAG else first.name
+                self.elements.append(ElementEnd(name, segments[0] if len(segments[0]) > 1 else None))
+                self.names_own_element |= name == last_tag
+                self.ends_own_element = name == last_tag and len(texts) == len(segments[0]) == 1
             else:
                 self.others.append(left_delimiter(text))
-        if not texts and left and opened and opened[-1] == left.last_tag:
-            self.elements.append((opened[-1:], None))
-        self.ends_with_line = not self.elements and not self.others
-        self._ends_with_scope = "{Newline}" in texts  # the last line has none
-        self.is_raw = bool(opened) and opened[-1] in RAW
-        sole = _sole_element(self.elements)
-        self.only_element = None if self.others else sole
-        """The element whose end tag alone counts, where there is nothing more to it than that."""
-        self._near = plain_content(sole).match if sole else None
-        self._plain = None if self.others else self._near
+        self.ends_own_element |= not texts and last_tag is not None
+        self.ends_with_line = not texts and last_tag is None
+        self.ends_with_scope = "{Newline}" in texts  # the last line has none
 
-    def find(self, tape: Tape, start: int, limit: int) -> int:
-        """Where the value that begins at `start` ends, or -1."""
-        if self._plain and (plain := self._plain(tape.folded, start, limit)):
-            return plain.end()
+    def find(self, tape: Tape, hit: Hit, cursor: int, limit: int) -> int:
+        """Where what begins at `cursor`, right after the left delimiter, ends; or 0."""
+        if self.ends_own_element:
+            return tape.element_end((cursor >> 32) - 1, limit)
         if self.ends_with_line:
-            return _line_end(tape, start, limit)
-        if not self.others:
-            return self._element_end(tape, start, limit)
-        if self._near and (plain := self._near(tape.folded, start, min(limit, start + _NEAR))):
-            limit = plain.end() if plain.end() < start + _NEAR else limit
-        # The element may be long and hold many values, so it is followed only as far as another end.
-        hits = [hit for other in self.others if (hit := _next_hit(other, tape, start, limit)) >= 0]
-        end = self._element_end(tape, start, min(hits, default=limit))
-        end = min(hits, default=-1) if end < 0 else end
-        return limit if end < 0 and self._ends_with_scope else end
-
-    def _element_end(self, tape: Tape, start: int, limit: int) -> int:
-        end = -1
-        for opened, sequel in self.elements:
-            reach = limit if end < 0 else end
-            if not sequel:
-                end = element_end(tape, opened, start, reach)
-            elif sequel.regex.search(tape.folded, start, reach := min(reach, start + _LONGEST_BEFORE_WORDS)):
-                found = element_end(tape, opened, start, reach)
-                end = found if sequel.regex.match(tape.folded, found, reach) else end
-        return end
-
-    def find_each(self, tape: Tape, starts: list[int], limits: list[int]) -> list[int]:
-        plains = map(self._plain, repeat(tape.folded), starts, limits) if self._plain else repeat(None)
-        return [
-            plain.end() if plain else self.find(tape, start, limit)
-            for plain, start, limit in zip(plains, starts, limits)
-        ]
+            return _line_end(tape, cursor, limit)
+        end = 0
+        for element in self.elements:
+            end = element.find(tape, hit, cursor, end or limit) or end
+        if self.others and earliest(self.others, tape, hit, cursor, end or limit):
+            return hit.start
+        return end or (limit if self.ends_with_scope else 0)
 
 
-def _sole_element(elements: list[tuple[tuple[bytes, ...], Step | None]]) -> bytes | None:
-    if len(elements) != 1:
-        return None
-    opened, sequel = elements[0]
-    return opened[0] if stands_alone(opened) and not sequel else None
-
-
-def _next_hit(left: Left, tape: Tape, start: int, limit: int) -> int:
-    """Where it next matches, or -1. The answer holds for every later start up to there."""
-    since, hit = tape.cache.get((left, limit), (limit + 1, -1))
-    if not (since <= start and (hit < 0 or start <= hit)):
-        match = left.search(tape, start, limit)
-        tape.cache[left, limit] = start, (hit := match.start() if match else -1)
-    return int(hit)
-
-
-def _line_end(tape: Tape, position: int, limit: int) -> int:
-    while stop := stops_at(BLOCKS).match(tape.folded, position, limit):
-        name = bytes(stop[2])
-        if name in BLOCKS:
-            return stop.start(1) - 1
-        position = stop.end() if stop[1] else tape.raw_end(name, stop.end())
+def _line_end(tape: Tape, cursor: int, limit: int) -> int:
+    while cursor & 0x7FFFFFFF < limit & 0x7FFFFFFF and tape.starts[cursor >> 32] < limit & 0x7FFFFFFF:
+        token = cursor >> 32
+        if tape.is_unseen(token):
+            cursor = tape.past(token, limit)
+        elif tape.is_break(token):
+            return tape.before(token)
+        else:
+            cursor = tape.after(token)
     return limit
 
 

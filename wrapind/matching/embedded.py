@@ -7,11 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from stringzilla import find, rfind
+from stringzilla import find
 
 from wrapind.errors import WrapindError
-from wrapind.matching.delimiters import left_delimiter, occurrences
-from wrapind.pages.syntax import TAG
+from wrapind.matching.delimiters import left_delimiter
 from wrapind.pages.tape import Tape
 
 # Numbers stay text, so that 45.70 keeps its last zero.
@@ -48,22 +47,15 @@ class Scripts:
     def find(self, tape: Tape, start: int, end: int) -> Iterator[tuple[int, int]]:
         """Each stretch from the data's start to its script's end."""
         if self.tag:
-            for _, tag in occurrences([self.tag], tape, start, end):
-                yield tag.end(), tape.raw_end(b"script", tag.end())
+            while tag := self.tag.find(tape, start, end):
+                start = tag[1]
+                yield tape.script_at(start) or (start, start)
             return
-        data, script_end, searched = tape.data, start, start
-        while (hit := find(data, self.literal, start, end)) >= 0:
+        while (hit := find(tape.data, self.literal, start, end)) >= 0:
             start = hit + 1
-            code = self.code.search(data, max(hit - self.lead, 0), hit + len(self.code.pattern))
-            if not code or not code.start() <= hit < code.end():
-                continue
-            if hit >= script_end:
-                opened, searched = rfind(tape.folded, b"<script", searched, hit), hit
-                opener = TAG.match(tape.folded, opened) if opened >= 0 else None
-                if opener and opener.end() <= hit and tape.is_outside(opened):
-                    script_end = tape.raw_end(b"script", opener.end())
-            if hit < script_end:
-                yield code.end(), script_end
+            code = self.code.search(tape.data, max(hit - self.lead, 0), hit + len(self.code.pattern))
+            if code and code.start() <= hit < code.end() and (script := tape.script_at(hit)):
+                yield code.end(), script[1]
 
 
 def read_json(text: str) -> Any:
@@ -106,16 +98,15 @@ def _as_json(escape: re.Match[str]) -> str:
 
 def json_at(tape: Tape, start: int, end: int) -> Any:
     """The JSON value that starts here in a script. Only as much is decoded as it may need."""
-    key = (json, start)
-    if key not in tape.cache:
+    if start not in tape.cache.json:
         size, value = 2000, None
         while value is None:
             value = read_json(tape.data[start : min(start + size, end)].decode(errors="replace"))
             if start + size >= end or tape.data[start : start + 200].lstrip()[:1] not in b"{[\"'J</":
                 break
             size *= 16
-        tape.cache[key] = value
-    return tape.cache[key]
+        tape.cache.json[start] = value
+    return tape.cache.json[start]
 
 
 def json_text(node: Any) -> str:
@@ -147,6 +138,15 @@ class JsonPath:
                 self.steps.append(("values", None))
             elif not step["all"]:
                 self.steps.append(("key", step["key"] or _unquoted(step["quoted"])))
+
+    def follow_at(self, tape: Tape, start: int, end: int) -> list[Any]:
+        return self.follow(json_at(tape, start, end))
+
+    def follow_in(self, text: str) -> list[Any]:
+        return self.follow(read_json(text))
+
+    def texts(self, nodes: list[Any]) -> list[str]:
+        return list(map(json_text, nodes))
 
     def follow(self, root: Any) -> list[Any]:
         # JSON-LD may wrap its items in `@graph` on one page and not on the next.

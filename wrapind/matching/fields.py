@@ -1,29 +1,33 @@
-"""A compiled rule: from a scope to the values in it."""
+"""The one loop that runs a rule: from a scope to the values in it."""
 
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from functools import lru_cache
-from itertools import chain
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from wrapind.matching.delimiters import left_delimiter, occurrences, right_delimiter
-from wrapind.matching.expressions import attribute_value
-from wrapind.matching.patterns import compiled
+from wrapind.matching import delimiters
+from wrapind.matching.delimiters import ElementEnd, Hit, Left, left_delimiter, right_delimiter
 from wrapind.matching.scopes import Scope, region_finder
-from wrapind.pages.extent import element_end
-from wrapind.pages.syntax import TAG
-from wrapind.pages.tables import HEADER_PATH, grid_around
+from wrapind.pages import codes, tables, text
+from wrapind.pages.tables import HEADER_PATH, Cell
 from wrapind.pages.tape import Tape
-from wrapind.pages.text import attribute_text, paragraph_text, plain_text, separate_texts, visible_text
+from wrapind.pages.text import ONE_LINE, PARAGRAPHS, PIECES, Writer
 from wrapind.rules.model import Rule, choices
 from wrapind.rules.notation import escape
 
+if TYPE_CHECKING:
+    from wrapind.matching.embedded import JsonPath, Scripts
+    from wrapind.matching.patterns import Pattern
+    from wrapind.matching.selectors import Selector
+
 IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, IN_PIECES = range(5)
+_IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES = range(5)  # the same, as C variables
 LINE_BREAK = "<br>"
 EVERY_TAG = "<*>"
+_ENDLESS = 2**62
+_EFFORT_A_TEXT = 80
 
 
 class Found(NamedTuple):
@@ -37,240 +41,314 @@ class Found(NamedTuple):
     confidence: float | None = None
 
 
-_Place: TypeAlias = tuple[int, int, int]
-"""Where the attributes of the tag before it start (-1: no tag), then its own start and end."""
 Tagger: TypeAlias = Callable[[Tape, Found], list[Found]]
 """A model that picks the values out of what a rule found."""
 
 
+class Reading:
+    """The state of the loop on one page. Rules keep none, so threads may share them."""
+
+    def __init__(self, tape: Tape, with_places: bool, effort: int = _ENDLESS) -> None:
+        self.tape = tape
+        self.hit = Hit.__new__(Hit)
+        self.writer = Writer(tape)
+        self.with_places = with_places
+        """Values are `Found`s, and not mere text."""
+        self.effort = effort
+        """About how many more bytes of text may be read."""
+        self.seen = self.skipped = self.most = 0
+        self.keeps_blanks = False
+        self.first: Any = None
+        self.values: list[Any] | None = None
+        self.start = self.end = 0
+        """The cursors around the text that is being read."""
+        self.kind = _IN_TEXT
+
+    def expect(self, skipped: int, most: int) -> None:
+        """With `most` 0, the next value is `first`; else so many are `values`."""
+        self.seen, self.skipped, self.most = 0, skipped, most
+        self.first, self.values = None, [] if most else None
+
+    def take(self, value: str, offset: int, confidence: float | None) -> bool:
+        """Returns whether that is enough."""
+        self.seen += 1
+        if self.seen <= self.skipped:
+            return False
+        if not value and not self.keeps_blanks:
+            return self.values is None
+        found = self.found(value, offset, confidence) if self.with_places else value
+        if self.values is None:
+            self.first = found
+            return True
+        self.values.append(found)
+        return len(self.values) >= self.most
+
+    def found(self, value: str, offset: int, confidence: float | None) -> Found:
+        start, end = self.start & 0x7FFFFFFF, self.end & 0x7FFFFFFF
+        return _new_tuple(Found, (value, start, end, self.kind, offset, confidence))
+
+
+_new_tuple = tuple.__new__
+
+
 class RuleMatcher:
-    def __init__(self, rule: Rule, paragraphs: bool = False, tagger: Tagger | None = None) -> None:
+    """`effort` makes it give up on a scope after about so many bytes of text, as a learner's trial should."""
+
+    def __init__(
+        self, rule: Rule, paragraphs: bool = False, tagger: Tagger | None = None, effort: int = _ENDLESS
+    ) -> None:
         self.rule = rule
         self.tagger = tagger
+        self.effort = effort
+        self.nth = max(min(rule.nth or 1, _ENDLESS), -_ENDLESS)
         self.region = region_finder(rule.region) if rule.region else None
         self.left = left_delimiter(rule.left) if rule.left is not None else None
-        self.right = right_delimiter(choices(rule.right), self.left)
-        self.attribute = attribute_value(rule.attribute) if rule.attribute and not rule.boundary else None
-        self.omitted = [left_delimiter(text) for text in choices(rule.without)]
-        self.keeps_lines = paragraphs or not {LINE_BREAK, EVERY_TAG}.isdisjoint(choices(rule.split))
-        self.text_of = (
-            plain_text if self.right.is_raw else paragraph_text if self.keeps_lines else visible_text
+        self.right = right_delimiter(choices(rule.right), self.left) if self.left or rule.right else None
+        self.attribute = rule.attribute.lower().encode() if rule.attribute and not rule.boundary else None
+        self.omitted = [left_delimiter(each) for each in choices(rule.without)]
+        self.omitted_ends = {left: _outermost_end(left.opened) for left in self.omitted if left.opened}
+        splits = choices(rule.split)
+        self.breaks = (
+            PIECES if EVERY_TAG in splits else PARAGRAPHS if paragraphs or LINE_BREAK in splits else ONE_LINE
         )
-        if EVERY_TAG in choices(rule.split):
-            self.text_of = separate_texts
-        self.pattern = compiled(rule.pattern) if rule.pattern is not None else None
-        separators = [
-            "\n" if text in (LINE_BREAK, EVERY_TAG) else text for text in choices(rule.split) if text
-        ]
+        self.is_in_pieces = self.breaks == PIECES
+        separators = ["\n" if each in (LINE_BREAK, EVERY_TAG) else each for each in splits if each]
         separators.sort(key=len, reverse=True)
         self.separator = re.compile("|".join(map(re.escape, separators))) if separators else None
+        self.row, self.column = rule.row, rule.column
         self.is_cell = rule.row is not None or rule.column is not None
-        self.selector = self.scripts = self.path = None
+        self.pattern: Pattern | None = None
+        self.selector: Selector | None = None
+        self.scripts: Scripts | None = None
+        self.path: JsonPath | None = None
+        if rule.pattern is not None:
+            from wrapind.matching import patterns
+
+            self.pattern = patterns.compiled(rule.pattern)
         if rule.css or rule.xpath:
-            from wrapind.matching.selectors import Selector
+            from wrapind.matching import selectors
 
-            self.selector = Selector(rule.css, rule.xpath)
+            self.selector = selectors.Selector(rule.css, rule.xpath)
         if rule.script is not None or rule.json is not None:
-            from wrapind.matching.embedded import JsonPath, Scripts
+            from wrapind.matching import embedded
 
-            self.scripts = Scripts(rule.script) if rule.script is not None else None
-            self.path = JsonPath(rule.json) if rule.json is not None else None
+            self.scripts = embedded.Scripts(rule.script) if rule.script is not None else None
+            self.path = embedded.JsonPath(rule.json) if rule.json is not None else None
         self.is_refined = bool(self.pattern or self.separator or self.path or tagger)
-        self.is_plain = bool(self.left) and not (
-            any([self.attribute, self.omitted, self.selector, self.scripts, self.path, self.separator])
-            or any([tagger, self.is_cell, rule.nth, rule.region and rule.region.every])
-        )
-
-    def plain_values(self, tape: Tape, start: int, end: int, many: bool) -> list[str] | None:
-        """The short way to a plain rule's values, without their places; None where only `find` can tell."""
-        if self.region:
-            start, end, _ = next(self.region.find(tape, start, end), (0, -1, None))
-            if end < 0:
-                return []
-        values = []
-        while self.left and (match := self.left.search(tape, start, end)):
-            start = self.right.find(tape, match.end(), end)
-            text = self.text_of(tape.data[match.end() : start]) if start >= 0 else None
-            if not (text := self.pattern.take(text) if self.pattern and text else text):
-                return None
-            values.append(text)
-            if not many:
-                break
-        return values if values or not self.region else None
 
     def find(self, tape: Tape, scope: Scope, many: bool) -> list[Found]:
         """The rule's values in the first region that has any."""
-        for texts in self.texts_by_region(tape, scope):
-            if found := self._choose(self._refined(tape, texts) if self.is_refined else texts, many):
+        found = self.read(Reading(tape, True, self.effort), scope, many)
+        return [] if found is None else found if many else [found]
+
+    def every(
+        self, tape: Tape, scope: Scope, most: int = _ENDLESS, in_all_regions: bool = False
+    ) -> list[Found]:
+        """The first so many of all that `nth` counts, blanks too, in the first region that has any."""
+        reading = Reading(tape, True, self.effort)
+        reading.keeps_blanks = True
+        found: list[Found] = self._in_regions(reading, scope, 1, max(most, 1), in_all_regions) or []
+        return found
+
+    def read(self, reading: Reading, scope: Scope, many: bool) -> Any:
+        """The value, or with `many` a list of them; None if there is none."""
+        in_all = self.region is not None and self.region.every
+        return self._in_regions(reading, scope, self.nth, _ENDLESS if many else 0, in_all)
+
+    def _in_regions(self, reading: Reading, scope: Scope, nth: int, most: int, in_all: bool) -> Any:
+        if self.region is None or in_all or self.region.every:
+            return self._choose(reading, scope, self.region is not None, nth, most)
+        cursor = scope.opening
+        while reading.effort > 0:
+            region = self.region.next(reading.tape, reading.hit, cursor, scope.closing)
+            if region is None:
+                break
+            found = self._choose(reading, region, False, nth, most)
+            if found is not None or not self.region.heads:
                 return found
-        return []
+            cursor, reading.effort = region.closing, reading.effort - _EFFORT_A_TEXT
+        return None
 
-    def every(self, tape: Tape, scope: Scope) -> Iterator[Found]:
-        """All that `nth` counts, blanks too, in the first region that has any."""
-        for texts in self.texts_by_region(tape, scope):
-            found = None
-            for found in self._refined(tape, texts) if self.is_refined else texts:
-                yield found
-            if found:
-                return
+    def _choose(self, reading: Reading, scope: Scope, in_regions: bool, nth: int, most: int) -> Any:
+        skipped = nth - 1
+        if nth < 0:  # count them first
+            reading.expect(_ENDLESS, 0)
+            self._reach_all(reading, scope, in_regions)
+            skipped = reading.seen + nth
+            if skipped < 0 and not most:
+                return None
+        reading.expect(skipped, most)
+        self._reach_all(reading, scope, in_regions)
+        return reading.first if not most else reading.values or None
 
-    def texts_by_region(self, tape: Tape, scope: Scope) -> Iterable[Iterable[Found]]:
-        """What the rule reaches, before any pattern, split or model cuts values from it."""
-        if not self.region:
-            return (self._reach(tape, *scope),)
-        texts = (self._reach(tape, *region) for region in self.region.find(tape, scope[0], scope[1]))
-        return (chain.from_iterable(texts),) if self.region.every else texts
+    def _reach_all(self, reading: Reading, scope: Scope, in_regions: bool) -> None:
+        if self.region is None or not in_regions:
+            self._reach(reading, scope)
+            return
+        region = self.region.next(reading.tape, reading.hit, scope.opening, scope.closing)
+        while region is not None and not self._reach(reading, region) and self.region.heads:
+            region = self.region.next(reading.tape, reading.hit, region.closing, scope.closing)
 
-    def _choose(self, values: Iterable[Found], many: bool) -> list[Found]:
-        nth = self.rule.nth
-        if nth is not None and nth < 0:
-            values = list(values)[nth:] if many else list(values)[nth : nth + 1 or None]
-        elif nth is not None:
-            values = (value for count, value in enumerate(values, 1) if count >= nth)
-        if many:
-            return [found for found in values if found.value]
-        for found in values:
-            return [found] if found.value else []
-        return []
+    def _reach(self, reading: Reading, scope: Scope) -> bool:
+        """Offer what the rule reaches in the scope, until that is enough; returns whether it was."""
+        if self.scripts is not None or (self.path is not None and scope.node is not None):
+            return self._embedded(reading, scope)
+        if self.selector is not None:
+            return self._selected(reading, scope, self.selector)
+        if not self.is_cell:
+            return self._texts(reading, 0, scope.opening, scope.closing)
+        cell = self._cell(reading, scope)
+        return cell is not None and self._texts(reading, cell.token, cell.opening, cell.closing)
 
-    def _reach(self, tape: Tape, start: int, end: int, extra: Any) -> Iterable[Found]:
-        if self.scripts or (self.path and isinstance(extra, dict)):
-            return self._embedded(tape, start, end, extra)
-        if self.selector:
-            return self._selected(tape, start, end)
-        place = self._cell(tape, start, end, extra) if self.is_cell else (-1, start, end)
-        return self._texts(tape, place) if place else ()
-
-    def _texts(self, tape: Tape, place: _Place) -> Iterator[Found]:
-        """What the delimiters bound inside one place."""
-        attributes, position, limit = place
-        left, right = self.left, self.right
+    def _texts(self, reading: Reading, tag: int, cursor: int, limit: int) -> bool:
+        """What the delimiters bound between two cursors, which the element of `tag` may hold."""
+        tape, hit = reading.tape, reading.hit
         while True:
-            if left:
-                match = left.search(tape, position, limit)
-                if not match:
-                    return
-                attributes, position = match.start(1) if match.lastindex else -1, match.end()
-            if self.attribute:
-                yield from self._attribute(tape, self.attribute, attributes, position)
+            if self.left is not None:
+                cursor = self.left.search(tape, hit, cursor, limit, limit)
+                if not cursor:
+                    return False
+                tag = hit.tag
+            if self.attribute is not None:
+                if self._attribute(reading, tag or tape.tag_at(cursor & 0x7FFFFFFF), self.attribute):
+                    return True
             else:
-                end = right.find(tape, position, limit) if left or self.rule.right else limit
-                if end >= 0:
-                    if self.omitted:
-                        yield self._text_without(tape, position, end)
-                    else:
-                        yield Found(self.text_of(tape.data[position:end]), position, end)
-                    position = end
-                elif not right.elements:
-                    return  # no later start has an end either
-            if not left:
-                return
+                end = limit if self.right is None else self.right.find(tape, hit, cursor, limit)
+                if end and self._text(reading, cursor, end):
+                    return True
+                if not end and self.right is not None and not self.right.elements:
+                    return False  # no later start has an end either
+                cursor = end or cursor
+            if self.left is None:
+                return False
 
-    @staticmethod
-    def _attribute(tape: Tape, attribute: re.Pattern[bytes], start: int, end: int) -> Iterator[Found]:
-        if start < 0:  # the scope's own tag, such as the record's
-            tag = TAG.match(tape.folded, end)
-            start, end = (tag.end(2), tag.end()) if tag else (0, 0)
-        if value := attribute.match(tape.folded, start, end):
-            first, last = value.span(value.lastindex or 0)
-            yield Found(attribute_text(tape.data[first:last]), first, last, IN_ATTRIBUTE)
+    def _attribute(self, reading: Reading, tag: int, name: bytes) -> bool:
+        value = reading.tape.attribute(tag, name) if tag else 0
+        if not value:
+            return False
+        start, end, inside = value >> 32, value & 0x7FFFFFFF, reading.tape.after(tag) >> 32 << 32
+        reading.writer.add_source(start, end, True)
+        return self._offer(reading, reading.writer.take(), inside | start, inside | end, _IN_ATTRIBUTE)
 
-    def _text_without(self, tape: Tape, start: int, end: int) -> Found:
-        pieces, position = [], start
-        while gap := next(occurrences(self.omitted, tape, position, end), None):
-            left, match = gap
-            pieces.append(tape.data[position : match.start()])
-            position = element_end(tape, left.opened, match.end(), end) if left.opened else match.end()
-        source = b"".join([*pieces, tape.data[position:end]])
-        return Found(self.text_of(source), start, end, IN_PIECES if pieces else IN_TEXT)
+    def _text(self, reading: Reading, start: int, end: int) -> bool:
+        if reading.seen < reading.skipped and not self.is_refined:
+            return reading.take("", 0, None)
+        tape, hit, cursor = reading.tape, reading.hit, start
+        while self.omitted:
+            after = delimiters.earliest(self.omitted, tape, hit, cursor, end)
+            if not after:
+                break
+            reading.writer.add(cursor, hit.start, self.breaks)
+            element = self.omitted_ends.get(hit.left)
+            cursor = after if element is None else element.find(tape, hit, after, end)
+        reading.writer.add(cursor, end, self.breaks)
+        value = reading.writer.take()
+        if self.is_in_pieces:
+            value = "\n".join([line for line in value.split("\n") if any(map(str.isalnum, line))])
+        return self._offer(reading, value, start, end, _IN_TEXT if cursor == start else _IN_PIECES)
 
-    def _cell(self, tape: Tape, start: int, end: int, extra: Any) -> _Place | None:
-        row, column = self.rule.row, self.rule.column
-        cell = None
-        if isinstance(extra, tuple) and not (row and column):
-            cell = extra[0].under(column or row, extra[1])
-        elif (
-            column
-            and not row
-            and tape.folded.startswith(b"<tr", start)
-            and (grid := grid_around(tape, start))
-        ):
-            cell = grid.under(column, bisect_right(grid.spans, (start, len(tape.data))) - 1)
-        if not cell and not isinstance(extra, tuple):
-            words = (column or row or "").rpartition(HEADER_PATH)[2].split() or [""]
-            hint = left_delimiter(escape(max(words, key=len).rstrip(":") or ":"))
-            while not cell and (match := hint.search(tape, start, end)):
-                grid, start = grid_around(tape, match.start()), match.end()
-                cell = grid.crossing(row, column) if grid else None
-        return (cell.start + 3, cell.inner_start, cell.inner_end) if cell else None
+    def _cell(self, reading: Reading, scope: Scope) -> Cell | None:
+        row, column, tape = self.row, self.column, reading.tape
+        if scope.grid is not None:
+            return None if row and column else scope.grid.under(column or row or "", scope.line)
+        cell, cursor = None, scope.opening
+        if column and not row and tape.codes[tape.tag_at(scope.start)] == codes.TR:
+            grid = tables.grid_around(tape, scope.start)
+            cell = grid.under(column, grid.line_at(scope.start)) if grid is not None else None
+        while cell is None:
+            word = _header_word(column or row or "")
+            cursor = word.search(tape, reading.hit, cursor, scope.closing, scope.closing)
+            if not cursor:
+                break
+            grid = tables.grid_around(tape, reading.hit.start & 0x7FFFFFFF)
+            cell = grid.crossing(row, column) if grid is not None else None
+        return cell
 
-    def _selected(self, tape: Tape, start: int, end: int) -> Iterator[Found]:
-        assert self.selector
-        for found in self.selector.select(tape, start, end, bool(self.region)):
+    def _selected(self, reading: Reading, scope: Scope, selector: Selector) -> bool:
+        tape = reading.tape
+        for found in selector.select(tape, scope.start, scope.end, self.region is not None):
             if isinstance(found, str):
-                yield Found(" ".join(found.split()), start, end, NOWHERE)
+                if self._offer(reading, " ".join(found.split()), scope.opening, scope.closing, _NOWHERE):
+                    return True
+            elif self._texts(reading, found, tape.after(found), tape.content_end(found)):
+                return True
+        return False
+
+    def _embedded(self, reading: Reading, scope: Scope) -> bool:
+        tape, whole = reading.tape, [(scope.start, scope.end)]
+        for start, end in whole if self.scripts is None else self.scripts.find(tape, scope.start, scope.end):
+            if self.path is None:
+                values = [" ".join(tape.data[start:end].decode(errors="replace").split())]
+            elif self.scripts is None:
+                values = self.path.texts(self.path.follow(scope.node))
             else:
-                yield from self._texts(tape, (found.after_name, found.inner_start, found.inner_end))
+                values = self.path.texts(self.path.follow_at(tape, start, end))
+            for value in values:
+                if self._offer(reading, value, tape.cursor(start), tape.cursor(end), _IN_SCRIPT):
+                    return True
+        return False
 
-    def _embedded(self, tape: Tape, start: int, end: int, record: Any) -> Iterator[Found]:
-        from wrapind.matching.embedded import json_at, json_text
+    def _offer(self, reading: Reading, value: str, start: int, end: int, kind: int) -> bool:
+        """Cut values from a text that was reached. Returns whether they are enough."""
+        reading.start, reading.end, reading.kind = start, end, kind
+        reading.effort -= _EFFORT_A_TEXT + (0 if kind == _IN_SCRIPT else len(value))
+        if not self.is_refined:
+            return reading.take(value, 0, None) or reading.effort < 0
+        texts = [value]
+        if self.path is not None and kind != _IN_SCRIPT:
+            texts, reading.kind = self.path.texts(self.path.follow_in(value)), _IN_SCRIPT
+        for each in texts:
+            bounds = (0, len(each)) if self.pattern is None else self.pattern.bounds(each)
+            if bounds is not None and self._split(reading, each, bounds[0], bounds[1]):
+                return True
+        return reading.effort < 0
 
-        for first, last in self.scripts.find(tape, start, end) if self.scripts else [(start, end)]:
-            if self.path:
-                for node in self.path.follow(json_at(tape, first, last) if self.scripts else record):
-                    yield Found(json_text(node), first, last, IN_SCRIPT)
-            else:
-                yield Found(
-                    " ".join(tape.data[first:last].decode(errors="replace").split()), first, last, IN_SCRIPT
-                )
+    def _split(self, reading: Reading, whole: str, start: int, end: int) -> bool:
+        if self.separator is not None:
+            start, end = end - len(whole[start:end].lstrip()), start + len(whole[start:end].rstrip())
+            for separator in self.separator.finditer(whole, start, end):
+                if self._take_part(reading, whole, start, separator.start()):
+                    return True
+                start = separator.end()
+        return self._take_part(reading, whole, start, end)
 
-    def _refined(self, tape: Tape, texts: Iterable[Found]) -> Iterator[Found]:
-        for text in texts:
-            parts = [text]
-            if self.path and text.kind != IN_SCRIPT:
-                from wrapind.matching.embedded import json_text, read_json
+    def _take_part(self, reading: Reading, whole: str, start: int, end: int) -> bool:
+        value = whole[start:end].strip()
+        if not reading.with_places and self.tagger is None:
+            return reading.take(value, 0, None)
+        # Offsets count in the text of one line, where a paragraph's break is one space.
+        offset = end - len(whole[start:end].lstrip())
+        offset -= whole.count("\n\n", 0, offset)
+        if self.is_in_pieces:
+            line = text.visible_text(reading.tape, reading.start & 0x7FFFFFFF, reading.end & 0x7FFFFFFF)
+            offset = max(line.find(value, max(offset - whole.count("\n", 0, offset), 0)), 0)
+        if self.tagger is None:
+            return reading.take(value, offset, None)
+        for found in self.tagger(reading.tape, reading.found(value, offset, None)):
+            reading.start, reading.end = reading.tape.cursor(found.start), reading.tape.cursor(found.end)
+            reading.kind = found.kind
+            if reading.take(found.value, found.offset, found.confidence):
+                return True
+        return False
 
-                nodes = self.path.follow(read_json(text.value))
-                parts = [Found(json_text(node), text.start, text.end, IN_SCRIPT) for node in nodes]
-            if self.pattern:
-                parts = [
-                    part_of(part, *bounds) for part in parts if (bounds := self.pattern.bounds(part.value))
-                ]
-            if self.separator:
-                parts = [piece for part in parts for piece in _split(part, self.separator)]
-                if self.text_of is separate_texts:
-                    parts = _placed(parts, visible_text(tape.data[text.start : text.end]))
-            if self.tagger:
-                parts = [tagged for part in parts for tagged in self.tagger(tape, part)]
-            yield from parts
+
+def _outermost_end(opened: tuple[str, ...]) -> ElementEnd:
+    return ElementEnd(opened[0], inner=opened.count(opened[0]) - 1)
+
+
+@lru_cache(maxsize=1024)
+def _header_word(header: str) -> Left:
+    """The longest word of a header, by which its table is found."""
+    words = header.rpartition(HEADER_PATH)[2].split() or [""]
+    return left_delimiter(escape(max(words, key=len).rstrip(":") or ":"))
 
 
 def part_of(found: Found, start: int, end: int) -> Found:
     """The value between two offsets of another, without white space at its ends."""
-    text = found.value[start:end]
-    value = text.lstrip()
-    start += len(text) - len(value)
-    # Offsets count a paragraph break as the one space that it is in the plain visible text.
+    value = found.value[start:end]
+    start += len(value) - len(value.lstrip())
     offset = found.offset + start - found.value.count("\n\n", 0, start)
-    return Found(value.rstrip(), found.start, found.end, found.kind, offset)
-
-
-def _split(found: Found, separator: re.Pattern[str]) -> Iterator[Found]:
-    start = 0
-    for match in separator.finditer(found.value):
-        yield part_of(found, start, match.start())
-        start = match.end()
-    yield part_of(found, start, len(found.value))
-
-
-def _placed(parts: list[Found], text: str) -> list[Found]:
-    """The parts with their offsets in the visible text, where no line break stands between them."""
-    placed, offset = [], 0
-    for part in parts:
-        offset = max(text.find(part.value, offset), offset)
-        placed.append(part._replace(offset=offset))
-        offset += len(part.value)
-    return placed
+    return Found(value.strip(), found.start, found.end, found.kind, offset)
 
 
 @lru_cache(maxsize=8192)

@@ -9,6 +9,7 @@ from wrapind.matching.fields import rule_matcher
 from wrapind.matching.scopes import whole
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
+from wrapind.pages.tree import START, tree_of
 from wrapind.rules.model import Rule
 
 _ERROR = re.compile(r"\b(?:40[0-9]|410|429|50[0-9]|not found|error|forbidden|denied|unavailable)\b", re.I)
@@ -16,10 +17,11 @@ _CHALLENGE = re.compile(r"captcha|are you a (?:robot|human)|just a moment|verify
 _LITTLE_TEXT = 200
 _HARDLY_ANY_TEXT = 40
 # An empty element for a script to fill, or a word to those who run none.
-_WAITS_FOR_SCRIPT = re.compile(
-    rb"<(?:(?:div|main|section|ul|tbody)(?=[^<>]{0,200}\sid=)|[a-z]++-)[^<>]*+>\s*+</"
-    rb"|>\s*+loading\b|<noscript>[^<]{0,200}javascript"
-)
+_WAITS_FOR_SCRIPT = [
+    *(f"<{name} id> </{name}>" for name in ("div", "main", "section", "ul", "tbody")),
+    "<*> loading",
+    "<noscript> * javascript",
+]
 
 
 def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
@@ -35,7 +37,7 @@ def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
         return "it has no records; it may be an empty result"
 
     def has(delimiter: str) -> bool:
-        return bool(left_delimiter(delimiter).search(tape, 0, len(tape.data)))
+        return bool(left_delimiter(delimiter).find(tape))
 
     if has('<input type="password">') or re.search(r"\b(?:log|sign) ?(?:in|on)\b", heading, re.I):
         return "it looks like a login form"
@@ -48,5 +50,11 @@ def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
 
 def _is_a_shell(tape: Tape) -> bool:
     """A short page is not one just because it has a script."""
-    size = len(visible_text(tape.data))
-    return size < _HARDLY_ANY_TEXT or (size < _LITTLE_TEXT and bool(_WAITS_FOR_SCRIPT.search(tape.folded)))
+    size = len(visible_text(tape))
+    if not _HARDLY_ANY_TEXT <= size < _LITTLE_TEXT:
+        return size < _HARDLY_ANY_TEXT
+    has_empty_component = any(
+        token.kind == START and "-" in token.name and token.element.last == token.element.first + 1
+        for token in tree_of(tape).tokens
+    )
+    return has_empty_component or any(left_delimiter(sign).find(tape) for sign in _WAITS_FOR_SCRIPT)

@@ -30,17 +30,14 @@ def byte_span(tape: Tape, found: Found) -> tuple[int, int] | None:
     if not found.offset and source.strip() == plain:
         start = found.start + source.index(plain)
         return start, start + len(plain)
-    key = (text_places, found.start, found.end, found.kind)
-    if key not in tape.cache:
-        tape.cache[key] = text_places(source, found.kind == IN_ATTRIBUTE)
-    starts, ends = tape.cache[key]
+    starts, ends = text_places(tape, found.start, found.end, found.kind == IN_ATTRIBUTE)
     if not starts:
         return None
     first, last = (
         min(index, len(starts) - 1)
         for index in (found.offset, found.offset + len(" ".join(found.value.split())) - 1)
     )
-    return found.start + starts[first], found.start + ends[last]
+    return starts[first], ends[last]
 
 
 def character_offsets(data: bytes, byte_offsets: Iterable[int]) -> dict[int, int]:

@@ -2,59 +2,94 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
-from itertools import repeat
-from typing import Any, TypeAlias
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any
 
-from stringzilla import find, rfind
-
-from wrapind.matching.delimiters import Left, Match, Right, Step, left_delimiter, occurrences, right_delimiter
-from wrapind.pages.extent import counted_content
-from wrapind.pages.tables import grid_at
+from wrapind.matching import delimiters
+from wrapind.matching.delimiters import Hit, Left, left_delimiter, right_delimiter
+from wrapind.pages import tables
+from wrapind.pages.tables import Grid
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import Region, Splitter, choices
 
-Scope: TypeAlias = tuple[int, int, Any]
-"""Start, end, and what else it is: None, a table's (grid, line), or a JSON object."""
+if TYPE_CHECKING:
+    from wrapind.matching.embedded import JsonPath, Scripts
+    from wrapind.matching.selectors import Selector
 
-_SMALL_RECORD = 1000
-_LAST_RECORD = 3000
+
+class Scope:
+    """A stretch of one tape. A record may also be a table's line, or a JSON object in that stretch."""
+
+    opening: int
+    closing: int
+    """Cursors."""
+    grid: Grid | None
+    line: int
+    node: dict[str, Any] | None
+
+    @property
+    def start(self) -> int:
+        return self.opening & 0x7FFFFFFF
+
+    @property
+    def end(self) -> int:
+        return self.closing & 0x7FFFFFFF
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Scope) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[int, ...]:
+        return self.start, self.end, id(self.grid), self.line, id(self.node)
+
+
+def between(opening: int, closing: int) -> Scope:
+    scope = Scope.__new__(Scope)
+    scope.opening, scope.closing, scope.grid, scope.line, scope.node = opening, closing, None, 0, None
+    return scope
+
+
+def stretch(tape: Tape, start: int, end: int) -> Scope:
+    """The scope between two offsets, of which the first lies in no tag."""
+    return between(tape.cursor(start), tape.cursor(end))
 
 
 def whole(tape: Tape) -> Scope:
-    return 0, len(tape.data), None
+    return between(tape.after(0), tape.end)
 
 
 class RegionFinder:
     def __init__(self, region: Region) -> None:
         self.every = region.every
         self.heads = [left_delimiter(head) for head in choices(region.head)]
-        self.tails: dict[Left | None, Right | None] = {}
         heads: list[Left | None] = [*self.heads]
-        for head in heads or [None]:
-            tail = right_delimiter(choices(region.tail), head)
-            self.tails[head] = None if tail.ends_with_line else tail
+        self.tails = {head: right_delimiter(choices(region.tail), head) for head in heads or [None]}
 
-    def find(self, tape: Tape, start: int, end: int) -> Iterator[Scope]:
-        """Each region in turn. Where the tail never comes, the region runs to `end`."""
-        while True:
-            head = None
-            if self.heads:
-                if len(self.heads) == 1:
-                    head, match = self.heads[0], self.heads[0].search(tape, start, end)
-                else:
-                    head, match = next(occurrences(self.heads, tape, start, end), (None, None))
-                if not match:
-                    return
-                start = match.end()
-            tail = self.tails[head]
-            stop = tail.find(tape, start, end) if tail else end
-            stop = end if stop < 0 else stop
-            yield start, stop, None
-            if not head:
-                return
-            start = stop
+    def next(self, tape: Tape, hit: Hit, cursor: int, limit: int) -> Scope | None:
+        """The first region from the cursor on. Where the tail never comes, it runs to the limit."""
+        head = None
+        if self.heads:
+            cursor = delimiters.earliest(self.heads, tape, hit, cursor, limit)
+            if not cursor:
+                return None
+            head = hit.left
+        tail = self.tails[head]
+        return between(cursor, limit if tail.ends_with_line else tail.find(tape, hit, cursor, limit) or limit)
+
+    def find(self, tape: Tape, scope: Scope, most: int = 1) -> list[Scope]:
+        """The first few regions in the scope."""
+        hit, cursor = Hit.__new__(Hit), scope.opening
+        found: list[Scope] = []
+        while len(found) < (most if self.heads else 1):
+            region = self.next(tape, hit, cursor, scope.closing)
+            if region is None:
+                break
+            found.append(region)
+            cursor = region.closing
+        return found
 
 
 @lru_cache(maxsize=4096)
@@ -67,108 +102,85 @@ class Cutter:
 
     def __init__(self, splitter: Splitter) -> None:
         self.splitter = splitter
-        self.opens = [left_delimiter(text) for text in choices(splitter.open)]
-        self.closes = {left: right_delimiter(choices(splitter.close), left) for left in self.opens}
-        self.counters = {
-            left: counted_content(close.only_element).match
-            if close.only_element and close.only_element != b"p"
-            else None
-            for left, close in self.closes.items()
-        }
-        self.exceptions = [left_delimiter(text) for text in choices(splitter.unless)]
-        if splitter.css or splitter.xpath:
-            from wrapind.matching.selectors import Selector
-
-            self.selector = Selector(splitter.css, splitter.xpath)
-            self._cut = self._selected
-        elif splitter.script:
-            from wrapind.matching.embedded import JsonPath, Scripts
-
-            self.scripts, self.path = Scripts(splitter.script), JsonPath(splitter.json or "")
-            self._cut = self._objects
-        else:
-            self._cut = self._table_lines if splitter.table else self._delimited
-
-    def cut(self, tape: Tape, start: int, end: int) -> list[Scope]:
-        scopes = self._cut(tape, start, end)
-        for exception in self.exceptions:
-            scopes = [scope for scope in scopes if not exception.search(tape, scope[0], scope[1])]
-        return scopes
-
-    def _delimited(self, tape: Tape, start: int, end: int) -> list[Scope]:
-        first = next(occurrences(self.opens, tape, start, end), None)
-        if not first:
-            return []
-        last = max(rfind(tape.folded, left.steps[-1].literal or b"<", start, end) for left in self.opens)
-        near_end = min(max(last, first[1].end()) + _LAST_RECORD, end)
-        near_end = edge if (edge := find(tape.folded, b"<", near_end, end)) >= 0 else end  # cut no tag in two
-        if len(self.opens) > 1 or len(first[0].steps) > 1:
-            tape.mask(first[1].start(), near_end)
-            pairs = list(occurrences(self.opens, tape, start, end))
-            lefts, found = [left for left, _ in pairs], [match for _, match in pairs]
-        else:
-            found = self._opens(tape, first[0].steps[0], first[1], near_end, end)
-            lefts = [first[0]] * len(found)
-        starts = [match.start() for match in found]
-        limits = [*starts[1:], end]
-        if self.splitter.close is None:
-            return list(zip(starts, limits, repeat(None)))
-        has_tables = find(tape.folded, b"<table", found[0].end(), starts[-1]) >= 0
-        scopes: list[Scope] = []
-        for left, match, limit in zip(lefts, found, limits):
-            if match.start() < start:
-                continue
-            close = self.closes[left]
-            # The next record bounds the harm that broken markup could do to a mere count of tags.
-            # Only a cell can hide an end tag from its element, so records with tables are checked in full.
-            if limit < end and (counter := self.counters[left]) and not has_tables:
-                content = counter(tape.folded, match.end(), limit)
-                if content and content.end() < limit and tape.is_outside(content.end(), match.end()):
-                    scopes.append((match.start(), content.end(), None))
-                    continue
-            # A bare `<li>` or `<tr>` inside a record belongs to it; a marked one starts the next record.
-            holds_its_like = left.is_bare_tag and any(
-                opened[0] == left.last_tag for opened, _ in close.elements
-            )
-            start = close.find(tape, match.end(), end if holds_its_like else limit)
-            start = limit if start < 0 else start
-            scopes.append((match.start(), start, None))
-        return scopes
-
-    @staticmethod
-    def _opens(tape: Tape, step: Step, first: Match, near_end: int, end: int) -> list[Match]:
-        """Many hits are coming, so it is quicker to blank the decoys among the records than to check each."""
-        begin, second = first.start(), step.search(tape, first.end(), end)
-        if second and second.start() - begin > _SMALL_RECORD:
-            tape.mask_hiders(begin, near_end)
-        else:
-            tape.mask(begin, near_end)
-        found = [first, *step.search_all(tape, first.end(), near_end)]
-        return found + step.search_all(tape, found[-1].end(), end)
-
-    def _table_lines(self, tape: Tape, start: int, end: int) -> list[Scope]:
-        scopes: list[Scope] = []
-        for _, table in occurrences(self.opens or [left_delimiter("<table>")], tape, start, end):
-            grid = grid_at(tape, table.end())
-            if grid.spans:
-                tape.mask(table.end(), grid.spans[-1][1])
-            grid = grid.turned if self.splitter.table == "columns" else grid
-            scopes += [(*span, (grid, line)) for line, span in enumerate(grid.spans) if span[0] < end]
-        return sorted(scopes, key=lambda scope: scope[0]) if self.splitter.table == "rows" else scopes
-
-    def _selected(self, tape: Tape, start: int, end: int) -> list[Scope]:
-        found = self.selector.select(tape, start, end)
-        return [(each.start, each.inner_end, None) for each in found if not isinstance(each, str)]
-
-    def _objects(self, tape: Tape, start: int, end: int) -> list[Scope]:
-        from wrapind.matching.embedded import json_at
-
-        return [
-            (first, last, node)
-            for first, last in self.scripts.find(tape, start, end)
-            for node in self.path.follow(json_at(tape, first, last))
-            if isinstance(node, dict)
+        self.opens = [
+            left_delimiter(text) for text in choices(splitter.open or (splitter.table and "<table>"))
         ]
+        self.closes = {left: right_delimiter(choices(splitter.close), left) for left in self.opens}
+        self.has_close = splitter.close is not None
+        self.exceptions = [left_delimiter(text) for text in choices(splitter.unless)]
+        self.selector: Selector | None = None
+        self.objects: tuple[Scripts, JsonPath] | None = None
+        if splitter.css or splitter.xpath:
+            from wrapind.matching import selectors
+
+            self.selector = selectors.Selector(splitter.css, splitter.xpath)
+        elif splitter.script:
+            from wrapind.matching import embedded
+
+            self.objects = embedded.Scripts(splitter.script), embedded.JsonPath(splitter.json or "")
+
+    def cut(self, tape: Tape, within: Scope) -> list[Scope]:
+        hit = Hit.__new__(Hit)
+        if self.selector is not None:
+            tags = [
+                tag for tag in self.selector.select(tape, within.start, within.end) if isinstance(tag, int)
+            ]
+            scopes = [between(tape.before(tag), tape.content_end(tag)) for tag in tags]
+        elif self.objects is not None:
+            scopes = self._objects(tape, within, self.objects[0], self.objects[1])
+        elif self.splitter.table:
+            scopes = self._table_lines(tape, hit, within)
+        else:
+            scopes = self._delimited(tape, hit, within.opening, within.closing)
+        if not self.exceptions:
+            return scopes
+        kept = []
+        for scope in scopes:
+            if not delimiters.earliest(self.exceptions, tape, hit, scope.opening, scope.closing):
+                kept.append(scope)
+        return kept
+
+    def _delimited(self, tape: Tape, hit: Hit, cursor: int, limit: int) -> list[Scope]:
+        scopes = []
+        end, cursor = cursor, delimiters.earliest(self.opens, tape, hit, cursor, limit)
+        start, left = hit.start if cursor else 0, hit.left if cursor else None
+        while left is not None:
+            following = delimiters.earliest(self.opens, tape, hit, cursor, limit)
+            next_start, next_left = hit.start if following else limit, hit.left if following else None
+            if start >= end:
+                end = next_start
+                if self.has_close:
+                    close = self.closes[left]
+                    # A bare `<li>` or `<tr>` in a record belongs to it; a marked one starts the next.
+                    reach = limit if left.is_bare_tag and close.names_own_element else end
+                    end = close.find(tape, hit, cursor, reach) or end
+                scopes.append(between(start, end))
+            cursor, start, left = following, next_start, next_left
+        return scopes
+
+    def _table_lines(self, tape: Tape, hit: Hit, within: Scope) -> list[Scope]:
+        scopes = []
+        cursor = delimiters.earliest(self.opens, tape, hit, within.opening, within.closing)
+        while cursor:
+            grid = tables.grid_at(tape, (cursor >> 32) - 1)
+            grid = grid.turned if self.splitter.table == "columns" else grid
+            for line, (start, end) in enumerate(grid.spans):
+                if start < within.end:
+                    scope = stretch(tape, start, end)
+                    scope.grid, scope.line = grid, line
+                    scopes.append(scope)
+            cursor = delimiters.earliest(self.opens, tape, hit, cursor, within.closing)
+        return sorted(scopes, key=attrgetter("start")) if self.splitter.table == "rows" else scopes
+
+    def _objects(self, tape: Tape, within: Scope, scripts: Scripts, path: JsonPath) -> list[Scope]:
+        scopes = []
+        for start, end in scripts.find(tape, within.start, within.end):
+            for node in path.follow_at(tape, start, end):
+                if isinstance(node, dict):
+                    scope = stretch(tape, start, end)
+                    scope.node = node
+                    scopes.append(scope)
+        return scopes
 
 
 @lru_cache(maxsize=1024)

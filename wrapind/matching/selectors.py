@@ -6,23 +6,14 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 import turbohtml
 
 from wrapind.errors import WrapindError
-from wrapind.pages.extent import element_end
-from wrapind.pages.syntax import TAG, VOID
 from wrapind.pages.tape import Tape
 
 _BLOCK = 4096
-
-
-class Selected(NamedTuple):
-    start: int
-    after_name: int
-    inner_start: int
-    inner_end: int
 
 
 class Document:
@@ -31,8 +22,6 @@ class Document:
         # The parser's offsets count CRLF as one character.
         self.source = tape.data.decode(errors="surrogateescape").replace("\r\n", " \n")
         self.root = turbohtml.parse(self.source, source_locations=True)
-        if b"<template" in tape.folded:  # this parser's queries go into them, unlike a browser's
-            tape.mask(0, len(tape.data))
         self.selections: dict[str, list[int]] = {}
 
     @cached_property
@@ -50,20 +39,10 @@ class Document:
         offset: int = node.source_location.start_tag.start_offset
         if len(self.source) != len(self.tape.data):
             offset = self._block_offsets[offset // _BLOCK] + self._size(offset - offset % _BLOCK, offset)
-        return offset if self.tape.folded[offset] == 60 else None
+        return offset if self.tape.tag_at(offset) else None
 
     def starts_of(self, nodes: list[Any]) -> list[int]:
         return sorted({start for start in map(self.start_of, nodes) if start is not None})
-
-    def element_at(self, start: int) -> Selected:
-        tape = self.tape
-        tag = TAG.match(tape.folded, start)
-        if not tag:  # inside SVG, the parser finds elements in what is raw text elsewhere
-            return Selected(start, start, start, start)
-        end = len(tape.data)
-        if tag[2] not in (b"html", b"body"):
-            end = tag.end() if tag[2] in VOID else element_end(tape, (tag[2],), tag.end(), end)
-        return Selected(start, tag.end(2), tag.end(), end)
 
     @cached_property
     def _elements(self) -> tuple[list[int], dict[int, Any]]:
@@ -78,7 +57,7 @@ class Document:
         index = bisect_right(starts, start) - 1
         for node in (nodes[starts[index]], *nodes[starts[index]].ancestors) if index >= 0 else ():
             if isinstance(node, turbohtml.Element) and (first := self.start_of(node)) is not None:
-                inner_end = self.element_at(first).inner_end
+                inner_end = self.tape.inner_end(self.tape.tag_at(first))
                 if inner_end >= end or (
                     inner_end > start and bisect_left(starts, inner_end) == bisect_left(starts, end)
                 ):
@@ -96,11 +75,9 @@ class Selector:
         except (ValueError, TypeError, RecursionError) as error:
             raise WrapindError(f"cannot read the selector {self.text!r}: {error}") from None
 
-    def select(self, tape: Tape, start: int, end: int, is_region: bool = False) -> Iterator[Selected | str]:
-        """The elements, or the strings of an XPath such as `@href`, found from `start` to `end`."""
-        if Document not in tape.cache:
-            tape.cache[Document] = Document(tape)
-        document: Document = tape.cache[Document]
+    def select(self, tape: Tape, start: int, end: int, is_region: bool = False) -> Iterator[int | str]:
+        """The elements' tokens, or the strings of an XPath such as `@href`, found from `start` to `end`."""
+        document = tape.cache.document = tape.cache.document or Document(tape)
         if self.path is None:
             if self.text not in document.selections:
                 document.selections[self.text] = document.starts_of(document.root.select(self.text))
@@ -117,4 +94,4 @@ class Selector:
                     yield f"{result:.15g}" if isinstance(result, float) else str(result)
             starts = document.starts_of([each for each in results if isinstance(each, turbohtml.Element)])
         for index in range(bisect_left(starts, start), bisect_left(starts, end)):
-            yield document.element_at(starts[index])
+            yield tape.tag_at(starts[index])

@@ -3,34 +3,30 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
-from functools import cached_property
-from typing import NamedTuple
-
-from stringzilla import rfind
+from bisect import bisect_right
 
 from wrapind.errors import PageError
-from wrapind.pages.extent import element_end, stops_at
-from wrapind.pages.syntax import RAW, TABLE_PARTS, TAG
+from wrapind.pages import codes, scanner
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
 
 MAX_CELLS = 5_000_000
 HEADER_PATH = " > "
 _MAX_COLSPAN = 1000
-_TABLES_TRIED = 1000
 _NUMBER = re.compile(rb"\s*\+?(\d{1,6})")
 
 
-class Cell(NamedTuple):
-    start: int
-    inner_start: int
-    inner_end: int
-    is_heading: bool
+class Cell:
+    def _fill(self, tape: Tape, token: int) -> None:
+        self.token = token
+        self.opening, self.closing = tape.after(token), tape.element_end(token, tape.end)
+        self.start, self.inner_start = tape.starts[token], tape.ends[token]
+        self.inner_end = self.closing & 0x7FFFFFFF
+        self.is_heading = tape.codes[token] == codes.TH
 
 
-def header_key(text: str) -> str:
-    return "".join(text.casefold().split()).rstrip(":")
+def header_key(words: str) -> str:
+    return words.casefold().replace(" ", "").rstrip(":")
 
 
 class Grid:
@@ -40,61 +36,94 @@ class Grid:
         self.tape = tape
         self.lines = lines
         self.spans = spans
+        """Where each line starts and ends."""
         self._headers: dict[str, tuple[int, int] | None] = {}
+        self._keys: dict[str, tuple[int, int]] = {}
+        self._keyed_lines = 0
+        self._turned: Grid | None = None
 
-    @cached_property
+    @property
     def turned(self) -> Grid:
-        width = max(map(len, self.lines), default=0)
-        if width * len(self.lines) > MAX_CELLS:
-            raise PageError(f"a table has more than the limit of {MAX_CELLS:,} cells")
-        lines = [[self.cell(row, column) for row in range(len(self.lines))] for column in range(width)]
-        firsts = [next((cell.start for cell in line if cell), 0) for line in lines]
-        return Grid(self.tape, lines, [(first, first) for first in firsts])
+        if self._turned is None:
+            width = max(map(len, self.lines), default=0)
+            _check_size(width * len(self.lines))
+            lines = [[self.cell(row, column) for row in range(len(self.lines))] for column in range(width)]
+            firsts = [min([cell.start for cell in line if cell], default=0) for line in lines]
+            self._turned = Grid(self.tape, lines, [(first, first) for first in firsts])
+        return self._turned
 
     def cell(self, line: int, place: int) -> Cell | None:
-        cells = self.lines[line] if line < len(self.lines) else ()
-        return cells[place] if place < len(cells) else None
+        if not 0 <= line < len(self.lines):
+            return None
+        cells = self.lines[line]
+        return cells[place] if 0 <= place < len(cells) else None
 
     def text(self, cell: Cell) -> str:
-        return visible_text(self.tape.data[cell.inner_start : cell.inner_end])
+        return visible_text(self.tape, cell.inner_start, cell.inner_end)
+
+    def line_at(self, position: int) -> int:
+        return bisect_right(self.spans, (position, self.tape.size)) - 1
 
     def header(self, path: str) -> tuple[int, int] | None:
         """The line and place of the header with this text; "Home > Goals" is one under another."""
-        if path not in self._headers:
-            found = self._find(path, None)
+        found = self._headers.get(path)
+        if found is None and path not in self._headers:
+            found = self._find(header_key(path))
             if not found and HEADER_PATH in path:
                 upper, _, lower = path.rpartition(HEADER_PATH)
-                found = (above := self.header(upper)) and self._find(lower, above)
-            self._headers[path] = found
-        return self._headers[path]
+                above = self.header(upper)
+                found = self._find_under(header_key(lower), above[0], above[1]) if above else None
+            found = self._headers[path] = self._foot(found[0], found[1]) if found else None
+        return found
 
-    def _find(self, text: str, above: tuple[int, int] | None) -> tuple[int, int] | None:
-        key = header_key(text)
-        for line in range(above[0] + 1 if above else 0, len(self.lines)):
+    def _find(self, key: str) -> tuple[int, int] | None:
+        while key not in self._keys and self._keyed_lines < len(self.lines):
+            for place, cell in enumerate(self.lines[self._keyed_lines]):
+                if cell is not None:
+                    self._keys.setdefault(header_key(self.text(cell)), (self._keyed_lines, place))
+            self._keyed_lines += 1
+        return self._keys.get(key)
+
+    def _find_under(self, key: str, upper_line: int, upper_place: int) -> tuple[int, int] | None:
+        upper = self.cell(upper_line, upper_place)
+        for line in range(upper_line + 1, len(self.lines)):
             for place, cell in enumerate(self.lines[line]):
-                is_under = not above or self.cell(above[0], place) is self.cell(*above)
-                if cell and is_under and header_key(self.text(cell)) == key:
-                    while self.cell(line + 1, place) is cell:
-                        line += 1
+                if cell and self.cell(upper_line, place) is upper and header_key(self.text(cell)) == key:
                     return line, place
         return None
+
+    def _foot(self, line: int, place: int) -> tuple[int, int]:
+        while self.cell(line + 1, place) is self.cell(line, place):
+            line += 1
+        return line, place
 
     def under(self, path: str, line: int) -> Cell | None:
         """This line's cell under a header. A header that comes again, or a banner across, is no value."""
         header = self.header(path)
-        cell = self.cell(line, header[1]) if header and line > header[0] else None
-        if not cell or not header:
+        if header is None:
             return None
-        cells, heading = self.lines[line], self.cell(*header)
-        if (
-            len(cells) > 1
-            and cells[0] is cells[-1]
-            and self.lines[header[0]][0] is not self.lines[header[0]][-1]
+        header_line, place = header
+        cell, heading = self.cell(line, place), self.cell(header_line, place)
+        if cell is None or heading is None or line <= header_line:
+            return None
+        if self._is_one_cell(line) and len(self.lines[line]) > 1 and not self._is_one_cell(header_line):
+            return None
+        length, data = self._length(cell), self.tape.data
+        if length == self._length(heading) and data.startswith(
+            data[cell.start : cell.start + length], heading.start
         ):
             return None
-        if heading and self._source(cell) == self._source(heading):
-            return None
         return cell
+
+    def _is_one_cell(self, line: int) -> bool:
+        cells = self.lines[line]
+        return cells[0] is cells[len(cells) - 1]
+
+    def _length(self, cell: Cell) -> int:
+        end = cell.inner_end
+        while codes.IS_SPACE[self.tape.view[end - 1]]:
+            end -= 1
+        return end - cell.start
 
     def crossing(self, row: str | None, column: str | None) -> Cell | None:
         """The cell at these headers; with only one, the first cell under or beside it."""
@@ -103,114 +132,86 @@ class Grid:
         header = self.header(column) if row is None else self.turned.header(row)
         return self.under(column, header[0] + 1 if row is None else header[1]) if header else None
 
-    def _source(self, cell: Cell) -> bytes:
-        return self.tape.data[cell.start : cell.inner_end].rstrip()
 
-
-def grid_at(tape: Tape, inner_start: int) -> Grid:
-    """The grid of the table whose start tag ends at `inner_start`."""
-    key = (Grid, inner_start)
-    if key not in tape.cache:
-        rows, spans = _read_rows(tape, inner_start)
-        tape.cache[key] = Grid(tape, _spread(rows), spans)
-    grid: Grid = tape.cache[key]
-    return grid
+def grid_at(tape: Tape, table: int) -> Grid:
+    """The grid of the rows that the element with this token holds."""
+    grids = tape.cache.grids
+    if table not in grids:
+        grids[table] = _read(tape, table)
+    return grids[table]
 
 
 def grid_around(tape: Tape, position: int) -> Grid | None:
     """The grid of the innermost table that has a row at this position."""
-    last: Grid | None = tape.cache.get(grid_around)
-    if last and last.spans[bisect_left(last.spans, (position, 0)) % len(last.spans)][0] == position:
-        return last  # the next row of one table, however many tables lie inside the rows before it
-    start = position
-    for _ in range(_TABLES_TRIED):
-        start = rfind(tape.folded, b"<table", 0, start)
-        if start < 0:
-            break
-        tag = TAG.match(tape.folded, start)
-        if tag and tag[2] == b"table" and tape.is_outside(start):
-            grid = grid_at(tape, tag.end())
-            if grid.spans and grid.spans[0][0] <= position < grid.spans[-1][1]:
-                if any(span[0] == position for span in grid.spans):
-                    tape.cache[grid_around] = grid
+    element = tape.holder(tape.cursor(position))
+    for _ in range(scanner.DEEPEST):
+        if tape.codes[element] == codes.TABLE:
+            grid = grid_at(tape, element)
+            if grid.spans and grid.spans[0][0] <= position < grid.spans[len(grid.spans) - 1][1]:
                 return grid
+        if not element:
+            break
+        element = tape.parents[element]
     return None
 
 
-_Row = list[tuple[Cell, int, int]]
-_Hanging = dict[int, tuple[Cell, int]]
-"""By place, the cells that reach down into the next row, and through how many rows."""
-
-
-def _read_rows(tape: Tape, position: int) -> tuple[list[_Row | None], list[tuple[int, int]]]:
-    """Each row's cells with their rowspan and colspan (None between sections), and each row's extent."""
-    folded, size = tape.folded, len(tape.folded)
-    next_stop = stops_at(TABLE_PARTS | {b"table"}).match
-    rows: list[_Row | None] = []
-    spans: list[tuple[int, int]] = []
-    row: _Row | None = None
-    while (stop := next_stop(folded, position)) and stop[2] != b"table":
-        name, start, position = bytes(stop[2]), stop.start(1) - 1, stop.end()
-        is_cell = name in (b"td", b"th")
-        if stop[1]:
-            row = row if is_cell or name in RAW else None
-        elif name in RAW or name == b"caption":
-            position = element_end(tape, (name,), position, size)
-        elif name != b"tr" and not is_cell:
-            row = None
-            rows.append(None)
-        else:
-            if row is None or not is_cell:
-                row = []
-                rows.append(row)
-                spans.append((start, position))
-            if is_cell:
-                cell = Cell(start, position, element_end(tape, (name,), position, size), name == b"th")
-                row.append((cell, *_spans_of(tape, cell)))
-                position = cell.inner_end
-                spans[-1] = (spans[-1][0], position)
-    return rows, spans
-
-
-def _spans_of(tape: Tape, cell: Cell) -> tuple[int, int]:
-    if tape.folded.find(b"span", cell.start, cell.inner_start) < 0:
-        return 1, 1
-    numbers = {
-        name: int(number[1])
-        for name, start, end in tape.attributes(cell.start + 3, cell.inner_start)
-        if (number := _NUMBER.match(tape.folded, start, end))
-    }
-    return numbers.get(b"rowspan", 1) or MAX_CELLS, min(numbers.get(b"colspan") or 1, _MAX_COLSPAN)
-
-
-def _spread(rows: list[_Row | None]) -> list[list[Cell | None]]:
+def _read(tape: Tape, table: int) -> Grid:
     lines: list[list[Cell | None]] = []
-    hanging: _Hanging = {}
-    count = 0
-    for row in rows:
-        if row is None:
-            hanging = {}
-            continue
-        if not hanging and all(height == width == 1 for _, height, width in row):
-            lines.append([cell for cell, _, _ in row])
-        else:
-            line, hanging = _spread_row(row, hanging)
+    spans: list[tuple[int, int]] = []
+    line: list[Cell | None] | None = None
+    hanging: dict[
+        int, tuple[Cell, int]
+    ] = {}  # by place: a cell that reaches down, and the line after its last
+    cursor, count, place, start = tape.after(table), 0, 0, 0
+    while cursor >> 32 < tape.count and tape.codes[cursor >> 32] % codes.END not in (codes.TABLE, codes.EDGE):
+        token = cursor >> 32
+        code, cursor = tape.codes[token], tape.after(token)
+        is_cell = code in (codes.TD, codes.TH)
+        if code == codes.CAPTION:
+            cursor = tape.element_end(token, tape.end)
+        elif code == codes.TR or (is_cell and line is None):
+            line, place, start = _start_line(hanging, len(lines)), 0, tape.starts[token]
             lines.append(line)
-        count += len(lines[-1])
-        if count > MAX_CELLS:
-            raise PageError(f"a table has more than the limit of {MAX_CELLS:,} cells")
-    return lines
+            spans.append((start, tape.ends[token]))
+            count += len(line)
+        elif codes.FLAGS[code] & codes.TABLE_PART and code % codes.END not in (codes.TD, codes.TH):
+            line = None
+            if code < codes.END:
+                hanging.clear()
+        if is_cell and line is not None:
+            cell = Cell.__new__(Cell)
+            cell._fill(tape, token)
+            while place < len(line) and line[place] is not None:
+                place += 1
+            width = min(_span(tape, token, b"colspan") or 1, _MAX_COLSPAN)
+            height = _span(tape, token, b"rowspan") or MAX_CELLS
+            for covered in range(place, place + width):
+                if covered == len(line):
+                    line.append(cell)
+                line[covered] = cell
+                if height > 1:
+                    hanging[covered] = cell, len(lines) - 1 + height
+            cursor, count = cell.closing, count + width
+            spans[len(spans) - 1] = start, cell.inner_end
+        _check_size(count)
+    return Grid(tape, lines, spans)
 
 
-def _spread_row(row: _Row, hanging: _Hanging) -> tuple[list[Cell | None], _Hanging]:
-    places = {place: cell for place, (cell, _) in hanging.items()}
-    hanging = {place: (cell, left - 1) for place, (cell, left) in hanging.items() if left > 1}
-    place = 0
-    for cell, height, width in row:
-        while place in places:
-            place += 1
-        for covered in range(place, place + width):
-            places[covered] = cell
-            if height > 1:
-                hanging[covered] = (cell, height - 1)
-    return [places.get(place) for place in range(max(places, default=-1) + 1)], hanging
+def _start_line(hanging: dict[int, tuple[Cell, int]], number: int) -> list[Cell | None]:
+    """With the cells that reach down into it."""
+    if not hanging:
+        return []
+    for place in [place for place, (_, end) in hanging.items() if end <= number]:
+        del hanging[place]
+    return [hanging[place][0] if place in hanging else None for place in range(max(hanging, default=-1) + 1)]
+
+
+def _span(tape: Tape, token: int, name: bytes) -> int:
+    value = tape.attribute(token, name)
+    number = _NUMBER.match(tape.data, value >> 32, value & 0x7FFFFFFF) if value else None
+    return int(number[1]) if number else 1
+
+
+def _check_size(cells: int) -> None:
+    if cells > MAX_CELLS:
+        raise PageError(f"a table has more than the limit of {MAX_CELLS:,} cells")

@@ -1,232 +1,237 @@
-"""A page's source, ready to be searched, and the knowledge of which `<` in it are markup.
+"""The tape: a page's tokens, scanned only as far as somebody has asked, and the questions put to them.
 
-What looks like a tag in a comment, a script, a textarea or an attribute's value is a decoy. Finding them all
-would cost as much as a parse, so a hit is checked with a few SIMD searches back from it, and the decoys of
-a stretch are masked only where that check has a doubt or where many hits are expected.
+A cursor is a place on the tape in one integer: its byte offset in the low 32 bits, and above them the first
+token that starts there or later. Cursors compare as their offsets do, and 0 is none. The cursor of the
+page's end names no token, so that it can be a limit without a scan.
 """
 
 from __future__ import annotations
 
-import re
-from bisect import bisect_right
-from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from stringzilla import find, rfind, translate
+from wrapind import buffers
+from wrapind.pages import codes, scanner
+from wrapind.pages.scanner import Tokens
 
-from wrapind.pages.syntax import ATTRIBUTE, COMMENT, NAME_END, NOT_A_TAG, RAW, TAG, UNSEEN
+if TYPE_CHECKING:
+    from wrapind.matching.boundaries import PageClassifier
+    from wrapind.matching.boundaries import Tokens as Words
+    from wrapind.matching.selectors import Document
+    from wrapind.pages.tables import Grid
+    from wrapind.pages.tree import Tree
 
-_LOWER_CASE = bytes(range(256)).lower()
-_HIDERS = [(b"<!--", b"-->"), *((b"<" + name, b"</" + name) for name in sorted(RAW))]
-_ANGLE_IN_VALUE = re.compile(rb"""=\s*+(?:"[^"<]*+<|'[^'<]*+<)""")
-_SCRIPT_EVENT = re.compile(rb"<!(?=--)|-->|</?script" + NAME_END)
-_TEMPLATE_EVENT = re.compile(COMMENT + rb"|<(?:/?template|script)" + NAME_END)
-_AFTER_NAME = b" \t\n\r\f/>"
-_BEFORE_VALUE = frozenset(b"= \t\n\r\f")
-_LONGEST_OPENER = max(len(opener) for opener, _ in _HIDERS)
-_TEMPLATE = b"<template"  # these nest, so the last one's end says nothing of the others
-_AHEAD = 8192  # values lie near each other, so one survey serves several
-_MASK = b"\x01"
+_NAMES = codes.NAMES
 
 
-class Tape:
-    """`data` is the UTF-8 source, and `folded` its lower-cased twin, in which searches are made."""
+class Cache:
+    """What was costly to work out for one page."""
 
-    __slots__ = (
-        "_bare",
-        "_closed",
-        "_sure",
-        "_surveyed",
-        "cache",
-        "data",
-        "folded",
-        "masked_from",
-        "masked_to",
-    )
+    def __init__(self) -> None:
+        self.tree: Tree | None = None
+        self.document: Document | None = None
+        self.grids: dict[int, Grid] = {}
+        """By the token of the table."""
+        self.json: dict[int, Any] = {}
+        """By the offset at which it starts."""
+        self.boundaries: dict[PageClassifier, tuple[Words, list[tuple[int, int, str, float]]]] = {}
+        self.places: dict[tuple[int, int, bool], tuple[list[int], list[int]]] = {}
+        """What `text_places` gave for these arguments."""
+
+
+class Tape(Tokens):
+    """`data` is the UTF-8 source. Only one thread may use a tape that is not yet scanned to its end."""
 
     def __init__(self, data: bytes) -> None:
-        self.data = data
-        self.folded = bytearray(data)
-        translate(self.folded, _LOWER_CASE, True)
-        self.masked_from = self.masked_to = 0
-        self.cache: dict[object, Any] = {}
-        """What was costly to work out for this page: its tree, its tables, its JSON."""
-        self._sure = [0]
-        self._bare = (0, 0)  # a stretch whose only decoys are in attributes
-        self._closed: dict[tuple[bytes, bytes], int] = {}  # for each kind of hider before `_surveyed`
-        self._surveyed = 0
+        Tokens.__init__(self, data)
+        self.end = buffers.widened(1) << 62 | self.size
+        self._cache: Cache | None = None
 
-    def is_outside(self, position: int, start: int = 0) -> bool:
-        """Is this position, at a `<` or in text, clear of every comment, script and quoted value?
+    @property
+    def cache(self) -> Cache:
+        if self._cache is None:
+            self._cache = Cache()
+        return self._cache
 
-        `start` is an earlier place that lies in no tag.
-        """
-        if self.masked_from <= position < self.masked_to:
-            return True
-        if self._bare[0] <= position < self._bare[1] and not self.may_be_quoted(start, position):
-            return True
-        index = bisect_right(self._sure, position)
-        known = self._sure[index - 1]
-        if known == position:
-            return True
-        if self._may_be_hidden(known, position) or self.may_be_quoted(known, position):
-            if self.mask(known, position) > position:
-                return False
-            index = bisect_right(self._sure, position)
-        self._sure.insert(index, position)
-        return True
+    def before(self, token: int) -> int:
+        return token << 32 | self.starts[token]
 
-    def _may_be_hidden(self, known: int, position: int) -> bool:
-        if position > self._surveyed:
-            self._survey(position + _AHEAD)
-        folded = self.folded
-        for (opener, closer), closed in self._closed.items():
-            if (
-                closed > position
-                and (opened := rfind(folded, opener, known, position)) >= 0
-                and (opener == _TEMPLATE or find(folded, closer, opened + 2, position) < 0)
-            ):
-                return True
-        return False
+    def after(self, token: int) -> int:
+        """The token is not the last."""
+        if token + 1 == self.count:
+            scanner.advance(self)
+        return token + 1 << 32 | self.ends[token]
 
-    def _survey(self, reach: int) -> None:
-        """Note where the last hider of each kind ends, so that no later place has to look for it."""
-        folded, start = self.folded, max(self._surveyed - _LONGEST_OPENER, 0)
-        for hider in _HIDERS:
-            opened = rfind(folded, hider[0], start, reach)
-            # An end that is known to lie further on is this one's too, and may be the whole page away.
-            if opened >= 0 and self._closed.get(hider, 0) - len(hider[1]) < opened + 2:
-                closed = -1 if hider[0] == _TEMPLATE else find(folded, hider[1], opened + 2)
-                self._closed[hider] = closed + len(hider[1]) if closed >= 0 else len(folded) + 1
-        self._surveyed = reach
-
-    def may_be_quoted(self, known: int, position: int) -> bool:
-        """Inside a quoted value, the nearest such quote is the one that opened it."""
-        folded = self.folded
-        for quote in (b'"', b"'"):
-            opened = rfind(folded, quote, known, position)
-            if opened > 0 and folded[opened - 1] in _BEFORE_VALUE:
-                before = folded[max(opened - 40, 0) : opened].rstrip()
-                if not before or before[-1] == 61:
-                    return True
-        return False
-
-    def text_from(self, start: int, position: int) -> int:
-        """`position` if it is in visible text, else a later place to search from. `start` is in no tag."""
-        opened = rfind(self.folded, b"<", start, position)
-        tag = TAG.match(self.folded, opened) if opened >= 0 else None
-        if tag and tag.end() > position and self.is_outside(opened, start):
-            return tag.end()
-        if self.is_outside(position, start) and (opened < 0 or self.folded[opened] == 60):
-            return position
-        # Masking has blanked the hit or a decoy before it, unless it is the text of a title or textarea.
-        if opened >= 0 and self.folded[opened] != 60:
-            return self.text_from(start, position)
-        return position + (self.folded[position] == _MASK[0])
-
-    def mask(self, start: int, end: int) -> int:
-        """Blank the decoys from `start`, which is outside, to `end`. Returns how far that reached."""
-        if self.masked_from <= start <= self.masked_to:
-            first, start = self.masked_from, self.masked_to
-        else:
-            first = start
-        if start >= end:
-            return end
-        reached = start
-        angles = (match.start() for match in _ANGLE_IN_VALUE.finditer(self.folded, start, end + 1))
-        for hazard in sorted([*self._hiders(start, end), *angles]):
-            if hazard >= reached:
-                reached = self._mask_at(hazard, reached)
-        if reached > end:
-            self._sure.insert(bisect_right(self._sure, reached), reached)
-        reached = max(reached, end)
-        if reached - first > self.masked_to - self.masked_from or first > self.masked_to:
-            self.masked_from, self.masked_to = first, reached
-        return reached
-
-    def mask_hiders(self, start: int, end: int) -> None:
-        """Blank the comments and scripts alone, which takes a fraction of the time where hits are few."""
-        if self.masked_from <= start and end <= self.masked_to:
-            return
-        reached = start
-        for hazard in sorted(self._hiders(start, end)):
-            if hazard >= reached and self.may_be_quoted(reached, hazard):
-                reached = self.mask(reached, hazard)
-            if hazard >= reached:
-                reached = self._mask_at(hazard, reached)
-        self._bare = (start, end)
-
-    def _hiders(self, start: int, end: int) -> Iterator[int]:
-        folded = self.folded
-        for opener, _ in _HIDERS:
-            position = find(folded, opener, start, end)
-            while position >= 0:
-                yield position
-                position = find(folded, opener, position + 1, end)
-
-    def _mask_at(self, hazard: int, floor: int) -> int:
-        """Blank the comment, raw element or tag that `hazard` lies in; returns its end."""
-        folded = self.folded
-        if comment := NOT_A_TAG.match(folded, hazard):
-            end = comment.end()
-            if end - hazard > 7:
-                folded[hazard + 4 : end] = _MASK * (end - hazard - 7) + b"-->"
-            return end
-        start = rfind(folded, b"<", floor, hazard + 1)
-        tag = TAG.match(folded, start) if start >= 0 else None
-        if not tag or tag.end() <= hazard:
-            return hazard
-        name, end = bytes(tag[2]), tag.end()
-        folded[start + 1 : end] = folded[start + 1 : end].replace(b"<", _MASK)
-        if name not in RAW or tag[1]:
-            return end
-        close = self.raw_end(name, end)
-        folded[end:close] = (
-            _MASK * (close - end) if name in UNSEEN else folded[end:close].replace(b"<", _MASK)
-        )
-        return close
-
-    def raw_end(self, name: bytes, start: int) -> int:
-        """Where the content of a script, style, title or the like ends."""
-        folded = self.folded
-        if name in (b"title", b"style") and folded[start - 2] == 47:
-            return start  # `<title/>` is whole inside SVG, the only place where it is written
-        closer = b"</" + name
-        end: int = find(folded, closer, start)
-        while end >= 0 and folded[end + len(closer) : end + len(closer) + 1] not in _AFTER_NAME:
-            end = find(folded, closer, end + 1)
-        if end < 0:
-            return len(folded)
-        if name == b"script" and find(folded, b"<!--", start, end) >= 0:
-            return self._escaped_script_end(start)
-        return self._template_end(start) if name == b"template" else end
-
-    def _escaped_script_end(self, start: int) -> int:
-        """After `<!--`, a script may write a whole `<script></script>` without ending."""
-        escaped = nested = False
-        for event in _SCRIPT_EVENT.finditer(self.folded, start):
-            if event[0] == b"</script":
-                if not nested:
-                    return event.start()
-                nested = False
-            elif event[0] == b"<script":
-                nested = escaped
+    def cursor(self, offset: int) -> int:
+        if offset >= self.size:
+            return self.end
+        while self.starts[self.count - 1] < offset:
+            scanner.advance(self)
+        low, high = 1, self.count - 1
+        while low < high:
+            middle = (low + high) // 2
+            if self.starts[middle] < offset:
+                low = middle + 1
             else:
-                escaped = event[0] == b"<!"
-                nested &= escaped
-        return len(self.folded)
+                high = middle
+        return buffers.widened(low) << 32 | max(offset, 0)
 
-    def _template_end(self, start: int) -> int:
-        depth = 1
-        while event := _TEMPLATE_EVENT.search(self.folded, start):
-            start = self.raw_end(b"script", event.end()) if event[0] == b"<script" else event.end()
-            depth += (event[0] == b"<template") - (event[0] == b"</template")
-            if not depth:
-                return event.start()
-        return len(self.folded)
+    def finish(self) -> None:
+        while scanner.advance(self):
+            pass
 
-    def attributes(self, start: int, end: int) -> Iterator[tuple[bytes, int, int]]:
-        """The attributes between a tag's name and its end: each name, and where its value lies."""
-        for match in ATTRIBUTE.finditer(self.folded, start, end):
-            group = match.lastindex or 1
-            yield (bytes(match[1]), *(match.span(group) if group > 1 else (match.end(), match.end())))
+    def next_token(self, code: int, token: int, limit: int) -> int:
+        """The first token with this code from `token` on that starts before the cursor `limit`, or 0."""
+        while True:
+            last = min(limit >> 32, self.count)
+            found = buffers.find_byte(self.codes, code, token, last)
+            if found < last:
+                return found
+            if last == limit >> 32 or not scanner.advance(self):
+                return 0
+            token = max(token, last)
+
+    def holder(self, cursor: int) -> int:
+        """The innermost element that is open at the cursor."""
+        if cursor >= self.end:
+            self.finish()
+        token = min(cursor >> 32, self.count - 1) - 1
+        code = self.codes[token]
+        is_open = code < codes.END and self.partners[token] != token and not codes.FLAGS[code] & codes.FRAME
+        return token if is_open else self.parents[token]
+
+    def element_end(self, element: int, limit: int) -> int:
+        """The cursor at which what the element holds ends, at most `limit`."""
+        while not self.partners[element] and self.count <= limit >> 32 and scanner.advance(self):
+            pass
+        partner = self.partners[element]
+        if not partner:
+            return limit
+        return min(self.after(element) if partner == element else self.before(partner), limit)
+
+    def content_end(self, element: int) -> int:
+        """The same for an element of a browser's tree, where nothing comes after the body."""
+        is_last = codes.FLAGS[self.codes[element]] & codes.FRAME and self.codes[element] != codes.HEAD
+        return self.end if is_last else self.element_end(element, self.end)
+
+    def inner_end(self, element: int) -> int:
+        """`content_end` as an offset."""
+        return self.content_end(element) & 0x7FFFFFFF if 0 < element < self.count else self.size
+
+    def past(self, element: int, limit: int) -> int:
+        """The cursor after the element and its end tag, at most `limit`."""
+        cursor = self.element_end(element, limit)
+        has_end_tag = cursor < limit and self.partners[cursor >> 32] == element
+        return min(self.after(cursor >> 32), limit) if has_end_tag else cursor
+
+    def is_named(self, token: int, code: int, name: bytes) -> bool:
+        """`name` counts where the code is that of an unknown name."""
+        if self.codes[token] != code:
+            return False
+        if code % codes.END != codes.OTHER:
+            return True
+        start = self.starts[token] + 1 + (code >= codes.END)
+        end = scanner.name_end(self.view, start, self.size)
+        return end - start == len(name) and scanner.is_at(self.view, start, end, name)
+
+    def name(self, token: int) -> str:
+        code = self.codes[token] % codes.END
+        if code != codes.OTHER:
+            return _NAMES[code]
+        start = self.starts[token] + 1 + (self.codes[token] >= codes.END)
+        return (
+            self.data[start : scanner.name_end(self.view, start, self.size)].lower().decode(errors="replace")
+        )
+
+    def is_break(self, token: int) -> bool:
+        """Does a person see a break at this tag? A browser ignores stray end tags, but `</p>` and `</br>`."""
+        code = self.codes[token]
+        if code < codes.END:
+            return codes.FLAGS[code] & codes.BLOCK != 0
+        if self.partners[token]:
+            return codes.FLAGS[code] & (codes.BLOCK | codes.RAW) != 0 and not codes.FLAGS[code] & codes.UNSEEN
+        return code - codes.END in (codes.P, codes.BR)
+
+    def is_unseen(self, token: int) -> bool:
+        """Does this tag start an element whose markup a person never sees, such as an icon's title?"""
+        code = self.codes[token]
+        return code == codes.NOSCRIPT or (code == codes.TITLE and self.parents[token] != 0)
+
+    def attribute(self, token: int, name: bytes) -> int:
+        """The value of a start tag's attribute: its start, shifted by 32 bits, and its end; or 0."""
+        data, end = self.view, self.ends[token] - 1
+        position = scanner.name_end(data, self.starts[token] + 1, end)
+        while True:
+            start = _name_start(data, position, end)
+            if start == end:
+                return 0
+            position = _name_end(data, start, end)
+            value = _value(data, position, end)
+            if position - start == len(name) and scanner.is_at(data, start, end, name):
+                return value
+            position = _after_value(data, position, value)
+
+    def attributes(self, token: int) -> list[tuple[str, int, int]]:
+        """Each attribute's name, and where its value lies."""
+        if not 0 < token < self.count or not codes.OTHER <= self.codes[token] < codes.END:
+            return []
+        data, end, found = self.view, self.ends[token] - 1, []
+        start = _name_start(data, scanner.name_end(data, self.starts[token] + 1, end), end)
+        while start < end:
+            position = _name_end(data, start, end)
+            value = _value(data, position, end)
+            name = self.data[start:position].lower().decode(errors="replace")
+            found.append((name, value >> 32, value & 0x7FFFFFFF))
+            start = _name_start(data, _after_value(data, position, value), end)
+        return found
+
+    def tag_at(self, offset: int) -> int:
+        """The token of the start tag that begins at this offset, or 0."""
+        if not 0 <= offset < self.size:
+            return 0
+        token = self.cursor(offset) >> 32
+        return token if self.starts[token] == offset and codes.OTHER <= self.codes[token] < codes.END else 0
+
+    def spaces(self, start: int, end: int) -> str:
+        """What lies between the tokens from one offset to another: white space, where a tree has no token."""
+        cursor, pieces = self.cursor(start), []
+        while cursor & 0x7FFFFFFF < min(end, self.size):
+            token = cursor >> 32
+            pieces.append(buffers.decode(self.view, cursor & 0x7FFFFFFF, min(self.starts[token], end)))
+            cursor = self.after(token) if self.starts[token] < self.size else self.end
+        return "".join(pieces)
+
+    def script_at(self, offset: int) -> tuple[int, int] | None:
+        """Where the script that holds this offset starts and ends."""
+        if offset + 1 >= self.size:
+            return None
+        token = (self.cursor(offset + 1) >> 32) - 1
+        if self.codes[token] != codes.CONTENT or self.codes[token - 1] != codes.SCRIPT:
+            return None
+        return self.starts[token], self.ends[token]
+
+
+def _name_start(data: bytes, position: int, end: int) -> int:
+    while position < end and (codes.IS_SPACE[data[position]] or data[position] == ord("/")):
+        position += 1
+    return min(position, end)
+
+
+def _name_end(data: bytes, position: int, end: int) -> int:
+    position += 1
+    while position < end and data[position] not in b"=/>" and not codes.IS_SPACE[data[position]]:
+        position += 1
+    return position
+
+
+def _value(data: bytes, name_end: int, end: int) -> int:
+    position = name_end
+    while position < end and codes.IS_SPACE[data[position]]:
+        position += 1
+    if position < end and data[position] == ord("="):
+        return scanner.value_after(data, position + 1, end)
+    return buffers.widened(name_end) << 32 | name_end
+
+
+def _after_value(data: bytes, name_end: int, value: int) -> int:
+    is_quoted = value >> 32 > name_end and data[(value >> 32) - 1] in b"\"'"
+    return (value & 0x7FFFFFFF) + is_quoted

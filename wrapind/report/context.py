@@ -11,15 +11,13 @@ from wrapind.matching.places import character_offsets
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
-from wrapind.pages.tree import Tree
+from wrapind.pages.tree import TEXT, Tree
 from wrapind.report.document import Html, tag
 
 _AROUND = 36
 _LONGEST = 300
 _WINDOW = 1500
-"""The source that is read on each side: a report cannot afford to parse every page."""
-_UNSEEN_EDGE = re.compile(r"<(/?)(?:script|style)\b[^>]*+>|(-->)|<!--", re.IGNORECASE)
-_STAND_IN = "\ufdd0"
+"""The source that is read on each side."""
 
 
 class Context:
@@ -55,19 +53,21 @@ class Context:
         return Locator(Tree(Tape(self.source.encode(errors="replace"))))
 
     def _around(self, start: int, end: int) -> tuple[str, str]:
+        """The text on either side. Inside a tag or a script, the source itself is the context."""
         before, after = self.source[max(start - _WINDOW, 0) : start], self.source[end : end + _WINDOW]
-        if self.is_text or _ends_in_markup(before):
-            return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)
-        if start > _WINDOW:
-            # The window may open in the middle of a tag, a script or a comment.
-            edge = _UNSEEN_EDGE.search(before)
-            before = before[edge.end() :] if edge and any(edge.groups()) else before.split(">", 1)[-1]
-        text = visible_text((before + _STAND_IN + after).encode(errors="replace"))
-        before, found, after = text.partition(_STAND_IN)
-        return (before, after) if found else ("", "")
-
-
-def _ends_in_markup(source: str) -> bool:
-    """Inside a tag or a script, the source itself is the context."""
-    edges = list(_UNSEEN_EDGE.finditer(source))
-    return source.rfind("<") > source.rfind(">") or bool(edges and not any(edges[-1].groups()))
+        if not self.is_text:
+            tree = self._locator.tree
+            first = len(self.source[:start].encode(errors="replace"))
+            last = first + len(self.source[start:end].encode(errors="replace"))
+            token = tree.tokens[tree.index_at(first)] if tree.tokens else None
+            if token and (token.kind == TEXT or not token.start < first < token.end):
+                edge = tree.tokens[max(tree.index_at(first - _WINDOW), 0)].end if first > _WINDOW else 0
+                edge = edge if edge <= first else first - _WINDOW
+                before, after = (
+                    visible_text(tree.tape, *at) for at in ((edge, first), (last, last + _WINDOW))
+                )
+                whole = visible_text(tree.tape, edge, last + _WINDOW)
+                return before + " " * whole.startswith(f"{before} "), " " * whole.endswith(
+                    f" {after}"
+                ) + after
+        return re.sub(r"\s+", " ", before), re.sub(r"\s+", " ", after)

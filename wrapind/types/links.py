@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
+from wrapind.matching.fields import rule_matcher
+from wrapind.matching.scopes import whole
 from wrapind.pages import encoding
 from wrapind.pages.page import Page
-from wrapind.pages.syntax import NAME_END, REST_OF_TAG
 from wrapind.pages.tape import Tape
-from wrapind.pages.text import attribute_text
-from wrapind.rules.model import Spec
+from wrapind.rules.model import Rule, Spec
 from wrapind.types.forms import LinkForm
 from wrapind.types.numbers import NotConverted
 from wrapind.types.urls import resolve
@@ -20,7 +20,6 @@ _WEB = re.compile(r"https?://[^/\s]", re.IGNORECASE)
 _SAVED_COPY = re.compile(r"(?:\./)?[^/]+_files/")
 # What browsers and SingleFile write at the top of a page that they save.
 _SAVED_FROM = re.compile(rb"(?:saved from url=\(\d+\)|Page saved with SingleFile\s+url: )(https?://[^\s>]+)")
-_TAGS = {name: re.compile(b"<" + name + NAME_END + REST_OF_TAG) for name in (b"base", b"link", b"meta")}
 
 
 class Links:
@@ -77,7 +76,7 @@ class Links:
 
     @cached_property
     def _base(self) -> str | None:
-        declared = self._attribute(b"base", b"href") or ""
+        declared = self._attribute("<base>", "href") or ""
         if _WEB.match(declared):
             return declared
         address = self.page.url or self.spec.base_url or self._own_address()
@@ -88,19 +87,11 @@ class Links:
     def _own_address(self) -> str | None:
         claims = (
             self._saved_from,
-            self._attribute(b"link", b"href", (b"rel", "canonical")),
-            self._attribute(b"meta", b"content", (b"property", "og:url")),
+            self._attribute('<link rel="canonical">', "href"),
+            self._attribute('<meta property="og:url">', "content"),
         )
         return next((claim for claim in claims if claim and _WEB.match(claim)), None)
 
-    def _attribute(self, tag: bytes, wanted: bytes, having: tuple[bytes, str] | None = None) -> str | None:
-        tape = self._tape
-        for found in _TAGS[tag].finditer(tape.folded):
-            if having and having[1].encode() not in found[0]:
-                continue
-            spans = tape.attributes(found.start() + 1 + len(tag), found.end())
-            values = {name: attribute_text(tape.data[start:end]) for name, start, end in spans}
-            fits = not having or values.get(having[0], "").lower() == having[1]
-            if fits and wanted in values and tape.is_outside(found.start()):
-                return values[wanted]
-        return None
+    def _attribute(self, tag: str, name: str) -> str | None:
+        found = rule_matcher(Rule(left=tag, attribute=name)).find(self._tape, whole(self._tape), False)
+        return found[0].value if found else None

@@ -40,7 +40,7 @@ class Collection:
                     self.problems.append(f"{page.name}: skipped: {error}")
                     continue
                 self.names.append(page.name)
-                if any(hint in tape.folded for hint in self._hints):
+                if any(map(tape.data.lower().__contains__, self._hints)):
                     self._add(len(self.names) - 1, tape, None)
                 else:
                     pickle.dump((len(self.names) - 1, tape.data), waiting)

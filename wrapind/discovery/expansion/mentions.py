@@ -69,7 +69,7 @@ class _Reader:
         self.columns[element] = self.columns.get(element.parent, 0)
         if element.name == "a" and (address := attributes.get("href")):
             stem, key = _LINK_STEM.search(_HOST.sub("", address, count=1)), _QUERY_KEY.search(address)
-            shown = self.tree.tape.folded[element.inner_start : element.inner_start + 200]
+            shown = self.tree.tape.data[element.inner_start : element.inner_start + 200].lower()
             is_general = stem and stem[1].lower().encode() not in shown
             self.links[element] = f"{stem[1] if stem and is_general else ''} {key[1] if key else ''}"
         elif element.name in _CELLS:
@@ -99,7 +99,7 @@ def mentions_of(tree: Tree) -> Iterator[tuple[Context, str]]:
             yield from reader.captions(element)
         if token.kind != TEXT or token.end - token.start > 10 * _LONGEST_LIST or element.name == "title":
             continue
-        text = plain_text(tree.tape.data[token.start : token.end])
+        text = plain_text(tree.tape, token.start, token.end)
         if _is_label(text, element):
             label, label_end = text.rstrip(": "), _reach(element)
             continue

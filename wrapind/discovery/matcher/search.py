@@ -21,6 +21,7 @@ from wrapind.learning.examples import Sample
 from wrapind.matching.fields import Found, part_of
 from wrapind.matching.patterns import Pattern
 from wrapind.matching.records import PageMatcher
+from wrapind.matching.scopes import stretch
 
 SURE = 2.6
 """The points that a column needs before it is taken for a field."""
@@ -102,7 +103,7 @@ class Finder:
         return max(matchings, key=lambda matching: matching.score, default=None)
 
     def _readings(self, survey: Survey, has_frame: bool) -> Iterator[Reading]:
-        if not self.matcher.cutter:
+        if not self.matcher.spec.record:
             yield survey.as_pages()
             return
         if has_frame and (listing := self._old_list(survey)):
@@ -110,7 +111,7 @@ class Finder:
             return
         lists = [listing for listing in survey.lists[:_LISTS] if listing.merit > 0.3 * survey.lists[0].merit]
         yield from map(survey.as_list, lists)
-        if survey.is_empty_shell or not lists or lists[0].merit < 0.3 or self.matcher.cutter.splitter.script:
+        if survey.is_empty_shell or not lists or lists[0].merit < 0.3 or self.matcher.spec.record.script:
             yield from map(survey.as_list, survey.embedded_lists[:2])
 
     def _old_list(self, survey: Survey) -> Listing | None:
@@ -118,7 +119,7 @@ class Finder:
         units = []
         for sample, page in survey.pages:
             for scope, _ in self.matcher.records(sample.tape):
-                if not isinstance(scope[2], dict) and (nodes := list(_within(page, scope[0], scope[1]))):
+                if scope.node is None and (nodes := list(_within(page, scope.start, scope.end))):
                     units.append(Unit(sample, run_of(nodes)))
         units = [unit for unit in units if unit.node.texts]
         return Listing(units, 1.0, 0) if units else None
@@ -214,7 +215,7 @@ class Finder:
         finder = self.matcher.fields[memory.name]
         for record, (sample, node) in enumerate(reading.units if memory.name not in self.wrong else ()):
             start, end = (0, len(sample.tape.data)) if memory.field.level else (node.start, node.end)
-            if found := finder.find(sample.tape, (start, end, None)):
+            if found := finder.find(sample.tape, stretch(sample.tape, start, end)):
                 values[record] = tuple(each.value for each in found)
         return values
 

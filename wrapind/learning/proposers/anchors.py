@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from wrapind.learning.examples import Context
 from wrapind.learning.proposers.marks import BARE, Marks, joined
-from wrapind.pages.syntax import VOID
+from wrapind.pages.elements import VOID
 from wrapind.pages.tree import END, START, TEXT, Element
 from wrapind.rules.model import Region
 
@@ -39,7 +39,7 @@ class Anchors:
         self.tree = context.sample.tree
         self.tokens = self.tree.tokens
         self.marks = marks
-        self.start, self.end, _ = context.scope
+        self.start, self.end = context.scope.start, context.scope.end
         self._found: dict[int, list[Anchor]] = {}
 
     def holders(self, element: Element | None) -> list[Element]:
@@ -205,7 +205,7 @@ class Anchors:
         shared = self.tree.around(token.start, self.tokens[index].end)
         branch = next((e for e in token.element.lineage() if e.parent is shared), None)
         last = anchor.landmark
-        if branch and branch.name.encode() not in VOID:
+        if branch and branch.name not in VOID:
             last = branch.last if self.tokens[branch.last].kind == END else branch.last - 1
         closers = [self.marks.plain(self.tree, each) for each in self.tokens[anchor.landmark + 1 : last + 1]]
         if len(closers) > 6 or None in closers or last >= index or not shared.name:

@@ -11,9 +11,10 @@ from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.marks import BARE, joined
 from wrapind.learning.proposers.patterns import AS_IT_IS, Refinement, cutting, splitting
 from wrapind.learning.proposers.proposals import Proposal
+from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import EVERY_TAG, LINE_BREAK
-from wrapind.pages.syntax import BLOCKS, VOID
-from wrapind.pages.text import paragraph_text, visible_text
+from wrapind.pages.elements import BLOCKS, VOID
+from wrapind.pages.text import PARAGRAPHS, visible_text
 from wrapind.pages.tree import END, START, TEXT, Element
 from wrapind.rules.model import Choice, Rule
 from wrapind.rules.notation import escape
@@ -50,12 +51,12 @@ def in_source(
     anchors: Anchors, spot: Spot, start: int, end: int, values: list[str] | None
 ) -> list[Refinement]:
     """The same for the visible text of a stretch of source."""
-    data = anchors.tree.tape.data
+    tape = anchors.tree.tape
     start, end = max(start, anchors.start), min(end, anchors.end)
     if spot.start - start > 20_000 or end - spot.end > 20_000:
         return []
-    text = visible_text(data[start:end])
-    offset = text.find(spot.value, len(visible_text(data[start : spot.start])))
+    text = visible_text(tape, start, end)
+    offset = text.find(spot.value, len(visible_text(tape, start, spot.start)))
     extra = len(text) - sum(map(len, values or [spot.value]))
     if offset < 0 or extra > _LONGEST_EXTRA + 3 * len(values or ""):
         return []
@@ -73,9 +74,9 @@ def in_source(
         is_literal = {o: bool(o.split) and o.split not in (LINE_BREAK, EVERY_TAG) for o in options}
         options = [o._replace(cost=o.cost + 2.5 * is_literal[o]) for o in options]
     # What stands on other lines, or far from the value, is likelier to differ on other pages.
-    lines = paragraph_text(data[start:end]).count("\n") if not values else 0
+    lines = visible_text(tape, start, end, PARAGRAPHS).count("\n") if not values else 0
     vagueness = min(0.2 * lines, 0.8) + max(extra - 40, 0) / 150 + 0.5 * (spot.is_whole and not values)
-    has_breaks = anchors.tree.tape.folded.find(b"<br", start, end) >= 0
+    has_breaks = bool(left_delimiter("<br>").find(tape, start, end))
     costs = (
         vagueness * bool(option.pattern) + 1.2 * (option.split == LINE_BREAK and not has_breaks)
         for option in options
@@ -118,9 +119,7 @@ def _run_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterato
     holder = tree.around(spot.start, spot.end)
     starts = [spot.first - 1]
     while (
-        starts[-1] > holder.first
-        and tokens[starts[-1]].kind == START
-        and tokens[starts[-1]].name.encode() not in VOID
+        starts[-1] > holder.first and tokens[starts[-1]].kind == START and tokens[starts[-1]].name not in VOID
     ):
         starts.append(starts[-1] - 1)
     for index in [
@@ -134,7 +133,7 @@ def _run_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterato
                 if (words_cost := anchors.marks.words_cost(before, source)) and words_cost < BARE:
                     options = in_source(anchors, spot, spot.start, end, values)
                     yield Cut(index, right or f"</{holder.name}>", options, cost + words_cost, escape(before))
-    if (outer := holder.parent) and outer.name and holder.name.encode() not in BLOCKS and holder.first > 0:
+    if (outer := holder.parent) and outer.name and holder.name not in BLOCKS and holder.first > 0:
         index = holder.first - 1  # `<b>Label</b> <a>value</a>`, where other pages may have no link
         if tokens[index].kind == END and tokens[index].start >= anchors.start:
             for right, end, cost in _rights(anchors, spot, outer, index):
@@ -153,7 +152,7 @@ def _rights(
         for t in tokens[spot.last + 1 : min(holder.last, spot.last + 40)]
         if t.kind == START and t.end <= anchors.end
     ]
-    line_end = next((t for t in following if t.name.encode() in BLOCKS), None)
+    line_end = next((t for t in following if t.name in BLOCKS), None)
     for token in dict.fromkeys(filter(None, [*following[:1], line_end])):
         for mark in anchors.marks.of_element(anchors.tree, token.element)[:1]:
             for text in dict.fromkeys([f"<{token.name}>", mark.text]):

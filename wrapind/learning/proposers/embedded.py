@@ -101,10 +101,10 @@ def propose(context: Context, anchors: Anchors, spot: Spot, values: list[str] | 
                 yield path, cost + 0.05 * len(trail) + anchors.marks.hint(path[-30:]), options
 
     token = anchors.tokens[spot.first]
-    if isinstance(context.scope[2], dict):
+    if context.scope.node is not None:
         yield from (
             Proposal(Rule(json=path), 1 + cost, path, options)
-            for path, cost, options in through(context.scope[2])
+            for path, cost, options in through(context.scope.node)
         )
     elif spot.attribute and spot.text[:1] in "{[":
         for path, cost, options in through(read_json(spot.text)):

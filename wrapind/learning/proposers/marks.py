@@ -102,7 +102,7 @@ class Marks:
     def share(self, source: bytes) -> float:
         """The share of the other scopes that hold these bytes; a half where there are no others."""
         if source not in self._shares:
-            count = sum(find(s.tape.data, source, start, end) >= 0 for s, (start, end, _) in self.peers)
+            count = sum(find(s.tape.data, source, at.start, at.end) >= 0 for s, at in self.peers)
             self._shares[source] = max(count - 1, 0) / (len(self.peers) - 1) if len(self.peers) > 1 else 0.5
         return self._shares[source]
 
@@ -144,7 +144,7 @@ class Marks:
     def of_text(self, tree: Tree, token: Token) -> Mark | None:
         """The text as a label, unless it seems to be data."""
         source = tree.tape.data[token.start : token.end].strip()
-        text = plain_text(source)
+        text = plain_text(tree.tape, token.start, token.end)
         if len(text) > _LONGEST_LABEL or (fold(text) in self._values and any(map(str.isalnum, text))):
             return None
         cost = self.words_cost(text, source, token.element.name in _LABEL_TAGS)

@@ -18,7 +18,7 @@ from wrapind.learning.proposers.tables import is_data_table
 from wrapind.learning.proposers.trees import css_of
 from wrapind.learning.records.alignment import Layout, align, coverage, varying_fields
 from wrapind.matching.embedded import json_at
-from wrapind.pages.syntax import VOID
+from wrapind.pages.elements import VOID
 from wrapind.pages.tables import grid_at
 from wrapind.pages.tree import SCRIPT, START, Element
 from wrapind.rules.model import Splitter, choices
@@ -38,7 +38,7 @@ class Cutting:
 
     @property
     def starts(self) -> tuple[int, ...]:
-        return tuple(context.scope[0] for layout in self.layouts for context, _ in layout.records())
+        return tuple(context.scope.start for layout in self.layouts for context, _ in layout.records())
 
     def unplaced(self) -> list[tuple[Sample, WantedRecord]]:
         return [
@@ -188,13 +188,13 @@ class SplitterSearch:
                 "href=" in text
             )  # where a link leads is data, and other records may lead elsewhere
             is_ambiguous = text.count(f"<{element.name}") > 1
-            if holds_spot and element.name.encode() not in VOID and not is_ambiguous:
+            if holds_spot and element.name not in VOID and not is_ambiguous:
                 yield Splitter(text, f"</{element.name}>"), cost
             outer = "table" if parent in ("tbody", "tr") else parent
             yield Splitter(text, f"</{outer}>" if outer in ("table", "ul", "ol", "dl") else None), cost + 0.8
 
     def _tables(self, anchors: Anchors, table: Element) -> Iterator[tuple[Splitter, float]]:
-        grid = grid_at(anchors.tree.tape, table.inner_start)
+        grid = grid_at(anchors.tree.tape, table.tag)
         if is_data_table(grid):
             has_headings = any(cell.is_heading for line in grid.lines[:3] for cell in line if cell)
             marks = self.marks.of_element(anchors.tree, table)

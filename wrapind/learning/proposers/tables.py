@@ -10,7 +10,8 @@ from wrapind.learning.examples import Context
 from wrapind.learning.proposers import delimiters
 from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.proposals import Proposal
-from wrapind.matching.scopes import whole
+from wrapind.matching.delimiters import left_delimiter
+from wrapind.matching.scopes import stretch, whole
 from wrapind.pages.tables import HEADER_PATH, Cell, Grid, grid_around
 from wrapind.rules.model import Rule
 
@@ -26,7 +27,9 @@ def is_data_table(grid: Grid) -> bool:
     is_even = widths.count(median_low(widths)) >= 0.6 * len(widths)
     if any(cell.is_heading for cell in cells):
         return is_even or len(widths) > 4
-    holds_tables = sum(b"<table" in grid.tape.folded[c.inner_start : c.inner_end] for c in cells)
+    holds_tables = sum(
+        bool(left_delimiter("<table>").find(grid.tape, c.inner_start, c.inner_end)) for c in cells
+    )
     return is_even and holds_tables <= len(cells) // 10 and median(len(grid.text(c)) for c in cells) < 80
 
 
@@ -57,10 +60,11 @@ def _headers(anchors: Anchors, grid: Grid, line: int, place: int) -> Iterator[tu
 
 
 def propose(context: Context, anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Proposal]:
-    tape, (start, end, extra) = context.sample.tape, context.scope
-    grid, own_line = extra if isinstance(extra, tuple) else (grid_around(tape, spot.start), None)
+    tape, scope = context.sample.tape, context.scope
+    start, end = scope.start, scope.end
+    grid, own_line = (scope.grid, scope.line) if scope.grid else (grid_around(tape, spot.start), None)
     found = _place(grid, spot, own_line) if grid and is_data_table(grid) else None
-    if not found:
+    if not grid or not found:
         return
     line, place, cell = found
     columns = list(_headers(anchors, grid, line, place))
@@ -72,7 +76,7 @@ def propose(context: Context, anchors: Anchors, spot: Spot, values: list[str] | 
         rules = [(Rule(column=text), cost + 0.5) for text, cost, index in columns if index == line - 1]
         for row, row_cost, _ in _headers(anchors, grid.turned, place, line):
             rules += [(Rule(row=row, column=text), max(cost, row_cost) + 0.4) for text, cost, _ in columns]
-    inner = Anchors(Context(context.sample, (cell.inner_start, cell.inner_end, None)), anchors.marks)
+    inner = Anchors(Context(context.sample, stretch(tape, cell.inner_start, cell.inner_end)), anchors.marks)
     everywhere = Anchors(Context(context.sample, whole(tape)), anchors.marks)
     options = (
         []

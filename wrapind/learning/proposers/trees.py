@@ -86,7 +86,7 @@ def _label_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, flo
     for index in texts:
         token = anchors.tokens[index]
         mark = anchors.marks.of_text(tree, token) if token.start >= anchors.start else None
-        text = plain_text(tree.tape.data[token.start : token.end])
+        text = plain_text(tree.tape, token.start, token.end)
         if not mark or mark.cost >= BARE or '"' in text or not text.isprintable():
             continue
         shared = tree.around(token.start, element.inner_start)

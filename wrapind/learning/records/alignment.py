@@ -50,14 +50,14 @@ def varying_fields(samples: list[Sample]) -> list[str]:
 
 
 def holds(sample: Sample, scope: Scope, wanted: Wanted) -> bool:
-    start, end, extra = scope
-    if isinstance(extra, dict):
-        return _is_in_json(extra, wanted.text)
+    start, end = scope.start, scope.end
+    if scope.node is not None:
+        return _is_in_json(scope.node, wanted.text)
     positions = [wanted.at[0]] if wanted.at else sample.locator.positions(wanted.text)
     if bisect_left(positions, start) < bisect_left(positions, end):
         return True
-    if isinstance(extra, tuple):
-        cells = filter(None, extra[0].lines[extra[1]])
+    if scope.grid:
+        cells = filter(None, scope.grid.lines[scope.line])
         return any(bisect_left(positions, c.start) < bisect_left(positions, c.inner_end) for c in cells)
     return not positions and bool(sample.locator.spots(wanted.text, start, end))
 
@@ -70,8 +70,8 @@ def _is_in_json(node: object, value: str) -> bool:
 
 def align(sample: Sample, splitter: Splitter, keys: list[str], most: int | None = None) -> Layout:
     """Each record takes the next scope that holds most of its values."""
-    scopes = cutter(splitter).cut(sample.tape, 0, len(sample.tape.data))
-    starts = [scope[0] for scope in scopes]
+    scopes = cutter(splitter).cut(sample.tape, sample.whole.scope)
+    starts = [scope.start for scope in scopes]
     is_plain = not splitter.script and splitter.table != "columns"
 
     def fit(index: int, values: list[Wanted]) -> int:

@@ -18,7 +18,7 @@ from wrapind.learning.proposers.splitters import Cutting
 from wrapind.learning.records.alignment import Layout, holds
 from wrapind.learning.records.likeness import Likeness, classes_of
 from wrapind.matching.delimiters import left_delimiter
-from wrapind.matching.scopes import Scope, cutter, region_finder
+from wrapind.matching.scopes import Scope, cutter, region_finder, stretch
 from wrapind.pages.tree import START, TEXT
 from wrapind.rules.model import Region, Splitter
 
@@ -44,7 +44,7 @@ class Frame(NamedTuple):
 
     def scopes(self, sample: Sample) -> list[Scope]:
         start, end = _bounds(self.region, sample)
-        return cutter(self.splitter).cut(sample.tape, start, end) if start < end else []
+        return cutter(self.splitter).cut(sample.tape, stretch(sample.tape, start, end)) if start < end else []
 
 
 class _Row(NamedTuple):
@@ -58,10 +58,8 @@ def _bounds(region: Region | None, sample: Sample) -> tuple[int, int]:
     size = len(sample.tape.data)
     if not region:
         return 0, size
-    if region not in sample.tape.cache:
-        sample.tape.cache[region] = next(region_finder(region).find(sample.tape, 0, size), (0, 0))[:2]
-    bounds: tuple[int, int] = sample.tape.cache[region]
-    return bounds
+    found = region_finder(region).find(sample.tape, sample.whole.scope)
+    return (found[0].start, found[0].end) if found else (0, 0)
 
 
 class FrameSearch:
@@ -108,7 +106,7 @@ class FrameSearch:
                 row(Context(layout.sample, s), worths.get(i)) for i, s in enumerate(layout.scopes)
             ]
         for sample in self.unlabelled:
-            scopes = cutter(cutting.splitter).cut(sample.tape, 0, len(sample.tape.data))
+            scopes = cutter(cutting.splitter).cut(sample.tape, sample.whole.scope)
             if len(scopes) <= _MOST_SCOPES or len(pages) < 3:
                 pages[sample] = [row(Context(sample, scope), None) for scope in scopes]
             else:
@@ -170,7 +168,7 @@ class FrameSearch:
             for sample in self.unlabelled:
                 rows, scopes = pages[sample], taken[sample]
                 lost = [r.context for r in rows if r.worth > 0 and not overlaps(r.context.scope, scopes)]
-                left_out |= {(sample, context.scope[0]): context for context in lost if len(lost) > normal}
+                left_out |= {(sample, context.scope.start): context for context in lost if len(lost) > normal}
                 if cutting is cuttings[0]:
                     unlike += [row.context for row in rows if row.worth < 0 and row.context.scope in scopes]
         return list(left_out.values()), unlike
@@ -178,7 +176,7 @@ class FrameSearch:
     def presumed(self, context: Context, fit: float | None) -> float:
         if _is_struck(context):
             return -_LABELLED
-        if isinstance(context.scope[2], dict):
+        if context.scope.node is not None:
             return 1.0
         is_in_place, overlap = self.likeness.of(context)
         if fit is None and self._junk and overlap < 1 and self._junk.of(context) == (True, 1.0):
@@ -217,7 +215,7 @@ class FrameSearch:
     ) -> Frame:
         totals = {
             sample: (
-                [row.context.scope[0] for row in rows],
+                [row.context.scope.start for row in rows],
                 [
                     0,
                     *accumulate(
@@ -228,7 +226,9 @@ class FrameSearch:
             for sample, rows in pages.items()
         }
 
-        labelled = {lay.sample: [context.scope[0] for context, _ in lay.records()] for lay in cutting.layouts}
+        labelled = {
+            lay.sample: [context.scope.start for context, _ in lay.records()] for lay in cutting.layouts
+        }
 
         def score(region: Region | None, cost: float) -> float:
             total = 0.0
@@ -269,7 +269,7 @@ class FrameSearch:
             for sample, all_rows in pages.items()
             for start, end in [_bounds(frame.region, sample)]
             for row in all_rows
-            if start <= row.context.scope[0] < end and row.fields and row.fields.issuperset(frame.required)
+            if start <= row.context.scope.start < end and row.fields and row.fields.issuperset(frame.required)
         ]
         exceptions: list[str] = []
         score = frame.score
@@ -292,7 +292,7 @@ class FrameSearch:
         return frame._replace(splitter=replace(frame.splitter, unless=unless), score=score)
 
     def _marks_in(self, context: Context) -> Iterator[tuple[str, float]]:
-        tree, (start, end, _) = context.sample.tree, context.scope
+        tree, start, end = context.sample.tree, context.scope.start, context.scope.end
         first = tree.index_at(start)
         for token in (token for token in tree.tokens[first : first + 25] if token.start < end):
             if token.kind == START:
@@ -305,15 +305,18 @@ class FrameSearch:
 
 def _extent(layout: Layout, records: list[Scope], is_table: bool) -> tuple[int, int]:
     """Where the list starts and ends on a labelled page."""
-    tree, (last_start, end, _) = layout.sample.tree, records[-1]
+    tree, last_start, end = layout.sample.tree, records[-1].start, records[-1].end
     last = tree.tokens[tree.index_at(last_start)].element
-    longest = max((scope[1] - scope[0] for scope in records[:-1]), default=0)
+    longest = max((scope.end - scope.start for scope in records[:-1]), default=0)
     if end - last_start > longest and last.name != "pre":  # it has no end of its own, and runs on
         end = last.inner_end
         for context, record in layout.records()[-1:]:
             values = record.values() if context.scope == records[-1] else ()
             end = max([end, *(spots[0].end for v in values if v and (spots := context.spots(v[-1])))])
-    start = tree.tape.folded.rfind(b"<table", 0, records[0][0]) if is_table else records[0][0]
+    start = records[0].start
+    if is_table:
+        holders = tree.tokens[tree.index_at(start)].element.lineage()
+        start = next((holder.start for holder in holders if holder.name == "table"), start)
     return start, max(end, start + 1)
 
 
@@ -333,4 +336,4 @@ def _is_struck(context: Context) -> bool:
 
 
 def _has(context: Context, delimiter: str) -> bool:
-    return bool(left_delimiter(delimiter).search(context.sample.tape, *context.scope[:2]))
+    return bool(left_delimiter(delimiter).find(context.sample.tape, context.scope.start, context.scope.end))

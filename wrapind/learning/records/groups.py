@@ -9,7 +9,7 @@ from wrapind.learning.examples import Context, Example, Sample, Task, Wanted
 from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.marks import Marks
 from wrapind.learning.records.alignment import holds
-from wrapind.matching.records import holder_indexes
+from wrapind.matching.rows import holder_indexes
 from wrapind.matching.scopes import Scope, cutter
 from wrapind.pages.tree import SCRIPT, START
 from wrapind.rules.model import Splitter
@@ -33,8 +33,7 @@ def _task(name: str, many: bool, splitter: Splitter | None, members: Members) ->
     examples, unlabelled = [], []
     orphans = clashes = labelled = 0
     for sample, records in members.items():
-        size = len(sample.tape.data)
-        holders = cutter(splitter).cut(sample.tape, 0, size) if splitter else [sample.whole.scope]
+        holders = cutter(splitter).cut(sample.tape, sample.whole.scope) if splitter else [sample.whole.scope]
         answers: dict[int, list[Wanted] | None] = {}
         for index, (_, wanted) in zip(holder_indexes(holders, [scope for scope, _ in records]), records):
             labelled += wanted is not None
@@ -61,7 +60,9 @@ def _splitters(members: Members, marks: Marks) -> Iterator[tuple[Splitter, float
     """Opens at or around the value's last occurrence before a record that has it."""
     sample, scope, wanted = next((s, scope, w) for s, records in members.items() for scope, w in records if w)
     anchors = Anchors(sample.whole, marks)
-    spots = [spot for spot in sample.whole.spots(wanted[0]) if spot.start < scope[0] and spot.kind != SCRIPT]
+    spots = [
+        spot for spot in sample.whole.spots(wanted[0]) if spot.start < scope.start and spot.kind != SCRIPT
+    ]
     for spot in dict.fromkeys([*spots[-2:], *[spot for spot in spots if spot.is_whole][-2:]]):
         token = anchors.tokens[spot.first]
         leads = [
@@ -70,7 +71,7 @@ def _splitters(members: Members, marks: Marks) -> Iterator[tuple[Splitter, float
             if token.kind == START
         ]
         for element in dict.fromkeys([*anchors.holders(token.element)[:6], *leads]):
-            is_container = element.inner_end > scope[0]
+            is_container = element.inner_end > scope.start
             for anchor in sorted(anchors.adjacent(element.first), key=lambda anchor: anchor.cost)[:8]:
                 yield Splitter(anchor.left, f"</{element.name}>" if is_container else None), anchor.cost
             yield Splitter(f"<{element.name}>", f"</{element.name}>" if is_container else None), 3.0

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from wrapind.learning.examples import Context, spread
-from wrapind.pages.syntax import HEADINGS
+from wrapind.pages.elements import HEADINGS
 from wrapind.pages.tree import START, Element, Token, Tree
 
 _STRUCTURAL = re.compile(
@@ -19,15 +19,13 @@ def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
 
 def _is_chapter(tree: Tree, section: Element) -> bool:
     """It has no class, and starts with a heading."""
-    heading = next(
-        (t for t in tree.tokens[section.first : section.first + 6] if t.name.encode() in HEADINGS), None
-    )
+    heading = next((t for t in tree.tokens[section.first : section.first + 6] if t.name in HEADINGS), None)
     return bool(heading) and "class" not in tree.attributes(section)
 
 
 def _first_token(context: Context) -> Token:
     tree = context.sample.tree
-    return tree.tokens[max(tree.index_at(context.scope[0]), 0)]
+    return tree.tokens[max(tree.index_at(context.scope.start), 0)]
 
 
 def _own_classes(context: Context) -> str:
@@ -50,7 +48,7 @@ class Likeness:
     @staticmethod
     def _path(context: Context) -> tuple[tuple[str, ...], frozenset[str]]:
         """The names of its ancestors, and their classes and ids."""
-        tree, start, token = context.sample.tree, context.scope[0], _first_token(context)
+        tree, start, token = context.sample.tree, context.scope.start, _first_token(context)
         holder = token.element.parent if token.kind == START and token.start == start else token.element
         holders = [each for each in holder.lineage() if _STRUCTURAL.fullmatch(each.name)] if holder else []
         # A document's sections nest to any depth, and their ids are only their headings.
@@ -70,14 +68,14 @@ class Likeness:
 
     @staticmethod
     def _content(context: Context) -> frozenset[str]:
-        tree, (start, end, _) = context.sample.tree, context.scope
+        tree, start, end = context.sample.tree, context.scope.start, context.scope.end
         first = tree.index_at(start)
         tokens = (t for t in tree.tokens[first : first + 80] if t.kind == START and t.start < end)
         return frozenset(f"{t.name}.{tree.attributes(t.element).get('class', '')[:8]}" for t in tokens)
 
     def of(self, context: Context) -> tuple[bool, float]:
         """Whether it stands where records stand, and the share of its tags that a record has too."""
-        key = (context.sample, context.scope[0])
+        key = (context.sample, context.scope.start)
         if key not in self._known:
             names, words = self._path(context)
             content = self._content(context)

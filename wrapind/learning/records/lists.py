@@ -150,7 +150,7 @@ class ListLearner:
         assert draft.frame
         members: groups.Members = {}
         labels = {
-            (context.sample, context.scope[0]): record.get(name)
+            (context.sample, context.scope.start): record.get(name)
             for lay in cutting.layouts
             for context, record in lay.records()
         }
@@ -161,7 +161,7 @@ class ListLearner:
                 if draft.frame.admits(filled(Context(sample, s))[0])
             ]
             if scopes:
-                members[sample] = [(scope, labels.get((sample, scope[0]))) for scope in scopes]
+                members[sample] = [(scope, labels.get((sample, scope.start))) for scope in scopes]
         blank = Task(
             name,
             self.fields[name],
@@ -222,8 +222,8 @@ def _filled(
     def filled(context: Context) -> tuple[frozenset[str], float]:
         key = (
             context.sample,
-            context.scope[0],
-            context.scope[1] + (id(context.scope[2]) if isinstance(context.scope[2], dict) else 0),
+            context.scope.start,
+            context.scope.end + (0 if context.scope.node is None else id(context.scope.node)),
         )
         if key not in known:
             values = {name: found[0].value for name, choice in own.items() if (found := choice.find(context))}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import islice
 from math import inf
 
 from msgspec.structs import replace
@@ -19,7 +19,7 @@ from wrapind.learning.proposers.marks import Marks
 from wrapind.learning.proposers.patterns import Refinement
 from wrapind.learning.proposers.proposals import Proposal
 from wrapind.learning.scoring import places
-from wrapind.learning.scoring.trials import trial
+from wrapind.learning.scoring.trials import texts_reached, trial
 from wrapind.matching.fields import Found
 from wrapind.matching.scopes import whole
 from wrapind.pages.tree import SCRIPT
@@ -235,7 +235,7 @@ class Search:
     def _reaches_seed(self, rule: Rule, seed: int, spot: Spot) -> bool:
         """A quick test before anything else: does the rule come to the seed's place soon enough?"""
         sample, scope = self.task.examples[seed].context
-        texts = chain.from_iterable(trial(rule).texts_by_region(sample.tape, scope))
+        texts = texts_reached(rule, sample.tape, scope)
         for found in islice(texts, 2 * _FURTHEST):
             if found.start <= spot.start <= found.end:
                 return True
@@ -248,7 +248,7 @@ class Search:
         indexes = sorted([i for i in self._order if self.task.examples[i].wanted][:4])
         reached: list[tuple[str, ...] | None] = []
         for (sample, scope), wanted in (self.task.examples[i] for i in indexes):
-            found = chain.from_iterable(trial(rule).texts_by_region(sample.tape, scope))
+            found = texts_reached(rule, sample.tape, scope)
             texts, answer = [], None
             for each in islice(found, 2 * _FURTHEST):
                 texts.append(each.value)
@@ -267,7 +267,7 @@ class Search:
         (sample, scope), wanted = self.task.examples[seed]
         if rule.is_blank:
             return
-        matches = list(islice(trial(rule).every(sample.tape, scope), _FURTHEST + len(wanted)))
+        matches = trial(rule).every(sample.tape, scope, _FURTHEST + len(wanted))
         hits = [i for i, found in enumerate(matches) if wanted[0].is_met_by(found)]
         own = [i for i in hits if matches[i].start <= spot.start <= matches[i].end]
         if not own:

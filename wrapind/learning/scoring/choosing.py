@@ -16,7 +16,6 @@ from wrapind.learning.scoring.candidates import BLANK, RIGHT, WRONG, Candidate, 
 from wrapind.learning.scoring.evidence import Classifier, Evidence, values_of
 from wrapind.learning.scoring.homes import needed_home
 from wrapind.learning.scoring.misgivings import note_doubts
-from wrapind.learning.scoring.trials import forget
 from wrapind.matching.fields import Found
 from wrapind.rules.model import Field, Rule
 
@@ -85,8 +84,6 @@ class Ranking:
             ):
                 self.candidates[self.candidates.index(candidate)] = other
         self.evidence = Evidence(task, self.candidates) if found else None
-        for context in [*(example.context for example in task.examples), *task.unlabelled]:
-            forget(context.sample.tape)
 
     def choose(self, classifier: Classifier | None = None, learned_spot: object = None) -> Choice:
         choice = Choice(self.task, ranking=self)

@@ -13,21 +13,19 @@ from itertools import islice, pairwise
 from math import exp, log, tanh
 from typing import TypeAlias
 
-from wrapind.drift.surroundings import is_struck
+from wrapind.drift.surroundings import is_struck, texts_after, texts_before
 from wrapind.learning.examples import Context, Task
 from wrapind.learning.scoring.candidates import Candidate
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
 from wrapind.pages.tape import Tape
-from wrapind.pages.text import plain_text
+from wrapind.pages.tree import END, tree_of
 from wrapind.types.shapes import family_of, shape_of
 
 Values: TypeAlias = tuple[str, ...]
 Classifier: TypeAlias = Callable[[list[tuple[Tape, Found]]], list[float | None]]
 """How likely each value is to be the field, where the classifier can tell."""
 
-_NEXT_TEXT = re.compile(rb"(?:\s*<[^<>]*>)++([^<>]*)")
-_CAPTION = re.compile(rb"[^<>]*>([^<>]*)")
-_CLASS = re.compile(rb"""class=["']?([^"'>]*)""")
+
 _WEIGHTS = {
     "shape": 0.5,
     "kind": 1.0,
@@ -39,6 +37,7 @@ _WEIGHTS = {
     "caption": 0.9,
 }
 _SHAPE = ("shape", "kind", "length", "edges")
+_NEAR = 400
 _PROSE = 64
 """Past this many characters, a text may have any length."""
 _AGREED = 0.8
@@ -60,18 +59,17 @@ def _traits(tape: Tape, found: Found, scope_start: int) -> dict[str, object]:
         "length": min(len(value), _PROSE).bit_length(),
         "edges": (value[0].isalnum() or value[0], value[-1].isalnum() or value[-1]),
     }
+    tree = tree_of(tape)
+    after = next(texts_after(tree, found.end, found.end + _NEAR), "")[:20]
     if found.kind in (IN_TEXT, IN_PIECES):
-        lead = tape.data[max(found.start - 400, scope_start) : found.start]
-        texts = (
-            text for piece in reversed(lead.split(b"<")[1:]) if (text := plain_text(piece.partition(b">")[2]))
-        )
-        traits["before"] = re.sub(r"\d+", "0", next(texts, "")[-30:]).rstrip("s:")
-        following = _NEXT_TEXT.match(tape.data, found.end, found.end + 400)
-        traits["after"] = re.sub(r"\d+", "0", plain_text(following[1])[:20]) if following else ""
-        classes = _CLASS.search(lead, max(lead.rfind(b"<"), 0))
-        traits["tag"] = re.sub(rb"\d+", b"", classes[1]) if classes else b""
-    elif found.kind == IN_ATTRIBUTE and (caption := _CAPTION.match(tape.data, found.end, found.end + 400)):
-        traits["caption"] = re.sub(r"\d+", "0", plain_text(caption[1])[:20])
+        before = next(texts_before(tree, found.start, max(found.start - _NEAR, scope_start)), ("",))[0]
+        traits["before"] = re.sub(r"\d+", "0", before[-30:]).rstrip("s:")
+        traits["after"] = re.sub(r"\d+", "0", after)
+        opener = tree.tokens[tree.index_at(found.start - 1)]
+        classes = "" if opener.kind == END else tree.attributes(opener.element).get("class", "")
+        traits["tag"] = re.sub(r"\d+", "", classes)
+    elif found.kind == IN_ATTRIBUTE:
+        traits["caption"] = re.sub(r"\d+", "0", after)
     return traits
 
 
@@ -123,7 +121,9 @@ class Evidence:
     def traits(self, context: Context, found: Found) -> dict[str, object]:
         key = (context.sample.tape, found)
         if key not in self._traits:
-            self._traits[key] = _traits(*key, context.scope[0] if context.scope[0] <= found.start else 0)
+            self._traits[key] = _traits(
+                *key, context.scope.start if context.scope.start <= found.start else 0
+            )
         return self._traits[key]
 
     def _votes(self, index: int) -> dict[Values, float]:

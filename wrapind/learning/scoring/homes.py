@@ -33,7 +33,7 @@ def needed_home(task: Task, candidate: Candidate) -> tuple[Region, list[int]] | 
     later = [
         (context, found)
         for context in spread(task.filled if is_optional else [], 4 * _EXAMPLES)
-        for found in islice(trial(rule).every(context.sample.tape, context.scope), 1, 4)
+        for found in trial(rule).every(context.sample.tape, context.scope, 4)[1:]
     ]
     best, most = None, 0
     for region in map(Region, reversed(homes)):
@@ -56,7 +56,7 @@ def _holders(context: Context, values: list[Found], marks: Marks) -> Iterator[st
     if values and values[0].kind == IN_TEXT:
         tree = context.sample.tree
         lineage = tree.around(values[0].start, values[-1].end).lineage()
-        for element in takewhile(lambda e: e.start >= context.scope[0], islice(lineage, _HEIGHT)):
+        for element in takewhile(lambda e: e.start >= context.scope.start, islice(lineage, _HEIGHT)):
             mark = marks.of_element(tree, element)[0]
             if mark.cost <= _TELLING and element.inner_start < values[0].start:
                 yield mark.text
@@ -64,9 +64,9 @@ def _holders(context: Context, values: list[Found], marks: Marks) -> Iterator[st
 
 def _is_within(region: Region, context: Context, found: Found) -> bool | None:
     """None where the scope has no such element."""
-    spans = list(islice(region_finder(region).find(context.sample.tape, *context.scope[:2]), _MOST_REGIONS))
+    spans = region_finder(region).find(context.sample.tape, context.scope, _MOST_REGIONS)
     return (
-        any(start <= found.start <= end for start, end, _ in spans)
+        any(span.start <= found.start <= span.end for span in spans)
         if 0 < len(spans) < _MOST_REGIONS
         else None
     )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from wrapind.learning.examples import Context, Task
@@ -43,7 +42,7 @@ def _labels_right(candidate: Candidate, task: Task) -> int:
 
 
 def _has_more(candidate: Candidate, context: Context) -> bool:
-    values = islice(trial(candidate.rule).every(context.sample.tape, context.scope), 4)
+    values = trial(candidate.rule).every(context.sample.tape, context.scope, 4)
     return len({found.value for found in values} - {""}) > 1
 
 

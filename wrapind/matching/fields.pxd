@@ -1,0 +1,66 @@
+cimport cython
+
+from wrapind.buffers cimport Long
+from wrapind.matching cimport delimiters
+from wrapind.matching.delimiters cimport ElementEnd, Hit, Left, Right
+from wrapind.matching.scopes cimport RegionFinder, Scope
+from wrapind.pages cimport codes, tables, text
+from wrapind.pages.tables cimport Cell
+from wrapind.pages.tape cimport Tape
+from wrapind.pages.text cimport Writer
+
+cdef Long _ENDLESS
+cdef int _EFFORT_A_TEXT, _IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES
+
+@cython.final
+@cython.no_gc
+cdef class Reading:
+    cdef Tape tape
+    cdef Hit hit
+    cdef Writer writer
+    cdef bint with_places, keeps_blanks
+    cdef Long effort, seen, skipped, most, start, end
+    cdef int kind
+    cdef object first
+    cdef list values
+
+    cdef void expect(self, Long skipped, Long most)
+    cdef bint take(self, str value, Py_ssize_t offset, confidence) except -1
+    cdef object found(self, str value, Py_ssize_t offset, confidence)
+
+@cython.final
+cdef class RuleMatcher:
+    cdef readonly object rule, pattern, scripts
+    cdef readonly RegionFinder region
+    cdef readonly Left left
+    cdef Right right
+    cdef object tagger, separator, selector, path
+    cdef Long effort, nth
+    cdef bytes attribute
+    cdef list omitted
+    cdef dict omitted_ends
+    cdef int breaks
+    cdef str row, column
+    cdef bint is_cell, is_refined, is_in_pieces
+
+    cpdef list find(self, Tape tape, Scope scope, bint many)
+    @cython.locals(reading=Reading)
+    cpdef list every(self, Tape tape, Scope scope, Long most=*, bint in_all_regions=*)
+    @cython.locals(in_all=bint)
+    cdef object read(self, Reading reading, Scope scope, bint many)
+    cdef object _in_regions(self, Reading reading, Scope scope, Long nth, Long most, bint in_all)
+    cdef object _choose(self, Reading reading, Scope scope, bint in_regions, Long nth, Long most)
+    cdef void _reach_all(self, Reading reading, Scope scope, bint in_regions)
+    cdef bint _reach(self, Reading reading, Scope scope) except -1
+    cdef bint _texts(self, Reading reading, int tag, Long cursor, Long limit) except -1
+    @cython.locals(value=Long)
+    cdef bint _attribute(self, Reading reading, int tag, bytes name) except -1
+    @cython.locals(element=ElementEnd)
+    cdef bint _text(self, Reading reading, Long start, Long end) except -1
+    @cython.locals(word=Left, cell=Cell)
+    cdef Cell _cell(self, Reading reading, Scope scope)
+    cdef bint _selected(self, Reading reading, Scope scope, selector) except -1
+    cdef bint _embedded(self, Reading reading, Scope scope) except -1
+    cdef bint _offer(self, Reading reading, str value, Long start, Long end, int kind) except -1
+    cdef bint _split(self, Reading reading, str whole, Py_ssize_t start, Py_ssize_t end) except -1
+    cdef bint _take_part(self, Reading reading, str whole, Py_ssize_t start, Py_ssize_t end) except -1

@@ -1,0 +1,402 @@
+"""The one pass over a page's UTF-8: its tags as tokens in flat arrays, nested as a browser nests them.
+
+Text is what lies between two tokens. Token 0 stands for the page, and so 0 also means "none". Nesting follows
+the WHATWG tree construction as far as that decides where elements end; nothing is moved, made up or reopened.
+"""
+
+from __future__ import annotations
+
+from wrapind import buffers
+from wrapind.pages import codes
+
+DEEPEST = 512
+"""How far up a search goes among open elements, which keeps time linear. Browsers nest no deeper."""
+_BATCH = 64
+_SLOTS = 509
+_LONGEST_NAME = 10
+_XHTML_HEAD = 2048
+
+# A name is packed into one integer, six bits a letter. The bytes that end a name have no bits.
+_ALPHABET = b"abcdefghijklmnopqrstuvwxyz0123456789"
+_name_bits = bytes(
+    0 if byte in b" \t\n\r\f/>" else _ALPHABET.find(bytes([byte]).lower()) % 63 + 1 for byte in range(256)
+)
+_NAME_BITS = buffers.view(_name_bits)
+_keys, _key_codes = bytearray(8 * 2 * _SLOTS), bytearray([codes.OTHER] * 2 * _SLOTS)
+_KEYS, _KEY_CODES = buffers.long_integers(_keys), buffers.writable(_key_codes, 0)
+
+
+def _slot(key: int) -> int:
+    slot = key % 509  # `_SLOTS`, spelled out so that the compiler need not divide
+    while _KEYS[slot] != key and _KEYS[slot]:
+        slot += 1
+    return slot
+
+
+def _file_names() -> None:
+    for code, name in enumerate(codes.NAMES):
+        key = sum(_name_bits[byte] << 6 * place for place, byte in enumerate(reversed(name.encode())))
+        if code > codes.OTHER:
+            _KEY_CODES[_slot(key)] = code
+            _KEYS[_slot(key)] = key
+
+
+_file_names()
+
+
+class Tokens:
+    """The tokens scanned so far. The arrays move as they grow, so keep none across a call of `advance`."""
+
+    codes: bytearray
+    starts: list[int]
+    ends: list[int]
+    parents: list[int]
+    """The element that holds the token."""
+    partners: list[int]
+    """Of a start tag, the token at which its element ends: itself if empty, and 0 while it is open.
+    Of an end tag, the start tag that it ends, or 0 if it is stray."""
+    innermost: list[int]
+    """By code, the last element that is open."""
+    outer: list[int]
+    """The element of the same code that was innermost before this one."""
+
+    def __init__(self, data: bytes) -> None:
+        if len(data) >> 30:
+            raise ValueError("offsets into a page must fit 30 bits")
+        self.data = data
+        self.view = buffers.view(data)
+        self.size = len(data)
+        self.count = self.capacity = self.position = self.current = 0
+        self.is_finished = False
+        self.memory = bytearray()
+        _make_room(self, self.size // 32 + 2 * _BATCH)
+        for code in range(128):
+            self.innermost[code] = 0
+        _add(self, codes.EDGE, 0, 0)
+        advance(self)
+
+
+def _make_room(tape: Tokens, capacity: int) -> None:
+    old, memory = tape.memory, buffers.allocate(512 + 21 * capacity)
+    if tape.count:
+        memory[:512] = old[:512]
+        for array in range(6):
+            size = tape.count * (4 if array < 5 else 1)
+            source, target = 512 + 4 * array * tape.capacity, 512 + 4 * array * capacity
+            memory[target : target + size] = old[source : source + size]
+    tape.memory, tape.capacity = memory, capacity
+    tape.innermost = buffers.integers(memory, 0)
+    tape.starts = buffers.integers(memory, 128)
+    tape.ends = buffers.integers(memory, 128 + tape.capacity)
+    tape.parents = buffers.integers(memory, 128 + 2 * tape.capacity)
+    tape.partners = buffers.integers(memory, 128 + 3 * tape.capacity)
+    tape.outer = buffers.integers(memory, 128 + 4 * tape.capacity)
+    tape.codes = buffers.writable(memory, 512 + 20 * capacity)
+
+
+def _add(tape: Tokens, code: int, start: int, end: int) -> int:
+    token = tape.count
+    tape.count = token + 1
+    tape.starts[token] = start
+    tape.ends[token] = end
+    tape.parents[token] = tape.current
+    tape.partners[token] = token
+    tape.codes[token] = code
+    return token
+
+
+def advance(tape: Tokens) -> bool:
+    """Scan at least one more token; False if there is none."""
+    if tape.is_finished:
+        return False
+    if tape.count + _BATCH + 4 > tape.capacity:
+        _make_room(tape, 2 * tape.capacity)
+    data, size, position, enough = tape.view, tape.size, tape.position, tape.count + _BATCH
+    while tape.count < enough:
+        start = position
+        if start < size and data[start] != ord("<"):
+            start = buffers.find_byte(data, ord("<"), start, size)
+        if start == size:
+            tape.current, tape.is_finished = 0, True
+            _add(tape, codes.EDGE, size, size)
+            break
+        lexed = _lex(data, start, size)
+        code, position = lexed & 255, lexed >> 8
+        if code == codes.EDGE:
+            continue
+        token = _add(tape, code, start, position)
+        if code >= codes.END:
+            _end_tag(tape, token, code - codes.END)
+        elif code != codes.COMMENT and _start_tag(tape, token, code) & codes.RAW:
+            position = _pass_raw(tape, token, code)
+    tape.position = position
+    return True
+
+
+def _lex(data: bytes, start: int, size: int) -> int:
+    """Where the markup at this `<` ends, shifted by 8 bits, and its code: `EDGE` if the `<` is only text."""
+    is_end = start + 1 < size and data[start + 1] == ord("/")
+    name = position = start + 1 + is_end
+    if position == size or not 0 < _NAME_BITS[data[position]] <= 26:
+        if is_end or (position < size and data[position] in b"!?"):
+            is_comment = is_at(data, start, size, b"<!--")
+            end = _comment_end(data, start + 2, size) if is_comment else _past(data, position, size)
+            return buffers.widened(end or size) << 8 | codes.COMMENT
+        return buffers.widened(position) << 8
+    key = buffers.widened(0)
+    while position < size and _NAME_BITS[data[position]]:
+        key = (key & (buffers.widened(1) << 54) - 1) << 6 | _NAME_BITS[data[position]]
+        position += 1
+    code = _KEY_CODES[_slot(key)] if position - name <= _LONGEST_NAME else codes.OTHER
+    while position < size:
+        byte = data[position]
+        position += 1
+        if byte == ord(">"):
+            return buffers.widened(position) << 8 | code | is_end << 7
+        if byte == ord("="):
+            position = value_after(data, position, size) & 0x7FFFFFFF
+    return buffers.widened(size) << 8 | codes.COMMENT  # a browser drops a tag that never ends
+
+
+def value_after(data: bytes, position: int, end: int) -> int:
+    """The value after an attribute's `=`: where it starts, shifted by 32 bits, and where it ends."""
+    while position < end and codes.IS_SPACE[data[position]]:
+        position += 1
+    if position < end and data[position] in b"\"'":
+        close = buffers.find_byte(data, data[position], position + 1, end)
+        if close < end:
+            return buffers.widened(position + 1) << 32 | close
+    start = position
+    while position < end and data[position] != ord(">") and not codes.IS_SPACE[data[position]]:
+        position += 1
+    return buffers.widened(start) << 32 | position
+
+
+def name_end(data: bytes, position: int, end: int) -> int:
+    while position < end and _NAME_BITS[data[position]]:
+        position += 1
+    return position
+
+
+def is_at(data: bytes, position: int, end: int, lower_case: bytes) -> bool:
+    return len(lower_case) <= end - position and is_same(
+        data, position, buffers.view(lower_case), 0, len(lower_case)
+    )
+
+
+def is_same(data: bytes, position: int, other: bytes, other_position: int, length: int) -> bool:
+    """Whatever the case of ASCII letters."""
+    while length and codes.LOWER[data[position]] == codes.LOWER[other[other_position]]:
+        position, other_position, length = position + 1, other_position + 1, length - 1
+    return length == 0
+
+
+def _past(data: bytes, position: int, end: int) -> int:
+    close = buffers.find_byte(data, ord(">"), position, end)
+    return close + 1 if close < end else 0
+
+
+def _comment_end(data: bytes, dashes: int, end: int) -> int:
+    """After the first `-->` or `--!>` from `dashes` on, or 0."""
+    position = _past(data, dashes + 2, end)
+    while position:
+        last = position - 2 - (data[position - 2] == ord("!") and position - dashes > 5)
+        if data[last] == ord("-") and data[last - 1] == ord("-"):
+            break
+        position = _past(data, position, end)
+    return position
+
+
+def _start_tag(tape: Tokens, token: int, code: int) -> int:
+    """Returns the flags of the element that it opens, or 0 if that is empty."""
+    flags = codes.FLAGS[code]
+    if flags & (codes.CLOSES_PARAGRAPH | codes.TABLE_PART | codes.ENDS_ITS_LIKE):
+        ended = _ended_by_start(tape, code, flags)
+        if ended:
+            _close(tape, ended, token)
+    if flags & codes.VOID or (tape.view[tape.ends[token] - 2] == ord("/") and _closes_itself(tape, code)):
+        return 0
+    tape.partners[token] = 0
+    tape.outer[token] = tape.innermost[code]
+    tape.innermost[code] = token
+    if not flags & codes.FRAME:
+        tape.current = token
+    elif code == codes.BODY:
+        _end_frame(tape, codes.HEAD, token)
+    return flags
+
+
+def _closes_itself(tape: Tokens, code: int) -> bool:
+    """Does `/>` count? Not in HTML, but in SVG, and where ignoring it would swallow an XHTML page."""
+    if tape.innermost[codes.SVG] or code in (codes.SVG, codes.MATH, codes.TITLE, codes.STYLE):
+        return True
+    if not codes.FLAGS[code] & codes.RAW:
+        return False
+    head = tape.data[:_XHTML_HEAD].lower()
+    return b"<?xml" in head or b"xhtml" in head
+
+
+def _ended_by_start(tape: Tokens, code: int, flags: int) -> int:
+    """The token from which on this start tag ends the open elements, or 0."""
+    innermost = tape.innermost
+    if flags & codes.TABLE_PART:
+        holder = innermost[codes.TABLE]
+        section = max(innermost[codes.TBODY], innermost[codes.THEAD], innermost[codes.TFOOT])
+        if code in (codes.TD, codes.TH):
+            holder = max(holder, section, innermost[codes.TR])
+        elif code == codes.TR:
+            holder = max(holder, section)
+        return holder + 1 if holder else section or innermost[codes.TR] or _cell(tape)
+    if flags & codes.ENDS_ITS_LIKE:
+        return _within(
+            tape, innermost[code if code in (codes.A, codes.BUTTON) else codes.OPTION], codes.SPECIAL
+        )
+    ended = 0
+    if code == codes.LI:
+        ended = _within(tape, innermost[code], codes.SHIELDS_ITEMS)
+    elif code in (codes.DD, codes.DT):
+        ended = _within(tape, max(innermost[codes.DD], innermost[codes.DT]), codes.SHIELDS_ITEMS)
+    elif code == codes.TABLE and innermost[code] > _cell(tape):
+        ended = innermost[code]
+    elif flags & codes.FLAGS[tape.codes[tape.current]] & codes.HEADING:
+        ended = tape.current
+    return ended or _in_scope(tape, innermost[codes.P])
+
+
+def _cell(tape: Tokens) -> int:
+    return max(tape.innermost[codes.TD], tape.innermost[codes.TH], tape.innermost[codes.CAPTION])
+
+
+def _in_scope(tape: Tokens, element: int) -> int:
+    """The element, unless a table or an object is open inside it."""
+    if element and element < max(_cell(tape), tape.innermost[codes.TABLE], tape.innermost[codes.OBJECT]):
+        return 0
+    return element
+
+
+def _within(tape: Tokens, element: int, barriers: int) -> int:
+    """The element, unless one with any of these flags is open inside it."""
+    inner, depth = tape.current, 0
+    while element and inner > element:
+        if codes.FLAGS[tape.codes[inner]] & barriers or depth == DEEPEST:
+            return 0
+        inner, depth = tape.parents[inner], depth + 1
+    return element
+
+
+def _end_tag(tape: Tokens, token: int, code: int) -> None:
+    element, flags = tape.current, codes.FLAGS[code]
+    if tape.codes[element] != code or code == codes.OTHER:
+        if flags & codes.FRAME:
+            tape.partners[token] = _end_frame(tape, code, token)
+            return
+        element = _ended_by_end(tape, token, code, flags)
+    tape.partners[token] = element
+    if not element:
+        return
+    if flags & codes.FORMATTING and not _within(tape, element, codes.SPECIAL):
+        tape.partners[element] = token  # and the block inside it stays open
+        tape.innermost[code] = tape.outer[element]
+    else:
+        _close(tape, element, token)
+
+
+def _end_frame(tape: Tokens, code: int, token: int) -> int:
+    element = tape.innermost[code]
+    if element:
+        tape.partners[element] = token
+        tape.innermost[code] = tape.outer[element]
+    return element
+
+
+def _ended_by_end(tape: Tokens, token: int, code: int, flags: int) -> int:
+    """The element that this end tag ends, or 0 where a browser ignores it."""
+    element = tape.innermost[code]
+    if code == codes.TABLE or flags & codes.TABLE_PART:
+        return element if element >= tape.innermost[codes.TABLE] else 0
+    if flags & codes.HEADING:
+        for level in range(6):
+            element = max(element, tape.innermost[codes.H1 + level])
+    if code == codes.LI and element < max(tape.innermost[codes.UL], tape.innermost[codes.OL]):
+        return 0
+    if flags & (codes.SPECIAL | codes.FORMATTING):
+        return _in_scope(tape, element)
+    if code == codes.OTHER:
+        name, depth = tape.starts[token] + 2, 0
+        length = name_end(tape.view, name, tape.size) - name
+        while element and not _is_named(tape, tape.starts[element] + 1, name, length):
+            element, depth = tape.outer[element] if depth < DEEPEST else 0, depth + 1
+    return _within(tape, element, codes.SPECIAL)
+
+
+def _is_named(tape: Tokens, position: int, name: int, length: int) -> bool:
+    """Is the name at `position` the same as the one at `name`?"""
+    return (
+        position + length < tape.size
+        and not _NAME_BITS[tape.view[position + length]]
+        and is_same(tape.view, position, tape.view, name, length)
+    )
+
+
+def _close(tape: Tokens, outermost: int, token: int) -> None:
+    element = tape.current
+    while element >= outermost or tape.partners[element]:
+        if not tape.partners[element]:
+            tape.partners[element] = token
+            tape.innermost[tape.codes[element]] = tape.outer[element]
+        element = tape.parents[element]
+    tape.current = tape.parents[token] = element
+
+
+def _pass_raw(tape: Tokens, token: int, code: int) -> int:
+    """Pass over what a script, a title or the like holds. Returns where the scan goes on."""
+    tag, start = tape.starts[token], tape.ends[token]
+    if code != codes.TEMPLATE:
+        end = _raw_end(tape, tag, start, code)
+    elif b"shadow" in tape.data[tag:start].lower():
+        return start  # a declarative shadow root, which a person sees
+    else:
+        end = _template_end(tape, start)
+    if end > start and codes.FLAGS[code] & codes.UNSEEN:
+        _add(tape, codes.CONTENT, start, end)
+    return end
+
+
+def _raw_end(tape: Tokens, tag: int, position: int, code: int) -> int:
+    """After `<!--`, a script may write a whole `<script></script>` without ending."""
+    data, size = tape.view, tape.size
+    length = name_end(data, tag + 1, size) - tag - 1
+    escaped, is_nested = 0, False
+    while True:
+        start = buffers.find_byte(data, ord("<"), position, size)
+        position = start + 1
+        if position >= size:
+            return size
+        is_end = data[position] == ord("/")
+        is_escape = data[position] == ord("!") and code == codes.SCRIPT and is_at(data, start, size, b"<!--")
+        if not is_escape and not _is_named(tape, position + is_end, tag + 1, length):
+            continue
+        if escaped and _comment_end(data, escaped, start):
+            escaped, is_nested = 0, False
+        if is_end and not is_nested:
+            return start
+        if not is_escape:
+            is_nested = escaped != 0 and not is_end
+        if escaped or is_escape:
+            escaped = start + 2
+
+
+def _template_end(tape: Tokens, position: int) -> int:
+    depth = 1
+    while True:
+        start = buffers.find_byte(tape.view, ord("<"), position, tape.size)
+        if start == tape.size:
+            return start
+        lexed = _lex(tape.view, start, tape.size)
+        code, position = lexed & 255, lexed >> 8
+        depth += (code == codes.TEMPLATE) - (code == codes.TEMPLATE + codes.END)
+        if not depth:
+            return start
+        is_open = code < codes.END and tape.view[position - 2] != ord("/")
+        if is_open and code != codes.TEMPLATE and codes.FLAGS[code] & codes.RAW:
+            position = _raw_end(tape, start, position, code)

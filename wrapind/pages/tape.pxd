@@ -1,0 +1,43 @@
+cimport cython
+
+from wrapind cimport buffers
+from wrapind.buffers cimport Long, View
+from wrapind.pages cimport codes, scanner
+from wrapind.pages.scanner cimport Tokens
+
+cdef tuple _NAMES
+
+@cython.final
+cdef class Tape(Tokens):
+    cdef Long end
+    cdef object _cache
+
+    cdef Long before(self, Long token) noexcept
+    cdef Long after(self, Long token) except 0
+    cdef Long cursor(self, Long offset) except 0
+    cdef void finish(self)
+    cdef int next_token(self, int code, int token, Long limit) except -1
+    @cython.locals(is_open=bint)
+    cdef int holder(self, Long cursor) except -1
+    cdef Long element_end(self, int element, Long limit) except 0
+    @cython.locals(is_last=bint)
+    cdef Long content_end(self, int element) except 0
+    cpdef int inner_end(self, Long element) except -1
+    @cython.locals(has_end_tag=bint)
+    cdef Long past(self, int element, Long limit) except 0
+    @cython.locals(start=int)
+    cdef bint is_named(self, int token, int code, bytes name) noexcept
+    cdef str name(self, int token)
+    cdef bint is_break(self, int token) noexcept
+    cdef bint is_unseen(self, int token) noexcept
+    cdef Long attribute(self, int token, bytes name) noexcept
+    cpdef list attributes(self, Long token)
+    cpdef int tag_at(self, Long offset) except -1
+    cpdef str spaces(self, Long start, Long end)
+    cpdef tuple script_at(self, Long offset)
+
+cdef int _name_start(View data, int position, int end) noexcept
+cdef int _name_end(View data, int position, int end) noexcept
+cdef Long _value(View data, int name_end, int end) noexcept
+@cython.locals(is_quoted=int)
+cdef int _after_value(View data, int name_end, Long value) noexcept
