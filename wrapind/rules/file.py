@@ -95,9 +95,11 @@ def parse_spec(content: bytes | str) -> Spec:
         ) from None
     if not isinstance(data, dict) or "format" not in data:
         raise WrapindError(f"not a wrapper, which starts with `format: {FORMAT}`; `wrapind induce` makes one")
-    if data["format"] != str(FORMAT):
-        raise WrapindError(f"this wrapind reads format {FORMAT}, not {data['format']!r}; upgrade wrapind")
-    data["format"] = FORMAT
+    if data["format"] not in ("1", str(FORMAT)):
+        raise WrapindError(
+            f"this wrapind reads formats up to {FORMAT}, not {data['format']!r}; upgrade wrapind"
+        )
+    data["format"] = FORMAT  # it only adds keys to format 1
     if isinstance(data.get("landmarks"), str):
         data["landmarks"] = [data["landmarks"]]
     fields = data.get("fields")

@@ -8,7 +8,7 @@ from wrapind.rules.base import Part
 from wrapind.rules.profile import Profile
 from wrapind.rules.text import TextRules
 
-FORMAT: Final = 1
+FORMAT: Final = 2
 PAGE_LEVEL = "page"
 
 Choice: TypeAlias = str | tuple[str, ...]
@@ -88,7 +88,7 @@ class Field(Rule, frozen=True):
 class Spec(Part, frozen=True):
     """A wrapper: all that is in its file."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     encoding: str | None = None
     date_order: DateOrder | None = None
     decimal_mark: DecimalMark | None = None

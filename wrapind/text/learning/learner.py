@@ -13,7 +13,7 @@ from wrapind.labels.model import LabelledPage, Span
 from wrapind.labels.reading import check_pages, field_names
 from wrapind.learning.induction import Induction, Options
 from wrapind.pages.page import Page
-from wrapind.rules.model import Field, Spec
+from wrapind.rules.model import FORMAT, Field, Spec
 from wrapind.rules.text import NEURAL_METHODS, RECORD, TextRules
 from wrapind.text.learning.examples import Example, Tally, folds
 from wrapind.text.learning.links import (
@@ -89,7 +89,7 @@ def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Optio
     columns = {name: Field(many=name in lists) for name in (*names, *given.entities)}
     if learned.rules.anchor and anchor and is_in_every_record(texts, anchor):
         columns[anchor] = replace(columns[anchor], required=True)
-    spec = Spec(format=1, fields=columns, text=learned.rules, weights=tuple(learned.weights))
+    spec = Spec(format=FORMAT, fields=columns, text=learned.rules, weights=tuple(learned.weights))
     report = report_on(learned, spec, examples, names, others)
     report.problems[:0] = problems
     report.notes += label_notes(texts)
