@@ -6,6 +6,7 @@ import json
 from datetime import datetime, time
 from pathlib import Path
 
+import pandas
 import pytest
 from click.testing import CliRunner
 from hypothesis import given, settings
@@ -132,6 +133,8 @@ def test_a_workbook_with_a_title_notes_and_a_hidden_sheet():
         ("9780000000002", 9780000000002, "0.00E+00"),
         ("4 March 2024", datetime(2024, 3, 4), "d-mmm-yy"),
         ("03/04/2024", datetime(2024, 3, 4), "mm-dd-yy"),
+        ("1-2", datetime(2026, 2, 1), "d-mmm"),
+        ("4111111111111119", 4111111111111110, "General"),
         ("7:30 pm", time(19, 30), "h:mm AM/PM"),
     ],
 )
@@ -147,6 +150,18 @@ def test_what_excel_made_a_number_gets_the_pages_spelling_back(typed, kept, numb
     ("on_page", "saved", "expected"),
     [
         ("4.50", "4,5", "4.50"),
+        ("9780306406157 or 9781861972712", "9.78031E+12", "9780306406157"),
+        ("9780306406157", "9,78031E+12", "9780306406157"),
+        ("9780306406157 or 9780306406164", "9.78031E+12", "9.78031E+12"),
+        ("04/03/2024", "04/03/24", "04/03/2024"),
+        ("4 March 2024", "04-Mar-24", "4 March 2024"),
+        ("1/2/2024, size 1-2", "01-Feb", "1-2"),
+        ("3/4 cup", "4-Mar", "3/4"),
+        ("March 2024", "Mar-24", "March 2024"),
+        ("10-45", "Oct-45", "10-45"),
+        ("12.5%", "12.50%", "12.5%"),
+        ("7:30pm", "7:30 PM", "7:30pm"),
+        ("2024-03-14 19:30", "14/03/2024 19:30", "2024-03-14 19:30"),
         ("4.50 or 4,5", "4,5", "4,5"),
         ("2024-03-14", "14.03.2024", "2024-03-14"),
         ("4 March 2024", "3/4/2024", "4 March 2024"),
@@ -256,3 +271,20 @@ def test_bad_labels_get_a_message(name, content, message):
 def test_a_missing_file():
     with pytest.raises(WrapindError, match=r"cannot read the labels file lost\.jsonl"):
         read_labels("lost.jsonl")
+
+
+@pytest.mark.parametrize("saved", ["9.78031E+12", "05-Jun", "#NAME?"])
+def test_what_excel_destroyed_is_laid_at_its_door(saved):
+    Path("labels.csv").write_text(f"page,value\npages/1.html,{saved}")
+    with pytest.raises(WrapindError, match="A spreadsheet made this"):
+        wrapind.induce("labels.csv")
+
+
+def test_a_dataframe_is_labels():
+    frame = pandas.DataFrame([{"page": Path("pages/1.html"), **record} for record in RECORDS])
+    for labels in (frame, frame.set_index("page"), pandas.DataFrame([json.loads(LINE)])):
+        assert texts(*read_labels(labels)) == RECORDS
+    numbers = pandas.DataFrame({"page": "pages/1.html", "title": ["=Assam", "Mint"], "price": [None, 2.0]})
+    assert texts(*read_labels(numbers)) == [{"title": "=Assam"}, {"title": "Mint", "price": "2.00"}]
+    with pytest.raises(WrapindError, match="needs a `page` column"):
+        read_labels(frame.drop(columns="page"))

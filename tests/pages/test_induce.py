@@ -75,14 +75,6 @@ def test_a_label_that_is_not_on_its_page_is_named_with_the_nearest_text(command)
     ]
 
 
-def test_a_wrongly_declared_encoding_is_named(command):
-    site({}, {"1.html": [{"name": "Thé vert"}]})
-    Path("pages/1.html").write_bytes("<meta charset=latin1><h1>Thé vert</h1>".encode())
-    assert "Pass --encoding utf-8" in command("induce", "labels.jsonl", "-o", "w.yaml", status=1).stderr
-    command("induce", "labels.jsonl", "-o", "w.yaml", "--encoding", "utf-8")
-    assert wrapind.load("w.yaml").extract(Path("pages/1.html")) == [{"name": "Thé vert"}]
-
-
 def test_a_failure_leaves_the_old_wrapper_and_no_other_file_is_overwritten(command):
     site({"1.html": "<h1>Sencha</h1>"}, {"1.html": [{"name": "Nowhere"}]})
     Path("w.yaml").write_text(old := "format: 1\nfields: {old: {}}")

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
-from itertools import islice
 from typing import NamedTuple
 
 from wrapind.errors import WrapindError
+from wrapind.labels.compare import Folded
 from wrapind.labels.locate import locator_of
 from wrapind.matching.places import character_offsets
 from wrapind.pages.page import Page
@@ -87,7 +86,6 @@ def find(page: Page, typed: str) -> list[Offer]:
 
 
 def _find_in_text(text: str, typed: str) -> list[Offer]:
-    hits = re.finditer(r"\s+".join(map(re.escape, typed.split())), text, re.IGNORECASE) if typed else ()
-    if found := [Offer("text", hit[0], hit.span()) for hit in islice(hits, MOST_FOUND)]:
+    if found := [Offer("text", text[slice(*at)], at) for at in Folded(text).places(typed)[:MOST_FOUND]]:
         return found
     raise WrapindError(f"{typed!r} is not in this text")

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-import json
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from wrapind.labels.compare import fold
+from wrapind.labels.compare import Folded, fold, is_whole_words, nearest_text
+from wrapind.matching.embedded import json_text, read_json
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, plain_text, text_places, visible_text
 from wrapind.pages.tree import SCRIPT, START, TEXT, Element, Tree
 
 MAX_HITS = 5000
-_MOST_SKIPPED = 40
+_MOST_SKIPPED = 80
+_READINGS = ("rt", "rp")
+_STRING = re.compile(rb""""[^"\\\n]*(?:\\.[^"\\\n]*)*"|'[^'\\\n]*(?:\\.[^'\\\n]*)*\'""")
+_NOT_PLAIN = re.compile(rb"[\\&\t\x80-\xff]|  ")
+_folded = lru_cache(maxsize=16)(Folded)
 
 
 class Spot(NamedTuple):
@@ -61,6 +65,9 @@ class _Haystack:
         self.offsets = [0, *accumulate(map(len, folded))]
         self.text = "".join(folded)
 
+    def folded(self, index: int) -> str:
+        return self.text[self.offsets[index] : self.offsets[index + 1]]
+
     def hits(self, needle: str, start: int, end: int) -> Iterator[tuple[int, int, int]]:
         """The first and last piece of each hit, and its folded offset in the first."""
         position = self.offsets[max(bisect_right(self.starts, start) - 1, 0)]
@@ -95,6 +102,18 @@ class Locator:
         ]
         return _Haystack(pieces, "\0")
 
+    @cached_property
+    def strings(self) -> _Haystack:
+        """The strings in scripts that have escapes, entities, runs of spaces or other than ASCII."""
+        pieces = [
+            _Piece(index, found.start() + 1, found.end() - 1, _string_text(found[0]))
+            for index, token in enumerate(self.tree.tokens)
+            if token.kind == SCRIPT and self._is_script(index)
+            for found in _STRING.finditer(self.data, token.start, token.end)
+            if _NOT_PLAIN.search(found[0])
+        ]
+        return _Haystack(pieces, "\0")
+
     def spots(self, value: str, start: int = 0, end: int | None = None) -> list[Spot]:
         end = len(self.data) if end is None else end
         needle = fold(value)
@@ -111,13 +130,17 @@ class Locator:
     def _with_gaps(self, value: str, start: int, end: int) -> Iterator[Spot]:
         """Whole texts that make up the value once some elements between them are left out."""
         texts, needle = self.texts, fold(value)
-        for first, _, offset in islice(texts.hits(needle[:4], start, end) if len(needle) > 8 else (), 200):
+        # A word of Chinese or Japanese is short, and its reading may follow each character.
+        hits = texts.hits(needle[0], start, end) if len(needle) > (8 if needle.isascii() else 1) else ()
+        firsts = (first for first, _, offset in hits if not offset and needle.startswith(texts.folded(first)))
+        for first in islice(firsts, 200):
             kept: list[_Piece] = []
             skipped: list[_Piece] = []
             done = 0
-            for index in range(first, len(texts.pieces) if not offset else 0):
-                piece, text = texts.pieces[index], texts.text[texts.offsets[index] : texts.offsets[index + 1]]
-                is_next = needle.startswith(text, done)
+            for index in range(first, len(texts.pieces)):
+                piece, text = texts.pieces[index], texts.folded(index)
+                is_reading = self.tree.tokens[piece.token].element.name in _READINGS
+                is_next = needle.startswith(text, done) and not is_reading
                 (kept if is_next else skipped).append(piece)
                 done += len(text) * is_next
                 if not done or done == len(needle) or piece.end > end or len(skipped) > _MOST_SKIPPED:
@@ -139,8 +162,8 @@ class Locator:
         is_whole = not offset and haystack.offsets[last + 1] - haystack.offsets[first] - len(needle) == bool(
             head.attribute
         )
-        cut = (0, len(text)) if is_whole else _unfolded(text, offset, offset + len(needle))
-        if not cut or _splits_a_word(text, cut[0]) or _splits_a_word(text, cut[1]):
+        cut = (0, len(text)) if is_whole else _folded(text).unfolded(offset, offset + len(needle))
+        if not cut or not is_whole_words(text, *cut):
             return None
         start, end = head.start + len(source) - len(source.lstrip()), head.start + len(source.rstrip())
         if not is_whole:
@@ -152,23 +175,30 @@ class Locator:
         )
 
     def _in_scripts(self, value: str, start: int, end: int) -> Iterator[Spot]:
-        for first, last in self._in_source(_script_spellings(value), start, end):
-            index = self.tree.index_at(first)
-            token = self.tree.tokens[index]
-            if token.kind == SCRIPT and token.element.name == "script":
-                around = self.data[max(first - 1, 0) : last + 1].decode("latin-1")
-                if not _splits_a_word(around, 1) and not _splits_a_word(around, len(around) - 1):
-                    yield Spot(SCRIPT, index, index, first, last, value, (0, len(value)))
+        """As it is written, and in the strings that only read so once they are decoded."""
+        written = []
+        needle, position = value.encode(errors="replace"), start
+        for _ in range(MAX_HITS if needle else 0):
+            first = self.data.find(needle, position, end)
+            if first < 0:
+                break
+            position, index = first + len(needle), self.tree.index_at(first)
+            around = self.data[max(first - 1, 0) : position + 1].decode("latin-1")
+            if self._is_script(index) and is_whole_words(around, 1, len(around) - 1):
+                written.append(first)
+                yield Spot(SCRIPT, index, index, first, position, value, (0, len(value)))
+        folded = fold(value)
+        for index, _, offset in islice(self.strings.hits(folded, start, end) if folded else (), MAX_HITS):
+            piece = self.strings.pieces[index]
+            is_new = bisect_left(written, piece.start) == bisect_left(written, piece.end)
+            cut = _folded(piece.text).unfolded(offset, offset + len(folded))
+            if is_new and cut and is_whole_words(piece.text, *cut) and start <= piece.start < end:
+                text = piece.text[slice(*cut)]
+                yield Spot(SCRIPT, piece.token, piece.token, piece.start, piece.end, text, (0, len(text)))
 
-    def _in_source(self, spellings: list[str], start: int, end: int) -> Iterator[tuple[int, int]]:
-        for spelling in filter(None, spellings):
-            needle, position = spelling.encode(errors="replace"), start
-            for _ in range(MAX_HITS):
-                position = self.data.find(needle, position, end)
-                if position < 0:
-                    break
-                yield position, position + len(needle)
-                position += len(needle)
+    def _is_script(self, index: int) -> bool:
+        token = self.tree.tokens[index]
+        return token.kind == SCRIPT and token.element.name == "script"
 
     def positions(self, value: str) -> list[int]:
         """Roughly where the value may stand, in order: quicker than `spots`, and less strict."""
@@ -190,48 +220,35 @@ class Locator:
         return needle in self.texts.text or needle in self.attributes.text or bool(self.spots(value))
 
     def in_other_case(self, value: str) -> str | None:
-        """The page's own spelling of a value that style sheets show in other letter case."""
-        text, needle = self.texts.text, fold(value).lower()
-        at = text.lower().find(needle) if len(text.lower()) == len(text) else -1
-        spots = self.spots(text[at : at + len(needle)]) if at >= 0 else []
-        return spots[0].value if spots else None
+        """The page's own spelling of a value that style sheets show, or a person typed, in other case."""
+        spot = max(self._in_any_case(value), key=lambda spot: spot.is_whole, default=None)
+        return spot and spot.value
+
+    def _in_any_case(self, value: str) -> Iterator[Spot]:
+        for haystack in (self.texts, self.strings):
+            hits = islice(re.finditer(re.escape(fold(value)), haystack.text, re.IGNORECASE), 200)
+            for spelling in dict.fromkeys(hit[0] for hit in hits):
+                yield from (spot for spot in self.spots(spelling) if not spot.attribute)
+
+    def is_as_typed(self, value: str) -> bool:
+        """It stands in this letter case in the text or a script's data, or is a whole attribute."""
+        return fold(value) in self.texts.text or any(
+            spot.is_whole and (spot.kind != SCRIPT or self.data[spot.start - 1] in b"\"'")
+            for spot in self.spots(value)
+        )
+
+    def is_a_text(self, value: str) -> bool:
+        """It is all of some text, in some letter case."""
+        return any(spot.is_whole and spot.kind == TEXT for spot in self._in_any_case(value))
 
     def nearest(self, value: str) -> str | None:
         """The text on the page that is most like this value."""
-        size = len(value.split())
-        candidates: set[str] = set()
-        for piece in [*self.texts.pieces, *self.attributes.pieces][:20_000]:
-            words = piece.text.split()[:200]
-            candidates.update(
-                " ".join(words[i : i + size])[:200] for i in range(max(len(words) - size, 0) + 1)
-            )
-            candidates.add(piece.text[:200])
-        return next(iter(get_close_matches(value[:200], sorted(candidates), 1, 0.5)), None)
+        pieces = [*self.texts.pieces, *self.attributes.pieces, *self.strings.pieces][:20_000]
+        return nearest_text(value, (piece.text[:1500] for piece in pieces))
 
 
-def _script_spellings(value: str) -> list[str]:
-    spellings = [value]
-    for escaped in (json.dumps(value, ensure_ascii=False)[1:-1], json.dumps(value)[1:-1]):
-        for spelling in (escaped, escaped.replace("/", "\\/"), escaped.replace("/", "\\u002F")):
-            safe = spelling.replace("&", "\\u0026").replace("<", "\\u003c").replace(">", "\\u003e")
-            spellings += [spelling, safe, safe.replace("'", "\\u0027"), spelling.replace("'", "\\'")]
-    return list(dict.fromkeys(spellings))
-
-
-def _unfolded(text: str, start: int, end: int) -> tuple[int, int] | None:
-    """The offsets into `text` of two offsets into its folded form."""
-    sizes = [character != " " for character in text] if text.isascii() else [len(fold(c)) for c in text]
-    ends = list(accumulate(sizes))
-    first, last = bisect_right(ends, start), bisect_left(ends, end)
-    is_exact = last < len(text) and ends[last] == end and ends[first] - sizes[first] == start
-    return (first, last + 1) if is_exact else None
-
-
-def _splits_a_word(text: str, offset: int) -> bool:
-    if not 0 < offset < len(text):
-        return False
-    pair = text[offset - 1 : offset + 1]
-    return pair.isdigit() or (pair.isalpha() and max(pair) < "\u0e00")
+def _string_text(literal: bytes) -> str:
+    return json_text(read_json(literal.decode(errors="replace")))
 
 
 def locator_of(page: Page) -> Locator:

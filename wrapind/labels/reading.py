@@ -11,13 +11,13 @@ from wrapind.errors import WrapindError
 from wrapind.labels.entries import Entry, gather_rows, labelled_page
 from wrapind.labels.lines import read_lines
 from wrapind.labels.model import LabelledPage
-from wrapind.labels.sheets import read_csv, read_workbook
+from wrapind.labels.sheets import read_csv, read_frame, read_workbook
 from wrapind.labels.spans import check_spans
 from wrapind.labels.tagged import INLINE_SUFFIXES, read_conll, read_inline
 from wrapind.rules.validate import check_field_names
 
 Labels: TypeAlias = str | os.PathLike[str] | Iterable[Mapping[str, Any] | LabelledPage]
-"""A labels file, or its lines as dicts, or pages that are already read."""
+"""A labels file, or its lines as dicts, a DataFrame, or pages that are already read."""
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _CONLL_SUFFIXES = (".conll", ".iob", ".bio")
@@ -32,6 +32,8 @@ def read_labels(labels: Labels) -> list[LabelledPage]:
     """The labelled pages, with their content loaded and their labels checked."""
     if isinstance(labels, (str, os.PathLike)):
         origin, pages = os.fspath(labels), _read_path(Path(labels))
+    elif hasattr(labels, "columns"):
+        origin, pages = "the DataFrame", [labelled_page(e, Path()) for e in gather_rows(read_frame(labels))]
     else:
         origin, pages = "the list of labels", _read_objects(labels)
     if not pages:

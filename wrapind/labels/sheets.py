@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import csv
 import io
+import json
 import re
 import warnings
 from collections.abc import Iterator
+from datetime import date, time, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -84,11 +86,40 @@ def read_workbook(content: bytes, path: Path) -> list[Entry]:
     return [entry for rows in labelled for entry in _entries(iter(rows))]
 
 
+def read_frame(frame: Any) -> list[Entry]:
+    """A pandas or Polars DataFrame, with the columns of a spreadsheet or the keys of JSON Lines."""
+    if hasattr(frame, "to_dicts"):
+        rows = frame.to_dicts()
+    else:
+        frame = frame.reset_index(drop=not any(frame.index.names))
+        rows = frame.astype(object).where(frame.notna(), None).to_dict("records")
+    if rows and not rows[0].keys().isdisjoint(("records", "spans")):
+        return [Entry.of(row, f"row {number}") for number, row in enumerate(rows, 1)]
+    table = [_Row([str(name).strip() for name in frame.columns], "the DataFrame's columns")]
+    table += [_Row(list(map(_frame_cell, row.values())), f"row {n}") for n, row in enumerate(rows, 1)]
+    if not _header(iter(table[:1])):
+        raise WrapindError(
+            "the DataFrame needs a `page` column, with paths or URLs, and a column for each field"
+        )
+    return _entries(iter(table))
+
+
+def _frame_cell(value: Any) -> Cell:
+    if isinstance(value, (list, tuple)) or getattr(value, "ndim", False):
+        return json.dumps([str(item) for item in value])
+    return _as_cell(value, "General")
+
+
 def _cell(cell: Any) -> Cell:
-    value = cell.value
-    if value is None or isinstance(value, str):
-        return (value or "").strip()
-    return str(value).lower() if isinstance(value, bool) else Reformatted(value, cell.number_format)
+    return _as_cell(cell.value, cell.number_format)
+
+
+def _as_cell(value: Any, number_format: str) -> Cell:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, (int, float, date, time, timedelta)):
+        return Reformatted(value, number_format)
+    return "" if value is None else str(value).strip()
 
 
 def _no_header(path: Path) -> WrapindError:

@@ -9,7 +9,9 @@ from itertools import islice
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.compare import fold
 from wrapind.labels.model import LabelledPage, Value, values_of
+from wrapind.labels.spelling import is_spreadsheet_damage
 from wrapind.learning.examples import Sample, Wanted, WantedRecord
+from wrapind.matching.embedded import json_text
 
 _MOST_EXPLAINED = 10
 _MOST_PARTS = 50
@@ -29,14 +31,19 @@ class Labels:
             for name, label in (pair for record in page.records for pair in record.items()):
                 self.fields[name] = self.fields.get(name, False) or isinstance(label, list)
         self.samples = [self._sample(page) for page in pages]
+        self._recased = {name for name in self.fields if _is_in_other_case(name, pages, self.samples)}
+        for sample, page in zip(self.samples, pages):
+            self._label(sample, page)
         if self._lost > _MOST_EXPLAINED:
             self.problems.append(f"... and {self._lost - _MOST_EXPLAINED} more labels are not on their pages")
 
     def _sample(self, labelled: LabelledPage) -> Sample:
         try:
-            sample = Sample(labelled.page, self.encoding)
+            return Sample(labelled.page, self.encoding)
         except PageError as error:
             raise WrapindError(f"{labelled.where}: {labelled.page.name}: {error}") from None
+
+    def _label(self, sample: Sample, labelled: LabelledPage) -> None:
         source = sample.tape.data.decode(errors="replace")
         sample.complete, sample.field_count = labelled.complete, len(self.fields)
         for name, value in labelled.reject:
@@ -57,21 +64,36 @@ class Labels:
                 records.append(known)
         sample.complete &= len(records) == sum(any(map(values_of, r.values())) for r in labelled.records)
         sample.records = records if records or sample.complete else None
-        return sample
 
     def _located(
         self, sample: Sample, source: str, value: Value, name: str, labelled: LabelledPage
     ) -> Wanted | None:
-        if sample.locator.holds(value.text):
+        if name not in self._recased and sample.locator.holds(value.text):
             return _wanted(sample, source, value)
         if spelling := sample.locator.in_other_case(value.text):
             return _wanted(sample, source, Value(spelling, value.at))
+        if (text := json_text(value.text)) != value.text and sample.locator.holds(text):  # copied with &amp;
+            return _wanted(sample, source, Value(text, value.at))
         self._lost += 1
         if self._lost <= _MOST_EXPLAINED:
             place = ": ".join(filter(None, [labelled.where, labelled.page.name]))
             cause = _cause(sample, value.text)
             self.problems.append(f"{place}: {name} {_short(value.text)!r} is not on the page{cause}")
         return None
+
+
+def _is_in_other_case(name: str, pages: list[LabelledPage], samples: list[Sample]) -> bool:
+    """Whether `history` means the heading `History`, though it also stands in `/history_3/`."""
+    labels = [
+        (sample.locator, value)
+        for page, sample in zip(pages, samples)
+        for record in page.records
+        for value in values_of(record.get(name))
+    ]
+    is_doubted = not all(
+        v.at or v.text.upper() == v.text.lower() or on.is_as_typed(v.text) for on, v in labels
+    )
+    return is_doubted and all(locator.is_a_text(value.text) for locator, value in labels)
 
 
 def _wanted(sample: Sample, source: str, value: Value) -> Wanted:
@@ -86,6 +108,10 @@ def _wanted(sample: Sample, source: str, value: Value) -> Wanted:
 
 
 def _cause(sample: Sample, text: str) -> str:
+    if is_spreadsheet_damage(text):
+        return (
+            ". A spreadsheet made this of what was typed: format the column as Text, and type the value again"
+        )
     if cause := _as_list(sample, text) or _as_pieces(sample, text):
         return cause
     if nearest := sample.locator.nearest(text):

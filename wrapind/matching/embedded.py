@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from html import unescape
+from html.entities import html5
 from typing import Any
 
 from stringzilla import find
@@ -26,6 +28,7 @@ _STEP = re.compile(
     rf"\.?(?P<key>[^.\[\]\"]++)|\[(?:(?P<index>-?\d{{1,9}})|(?P<all>\*)|(?P<quoted>{_QUOTED})"
     rf"|(?P<test>[^=\[\]\"]++)=(?P<expected>{_QUOTED}|[^\[\]\"]*+))\]"
 )
+_REFERENCE = re.compile(r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|(\w{2,31};))")
 PLAIN_KEY = re.compile(r"[^.\[\]\"*=\s]+")
 
 
@@ -115,7 +118,13 @@ def json_text(node: Any) -> str:
         return "true" if node else "false"
     if not isinstance(node, str):
         return ""
+    if "&" in node:  # templates escape what they put in a script, as they do the rest of the page
+        node = _REFERENCE.sub(_meaning, node)
     return " ".join(node.encode(errors="replace").decode().split())
+
+
+def _meaning(reference: re.Match[str]) -> str:
+    return html5.get(reference[1], reference[0]) if reference[1] else unescape(reference[0])
 
 
 class JsonPath:

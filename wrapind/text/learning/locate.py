@@ -7,14 +7,11 @@ of the same field's values in the other texts and, in a text of several records,
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from difflib import get_close_matches
-from itertools import accumulate
 from typing import NamedTuple
 
-from wrapind.labels.compare import fold
+from wrapind.labels.compare import Folded, fold, nearest_text
 from wrapind.labels.model import LabelledPage, Span, Value, values_of
 from wrapind.text.learning.examples import Example
 from wrapind.text.matching.records import in_turn
@@ -32,42 +29,10 @@ class _Label(NamedTuple):
     repeats: bool
 
 
-class _Finder:
-    """Finds values whatever their white space, Unicode form, quotes and, failing that, letter case."""
-
-    def __init__(self, text: str) -> None:
-        self.text = text
-        folded = {character: fold(character) for character in set(text)}
-        self._folded = "".join(map(folded.__getitem__, text))
-        self._ends = list(accumulate(len(folded[character]) for character in text))
-
-    def places(self, value: Value, field: str) -> list[Span]:
-        wanted = fold(value.text)
-        if value.at and fold(self.text[slice(*value.at)]) == wanted:
-            return [Span(*value.at, field)]
-        partial: list[Span] = []
-        for flags in (re.NOFLAG, re.IGNORECASE):
-            found = [
-                Span(
-                    bisect_left(self._ends, match.start() + 1),
-                    bisect_left(self._ends, match.end()) + 1,
-                    field,
-                )
-                for match in re.finditer(re.escape(wanted), self._folded, flags)
-            ]
-            if whole := [span for span in found if self._is_edge(span.start) and self._is_edge(span.end)]:
-                return whole[:_MOST_PLACES]
-            partial = partial or found
-        return partial[:1]
-
-    def _is_edge(self, at: int) -> bool:
-        pair = self.text[max(at - 1, 0) : at + 1]
-        return len(pair) < 2 or not (pair.isdecimal() or (pair.isalpha() and pair < "\u0e00"))
-
-    def nearest(self, value: str) -> str:
-        words, size = self.text[:50_000].split(), len(value.split())
-        close = get_close_matches(value, [" ".join(words[at : at + size]) for at in range(len(words))], 1)
-        return f"the nearest is {close[0]!r}" if close else "type it as it is written there"
+def _places(text: Folded, value: Value, field: str) -> list[Span]:
+    if value.at and fold(text.text[slice(*value.at)]) == fold(value.text):
+        return [Span(*value.at, field)]
+    return [Span(*place, field) for place in text.places(value.text)[:_MOST_PLACES]]
 
 
 def examples_of(
@@ -105,16 +70,16 @@ def _records_of(spans: list[Span], many: bool) -> list[list[Span]]:
 def _labels(page: LabelledPage, text: str, problems: list[str]) -> Iterator[_Label]:
     if not page.records:
         return
-    finder = _Finder(text)
+    folded = Folded(text)
     for number, record in enumerate(page.records):
         for field, label in record.items():
             for value in (value for value in values_of(label) if fold(value.text)):
-                places = finder.places(value, field)
+                places = _places(folded, value, field)
                 if not places:
                     where = page.where or page.page.name
-                    problems.append(
-                        f"{where}: {field} {value.text!r} is not in the text; {finder.nearest(value.text)}"
-                    )
+                    nearest = nearest_text(value.text, [text[:50_000]])
+                    hint = f"the nearest is {nearest!r}" if nearest else "type it as it is written there"
+                    problems.append(f"{where}: {field} {value.text!r} is not in the text; {hint}")
                 yield _Label(number, field, places, isinstance(label, list))
 
 
