@@ -5,19 +5,26 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from wrapind.errors import PageError
 from wrapind.labels.compare import fold
-from wrapind.labels.model import LabelledPage, Record, Value, values_of
-from wrapind.labels.pairing import Cells, extracted_cells, pair_all
+from wrapind.labels.model import Children, Label, LabelledPage, Record, Value, records_of, values_of
+from wrapind.labels.pairing import Cells, extracted_records, pair_all, pair_up
 from wrapind.labels.reading import Labels, field_names, read_labels
-from wrapind.matching.outcome import Outcome
+from wrapind.matching.outcome import Outcome, Row, children_of, columns_of
 from wrapind.pages.page import Page
+from wrapind.rules.model import KEY, Field, Spec
 from wrapind.types.convert import convert_text
 from wrapind.wrapper import Wrapper
+
+_Found: TypeAlias = tuple[Record, Row]
+"""A row as texts with their places, and as it is written."""
+_Place: TypeAlias = tuple[int | None, str]
+"""A miss's `record` and `child`."""
 
 
 class Score(Struct):
@@ -53,6 +60,8 @@ class Miss(NamedTuple):
     found: Value | None
     record: int | None = None
     """The number of the labelled record, from 1, on a page that has several."""
+    child: str = ""
+    """Which child of that record, such as "reviews 3"."""
 
     @property
     def kind(self) -> str:
@@ -60,7 +69,9 @@ class Miss(NamedTuple):
 
     @property
     def place(self) -> str:
-        return self.page.name + (f", record {self.record}" if self.record else "")
+        return ", ".join(
+            filter(None, [self.page.name, f"record {self.record}" if self.record else "", self.child])
+        )
 
 
 class Evaluation(Struct):
@@ -71,6 +82,8 @@ class Evaluation(Struct):
     relations: dict[str, Score] = {}
     misses: list[Miss] = []
     notes: list[str] = []
+    children: dict[str, Score] = {}
+    """For each list of child records or open table, its children as wholes."""
 
     @property
     def values(self) -> Score:
@@ -83,6 +96,7 @@ class Evaluation(Struct):
     def table(self) -> list[tuple[str, Score]]:
         """Every score under the name by which it is shown."""
         scores = [*self.fields.items(), ("(all values)", self.values)]
+        scores += [(f"(whole {name})", score) for name, score in self.children.items()]
         if self.records.f1 is not None:
             scores.append(("(whole records)", self.records))
         return scores + [(f"(relation) {name}", score) for name, score in self.relations.items()]
@@ -104,16 +118,11 @@ def evaluate(wrapper: Wrapper, labels: Labels) -> Evaluation:
 class _Judge:
     def __init__(self, wrapper: Wrapper, pages: list[LabelledPage]) -> None:
         self.spec = wrapper.spec
-        columns = {column.name.casefold(): column.name for column in wrapper.columns}
-        self.names = {name: columns.get(name.casefold(), name) for name in field_names(pages)}
         self.has_relations = any(page.relations for page in pages)
-        self.result = result = Evaluation(
-            len(pages), {name: Score() for name in self.names.values()}, Score()
-        )
-        if lacking := [name for name in result.fields if name not in columns.values()]:
-            result.notes.append(f"the wrapper has no field {', '.join(map(repr, lacking))}")
-        if unlabelled := [name for name in self.spec.fields if name not in result.fields]:
-            result.notes.append(f"not scored, as no label names it: {', '.join(map(repr, unlabelled))}")
+        self.result = result = Evaluation(len(pages), {}, Score())
+        records = [record for page in pages for record in page.records]
+        self.records = _RecordJudge(self.spec, records, field_names(pages), result, result.records)
+        self.names = self.records.names
 
     def add(self, labelled: LabelledPage, outcome: Outcome) -> None:
         if labelled.spans is not None:
@@ -121,69 +130,8 @@ class _Judge:
             return
         if outcome.misfit and labelled.records:
             self.result.notes.append(f"{labelled.page.name} gave no rows: {outcome.misfit}")
-        self._add_records(labelled, outcome)
-
-    def _add_records(self, labelled: LabelledPage, outcome: Outcome) -> None:
-        rows = self._rows(outcome)
-        texts = _texts_by_typed_value(outcome, rows)
-        records = [self._known(record, labelled.complete, texts) for record in labelled.records]
-        pairs, spare = pair_all([_keys(r) for r in records], [_keys(r) for r in rows], labelled.complete)
-        for index, record in enumerate(records):
-            row = rows[pairs[index]] if index in pairs else {}
-            is_right = self._compare(labelled.page, record, row, index + 1 if len(records) > 1 else None)
-            self.result.records.add(is_right and index in pairs, index in pairs, 1)
-        known = {other: records[index] for index, other in pairs.items()}
-        for index, row in enumerate(rows):
-            if index in spare:
-                is_blank = self._compare(labelled.page, {name: [] for name in self.result.fields}, row, None)
-                self.result.records.add(0, not is_blank, 0)
-            elif struck := self._struck(labelled, row, known.get(index, {})):
-                self._compare(labelled.page, {name: [] for name in struck}, struck, None)
-
-    def _rows(self, outcome: Outcome) -> list[Cells]:
-        rows = extracted_cells(outcome)
-        for name in self.result.fields.keys() - self.spec.fields.keys():  # a price's currency has no span
-            for cells, row in zip(rows, outcome.rows):
-                cells[name] = [Value(text) for text in _listed(row.get(name)) if isinstance(text, str)]
-        return rows
-
-    def _known(self, record: Record, is_complete: bool, texts: dict[tuple[str, object], str]) -> Cells:
-        """A field that is absent has no values; one that is unknown is left out."""
-        cells: Cells = {name: [] for name in self.result.fields} if is_complete else {}
-        for given, label in record.items():
-            name = self.names[given]
-            cells[name] = [self._as_text(name, value, texts) for value in values_of(label)]
-        return cells
-
-    def _as_text(self, name: str, value: Value, texts: dict[tuple[str, object], str]) -> Value:
-        """A label may give a typed field's value, as corrected output does, in place of its text."""
-        field = self.spec.fields.get(name)
-        if not field or field.type == "text" or (name, fold(value.text)) in texts:
-            return value
-        spec = self.spec
-        typed = convert_text(value.text, field.type, spec.date_order, spec.decimal_mark, spec.language)
-        return value if typed.currency else Value(texts.get((name, typed.value), value.text), value.at)
-
-    def _struck(self, labelled: LabelledPage, row: Cells, known: Cells) -> Cells:
-        """The struck predictions that are still made, where no label has judged them already."""
-        struck: Cells = defaultdict(list)
-        for given, value in labelled.reject:
-            if (name := self.names.get(given)) and name not in known:
-                struck[name] += [
-                    found
-                    for found in row.get(name, ())
-                    if fold(found.text) == fold(value.text) and value.at in (None, found.at)
-                ]
-        return struck
-
-    def _compare(self, page: Page, record: Cells, row: Cells, number: int | None) -> bool:
-        before = len(self.result.misses)
-        for name, expected in record.items():
-            found = row.get(name, [])
-            missing, extra = _without(expected, found), _without(found, expected)
-            self.result.fields[name].add(len(expected) - len(missing), len(found), len(expected))
-            self.result.misses += [Miss(page, name, *pair, number) for pair in zip_longest(missing, extra)]
-        return len(self.result.misses) == before
+        rows = extracted_records(outcome, self.spec)
+        self.records.add(labelled, labelled.records, list(zip(rows, outcome.rows)), None)
 
     def _add_spans(self, labelled: LabelledPage, outcome: Outcome) -> None:
         page, spans = labelled.page, labelled.spans or []
@@ -229,21 +177,156 @@ class _Judge:
                 self.result.misses.append(Miss(labelled.page, name, *sides))
 
 
+class _RecordJudge:
+    """Judges a page's records, or one list of children in each of their parents."""
+
+    def __init__(
+        self,
+        spec: Spec,
+        records: list[Record],
+        given: list[str],
+        result: Evaluation,
+        whole: Score,
+        prefix: str = "",
+    ) -> None:
+        self.spec, self.result, self.whole, self.prefix = spec, result, whole, prefix
+        columns = {column.name.casefold(): column.name for column in columns_of(spec)}
+        self.names = {name: columns.get(name.casefold(), name) for name in given}
+        """The column that each of the labels' fields means."""
+        self.is_open_table = False
+        self.children: dict[str, _RecordJudge] = {}
+        self.scores: dict[str, Score] = {}
+        for own, name in self.names.items():
+            field, labels = spec.fields.get(name), [record.get(own) for record in records]
+            if (field and field.fields) or any(isinstance(label, Children) for label in labels):
+                self._add_list(name, field or Field(), labels)
+            else:
+                self.scores[name] = result.fields[prefix + name] = Score()
+        if lacking := [prefix + name for name in self.names.values() if name not in columns.values()]:
+            result.notes.append(f"the wrapper has no field {', '.join(map(repr, lacking))}")
+        if unlabelled := [prefix + name for name in spec.fields if name not in self.names.values()]:
+            result.notes.append(f"not scored, as no label names it: {', '.join(map(repr, unlabelled))}")
+
+    def _add_list(self, name: str, field: Field, labels: list[Label]) -> None:
+        records = [child for label in labels for child in records_of(label)]
+        given = list(dict.fromkeys(own for record in records for own in record) or field.fields or ())
+        whole = self.result.children[self.prefix + name] = Score()
+        spec = replace(self.spec, fields=field.fields or {})
+        self.children[name] = _RecordJudge(spec, records, given, self.result, whole, f"{self.prefix}{name}.")
+        self.children[name].is_open_table = field.pairs
+
+    def add(
+        self, labelled: LabelledPage, records: list[Record], found: list[_Found], parent: _Place | None
+    ) -> None:
+        """`parent` is the place of the record that these are the children of."""
+        rows = [self._with_currencies(*each) for each in found]
+        texts = _texts_by_typed_value(rows, [typed for _, typed in found])
+        records = [self._known(record, labelled.complete, texts) for record in records]
+        pairs, spare = self._paired(records, rows, labelled.complete)
+
+        def compare(record: Record, index: int | None, place: _Place) -> bool:
+            row, typed = ({}, {}) if index is None else (rows[index], found[index][1])
+            return self._compare(labelled, record, (row, typed), place)
+
+        for index, record in enumerate(records):
+            place = self._place(parent, record, index + 1 if len(records) > 1 or parent else None)
+            is_right = compare(record, pairs.get(index), place)
+            self.whole.add(is_right and index in pairs, index in pairs, 1)
+        known = {other: records[index] for index, other in pairs.items()}
+        for index, row in enumerate(rows):
+            if index in spare:
+                is_blank = compare(dict.fromkeys(self.names.values()), index, self._place(parent, row, None))
+                self.whole.add(0, not is_blank, 0)
+            elif struck := self._struck(labelled, row, known.get(index, {})):
+                self._compare(labelled, dict.fromkeys(struck), (struck, {}), parent or (None, ""))
+
+    def _paired(
+        self, records: list[Record], rows: list[Record], is_complete: bool
+    ) -> tuple[dict[int, int], set[int]]:
+        if not self.is_open_table:
+            return pair_all(list(map(_keys, records)), list(map(_keys, rows)), is_complete or not records)
+        pairs = pair_up(*([_keys({KEY: each.get(KEY)}) for each in side] for side in (records, rows)))
+        return pairs, set(range(len(rows) if is_complete or not records else 0)) - set(pairs.values())
+
+    def _place(self, parent: _Place | None, record: Record, number: int | None) -> _Place:
+        if parent is None:
+            return number, ""
+        keys = values_of(record.get(KEY)) if self.is_open_table else []
+        which = repr(keys[0].text) if keys else number
+        own = f"{self.prefix[:-1].rpartition('.')[2]} {which}" if which else ""
+        return parent[0], ", ".join(filter(None, [parent[1], own]))
+
+    def _with_currencies(self, row: Record, typed: Row) -> Record:
+        """A price's currency has no span."""
+        added = self.scores.keys() - self.spec.fields.keys()
+        return row | {n: [Value(t) for t in _listed(typed.get(n)) if isinstance(t, str)] for n in added}
+
+    def _known(self, record: Record, is_complete: bool, texts: dict[tuple[str, object], str]) -> Record:
+        """A field that is absent has no values; one that is unknown is left out."""
+        known: Record = dict.fromkeys(self.names.values() if is_complete else ())
+        for given, label in record.items():
+            name = self.names[given]
+            is_text = name in self.scores
+            known[name] = (
+                [self._as_text(name, each, texts) for each in values_of(label)] if is_text else label
+            )
+        return known
+
+    def _as_text(self, name: str, value: Value, texts: dict[tuple[str, object], str]) -> Value:
+        """A label may give a typed field's value, as corrected output does, in place of its text."""
+        field = self.spec.fields.get(name)
+        if not field or field.type == "text" or (name, fold(value.text)) in texts:
+            return value
+        spec = self.spec
+        typed = convert_text(value.text, field.type, spec.date_order, spec.decimal_mark, spec.language)
+        return value if typed.currency else Value(texts.get((name, typed.value), value.text), value.at)
+
+    def _struck(self, labelled: LabelledPage, row: Record, known: Record) -> Record:
+        """The struck predictions that are still made, where no label has judged them already."""
+        struck: Cells = defaultdict(list)
+        for given, value in labelled.reject:
+            name = self.names.get(given.removeprefix(self.prefix)) if given.startswith(self.prefix) else None
+            if name and name in self.scores and name not in known:
+                struck[name] += [
+                    found
+                    for found in values_of(row.get(name))
+                    if fold(found.text) == fold(value.text) and value.at in (None, found.at)
+                ]
+        return dict(struck)
+
+    def _compare(self, labelled: LabelledPage, record: Record, extracted: _Found, place: _Place) -> bool:
+        before, (row, typed) = len(self.result.misses), extracted
+        for name, label in record.items():
+            if name in self.children:
+                cell = typed.get(name) if records_of(row.get(name)) else None
+                children = zip(records_of(row.get(name)), children_of(cell))
+                self.children[name].add(labelled, records_of(label), list(children), place)
+                continue
+            expected, found = values_of(label), values_of(row.get(name))
+            missing, extra = _without(expected, found), _without(found, expected)
+            self.scores[name].add(len(expected) - len(missing), len(found), len(expected))
+            self.result.misses += [
+                Miss(labelled.page, self.prefix + name, *pair, *place) for pair in zip_longest(missing, extra)
+            ]
+        return len(self.result.misses) == before
+
+
 def _listed(cell: object) -> list[object]:
     return cell if isinstance(cell, list) else [cell]
 
 
-def _keys(cells: Cells) -> set[tuple[str, str]]:
-    return {(name, fold(value.text)) for name, values in cells.items() for value in values}
+def _keys(record: Record) -> set[tuple[str, str]]:
+    return {(name, fold(value.text)) for name, label in record.items() for value in values_of(label)}
 
 
-def _texts_by_typed_value(outcome: Outcome, rows: list[Cells]) -> dict[tuple[str, object], str]:
+def _texts_by_typed_value(rows: list[Record], typed_rows: list[Row]) -> dict[tuple[str, object], str]:
     """Each extracted text, under its field with its typed value, and with its own folded form."""
     return {
         (name, key): value.text
-        for row, cells in zip(outcome.rows, rows)
-        for name, values in cells.items()
-        for value, typed in zip(values, _listed(row.get(name)))
+        for row, typed_row in zip(rows, typed_rows)
+        for name, values in row.items()
+        if isinstance(values, list)
+        for value, typed in zip(values, _listed(typed_row.get(name)))
         for key in (typed, fold(value.text))
     }
 

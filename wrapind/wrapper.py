@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wrapind.errors import PageError, WrapindError
-from wrapind.matching.outcome import Column, Outcome, Row
+from wrapind.matching.outcome import Column, Outcome, Row, columns_of
 from wrapind.pages.encoding import garbled
 from wrapind.pages.page import Page, PageLike
 from wrapind.pages.utf8 import any_suspect
@@ -61,7 +61,7 @@ class Wrapper:
 
     @cached_property
     def _converter(self) -> Converter | None:
-        if all(field.type == "text" for field in self.spec.fields.values()):
+        if all(field.type == "text" for field in self.spec.paths.values()):
             return None
         from wrapind.types.convert import Converter
 
@@ -70,9 +70,7 @@ class Wrapper:
     @property
     def columns(self) -> list[Column]:
         """The columns of every row, in order."""
-        if self._converter:
-            return self._converter.columns
-        return [Column(name, many=field.many) for name, field in self.spec.fields.items()]
+        return columns_of(self.spec)
 
     def extract(self, page: PageLike) -> list[Row]:
         """The rows of one page, given as content (`str` or `bytes`), a `Path` or a parsed tree."""

@@ -243,7 +243,7 @@ def test_any_cell_survives_a_sheet(cells, separator):
         ("l.jsonl", LINE.replace("1.html", "2.html"), "line 1: .*2.html"),
         ("l.jsonl", f"{LINE}\n{LINE}", "line 2: .*also labelled at l.jsonl, line 1"),
         ("l.jsonl", '{"page": "<p>", "records": []}', "content as `html`"),
-        ("l.jsonl", '{"html": "x", "records": [{"a": {"b": 1}}]}', "Records do not nest"),
+        ("l.jsonl", '{"html": "x", "records": [{"a": ["x", {"b": 1}]}]}', "mixes texts and objects"),
         ("l.jsonl", '{"html": "x", "records": [], "complete": "maybe"}', "true or false"),
         ("l.jsonl", '{"html": "x", "spans": [[0, 1, "a"]]}', "`spans` are for plain text"),
         ("l.jsonl", '{"text": " ", "spans": []}', "the text is empty"),

@@ -14,9 +14,10 @@ from wrapind.atomic import write_atomically
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.entries import OUTPUT_PAGE, Entry, labelled_page
 from wrapind.labels.lines import read_lines
-from wrapind.labels.model import Label, LabelledPage, Record, Value, values_of
+from wrapind.labels.model import Children, Label, LabelledPage, Record, Value, values_of
 from wrapind.labels.reading import check_pages
 from wrapind.pages.page import Page
+from wrapind.rules.model import KEY, VALUE
 from wrapind.sources import read_page
 
 Lines: TypeAlias = dict[int, dict[str, Any]]
@@ -140,6 +141,10 @@ class Book:
 
 
 def _written(label: Label) -> Any:
+    if isinstance(label, Children):
+        if label.pairs:
+            return {values_of(pair[KEY])[0].text: _written(pair[VALUE]) for pair in label.records}
+        return [{name: _written(each) for name, each in record.items()} for record in label.records]
     if isinstance(label, list):
         return [_written(value) for value in label]
     return label and ({"value": label.text, "at": label.at} if label.at else label.text)

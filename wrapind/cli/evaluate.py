@@ -84,6 +84,7 @@ def _as_json(evaluation: Evaluation) -> str:
         {
             "page": miss.page.name,
             "record": miss.record,
+            **({"child": miss.child} if miss.child else {}),
             "field": miss.field,
             "expected": miss.expected.text if miss.expected else None,
             "found": miss.found.text if miss.found else None,
@@ -95,6 +96,7 @@ def _as_json(evaluation: Evaluation) -> str:
         "values": _figures(evaluation.values),
         "records": _figures(evaluation.records),
         "fields": {name: _figures(score) for name, score in evaluation.fields.items()},
+        "children": {name: _figures(score) for name, score in evaluation.children.items()},
         "relations": {name: _figures(score) for name, score in evaluation.relations.items()},
         "misses": misses,
     }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from difflib import get_close_matches
@@ -12,9 +13,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from wrapind.errors import PageError, WrapindError
-from wrapind.labels.model import Label, LabelledPage, Record, Span, Value
+from wrapind.labels.model import Children, Label, LabelledPage, Record, Span, Value, is_placed, values_of
 from wrapind.labels.spelling import Reformatted, perhaps_reformatted
 from wrapind.pages.page import Page
+from wrapind.rules.model import KEY, MOST_DEPTH, VALUE
 from wrapind.rules.validate import RESERVED_NAMES
 from wrapind.sources import read_page
 from wrapind.sources.entries import MEMBER
@@ -25,6 +27,7 @@ COMPLETE = "_complete"
 _NOT_FIELDS = (*RESERVED_NAMES, COMPLETE)
 _KEYS = ("page", "html", "text", "id", "url", "records", "complete", "reject", "spans", "relations")
 _EXAMPLE = '{"page": "1.html", "records": [{"title": "Tea"}]}'
+_NUMBERED_KEY = re.compile(r"(.+) \([0-9]+\)")
 _SPAN_COLUMNS = {"field", "value", "start", "end"}
 
 
@@ -153,14 +156,36 @@ def _objects(data: dict[str, Any], key: str, form: str) -> list[Mapping[str, Any
     return list(items)
 
 
-def _record(record: Mapping[str, Any], page: Page) -> Record:
-    return {str(field).strip(): _label(field, label, page) for field, label in record.items()}
+def _record(record: Mapping[str, Any], page: Page, path: tuple[str, ...] = ()) -> Record:
+    names = [str(field).strip() for field in record]
+    return {name: _label((*path, name), label, page) for name, label in zip(names, record.values())}
 
 
-def _label(field: str, label: object, page: Page) -> Label:
-    if isinstance(label, (list, tuple)) and not isinstance(label, Value):
-        return [value for item in label if (value := _value(field, item, page))]
-    return _value(field, label, page)
+def _label(path: tuple[str, ...], label: object, page: Page) -> Label:
+    field = ".".join(path)
+    if len(path) > MOST_DEPTH + 1:
+        raise WrapindError(f"the records of {path[0]!r} nest more than {MOST_DEPTH} deep, which is the limit")
+    if isinstance(label, Children):
+        return label
+    if isinstance(label, Mapping) and not is_placed(label):
+        pairs = [{KEY: _own_key(str(key), label), VALUE: value} for key, value in label.items()]
+        records = [_record(pair, page, path) for pair in pairs]
+        return Children([pair for pair in records if pair[KEY] and values_of(pair[VALUE])], pairs=True)
+    if not isinstance(label, (list, tuple)) or isinstance(label, Value):
+        return _value(field, label, page)
+    items = [item for item in label if item is not None]
+    if all(not isinstance(item, Mapping) or is_placed(item) for item in items):
+        return [value for item in items if (value := _value(field, item, page))]
+    if not all(isinstance(item, Mapping) for item in items):
+        raise WrapindError(f"the list of {field!r} mixes texts and objects; make each child record an object")
+    records = [_record(item, page, path) for item in items]
+    return Children([record for record in records if any(map(values_of, record.values()))])
+
+
+def _own_key(key: str, table: Mapping[str, Any]) -> str:
+    """`extract` numbers a key that comes again: "Colour (2)"."""
+    numbered = _NUMBERED_KEY.fullmatch(key)
+    return numbered[1] if numbered and numbered[1] in table else key
 
 
 def _value(field: str, value: object, page: Page) -> Value | None:
@@ -176,8 +201,8 @@ def _value(field: str, value: object, page: Page) -> Value | None:
         value = str(value).lower()
     elif not isinstance(value, (str, int, float, Decimal)):
         raise WrapindError(
-            f"the value of {field!r} should be a text, a list of texts or null. Records do not nest: "
-            "repeat a group's heading in each of its records."
+            f"the value of {field!r} should be a text, a list of texts, a list of objects (child records), "
+            "an object (an open table) or null"
         )
     text = str(value).strip()
     return Value(text, at) if text else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -24,8 +25,16 @@ class Span(NamedTuple):
     field: str
 
 
-Label: TypeAlias = Value | list[Value] | None
-"""One value, a list (the field may repeat), or None (the field is absent)."""
+class Children(Struct):
+    """Child records, in page order."""
+
+    records: list[Record]
+    pairs: bool = False
+    """They are an open table, and each has a `key` and a `value`."""
+
+
+Label: TypeAlias = Value | list[Value] | Children | None
+"""One value, a list (the field may repeat), child records, or None (the field is absent)."""
 Record: TypeAlias = dict[str, Label]
 
 
@@ -43,7 +52,32 @@ class LabelledPage(Struct):
     """The place in the labels file, for messages: "labels.jsonl, line 3"."""
 
 
+def is_placed(label: Mapping[str, object]) -> bool:
+    """An object of just `value` and `at` is a label with its place. Any other is a record or a table."""
+    return "value" in label and (label.keys() <= {"value", "at"} or _is_place(label.get("at")))
+
+
+def _is_place(at: object) -> bool:
+    return isinstance(at, (list, tuple)) and len(at) == 2 and all(isinstance(each, int) for each in at)
+
+
 def values_of(label: Label) -> list[Value]:
+    """Those of child records are all that they hold, at any depth."""
     if label is None:
         return []
+    if isinstance(label, Children):
+        return [value for record in label.records for each in record.values() for value in values_of(each)]
     return label if isinstance(label, list) else [label]
+
+
+def records_of(label: Label) -> list[Record]:
+    return label.records if isinstance(label, Children) else []
+
+
+def labels_by_path(records: list[Record], prefix: str = "") -> dict[str, list[Label]]:
+    """Every label at any depth, under a name such as `reviews.date`; each list before its children."""
+    paths: dict[str, list[Label]] = {}
+    for name in dict.fromkeys(name for record in records for name in record):
+        paths[prefix + name] = labels = [record[name] for record in records if name in record]
+        paths |= labels_by_path([child for each in labels for child in records_of(each)], f"{prefix}{name}.")
+    return paths

@@ -5,10 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Hashable, Sequence, Set
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
-from wrapind.labels.model import Value
-from wrapind.matching.outcome import Outcome
+from wrapind.labels.model import Children, Record, Value
+from wrapind.matching.outcome import Outcome, ValueSpan
+from wrapind.rules.model import Spec
 
 Cells: TypeAlias = dict[str, list[Value]]
 """The values of a record or a row, by field."""
@@ -18,12 +19,32 @@ _NEARBY = 20
 
 
 def extracted_cells(outcome: Outcome) -> list[Cells]:
-    """Each row's values as text, with their places. The outcome must hold its spans."""
+    """Each row's values as text, with their places; those of its children together, by path.
+
+    The outcome must hold its spans.
+    """
     rows: list[Cells] = [{} for _ in outcome.rows]
     for span in outcome.spans:
-        at = None if span.start is None or span.end is None else (span.start, span.end)
-        rows[span.row].setdefault(span.field, []).append(Value(span.value, at))
+        rows[span.row].setdefault(span.field, []).append(_value(span))
     return rows
+
+
+def extracted_records(outcome: Outcome, spec: Spec) -> list[Record]:
+    """The same in the shape of labels: a field is a list of values, or `Children`."""
+    records: list[dict[str, Any]] = [{} for _ in outcome.rows]
+    for span in outcome.spans:
+        record, name, fields = records[span.row], span.field, spec.fields
+        for holder, index in span.within:
+            children = record.setdefault(holder, Children([], fields[holder].pairs)).records
+            if index == len(children):
+                children.append({})
+            record, name, fields = children[index], name[len(holder) + 1 :], fields[holder].fields or {}
+        record.setdefault(name, []).append(_value(span))
+    return records
+
+
+def _value(span: ValueSpan) -> Value:
+    return Value(span.value, None if span.start is None or span.end is None else (span.start, span.end))
 
 
 def pair_up(records: Sequence[Set[Hashable]], rows: Sequence[Set[Hashable]]) -> dict[int, int]:

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from wrapind.errors import WrapindError
 from wrapind.labels.entries import Entry, gather_rows, labelled_page
 from wrapind.labels.lines import read_lines
-from wrapind.labels.model import LabelledPage
+from wrapind.labels.model import Children, Label, LabelledPage, labels_by_path, records_of, values_of
 from wrapind.labels.sheets import read_csv, read_frame, read_workbook
 from wrapind.labels.spans import check_spans
 from wrapind.labels.tagged import INLINE_SUFFIXES, read_conll, read_inline
@@ -75,6 +75,32 @@ def check_pages(pages: list[LabelledPage]) -> None:
             raise WrapindError(f"{labelled.where or labelled.page.name}: {error}") from None
         if identity:
             places[identity] = labelled.where
+    _check_children(pages)
+
+
+def _check_children(pages: list[LabelledPage]) -> None:
+    """A field has one shape on all pages, and the fields of child records need good names too."""
+    shapes: dict[str, str] = {}
+    names: dict[str, dict[str, None]] = {}
+    for labelled in pages:
+        try:
+            for path, labels in labels_by_path(labelled.records).items():
+                for label in filter(values_of, labels):
+                    if (shape := _shape(label)) != shapes.setdefault(path, shape):
+                        raise WrapindError(
+                            f"{path!r} is {shape} here, but {shapes[path]} before; make them alike"
+                        )
+                children = [child for label in labels for child in records_of(label)]
+                names.setdefault(path, {}).update((name, None) for child in children for name in child)
+                check_field_names(list(names[path]))
+        except WrapindError as error:
+            raise WrapindError(f"{labelled.where or labelled.page.name}: {error}") from None
+
+
+def _shape(label: Label) -> str:
+    if not isinstance(label, Children):
+        return "text"
+    return "an open table (an object)" if label.pairs else "child records (a list of objects)"
 
 
 def _read_path(path: Path) -> list[LabelledPage]:

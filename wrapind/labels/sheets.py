@@ -203,8 +203,8 @@ def _is_complete(cells: dict[str, Cell], row: _Row) -> bool:
 
 
 def _label(cell: Cell) -> object:
-    """A JSON array of texts is a list. Anything else in brackets, such as "[1]", is what the page says."""
-    if isinstance(cell, str) and cell.startswith("[") and cell.endswith("]"):
+    """JSON is a list, child records or an open table. Anything else, such as "[1]", is what the page says."""
+    if isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}"):
         for spelling in (cell, re.sub("[“”„]", '"', cell)):
             try:
                 items = DECODER.decode(spelling)

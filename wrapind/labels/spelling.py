@@ -13,6 +13,7 @@ from functools import lru_cache
 from html import unescape
 from itertools import chain, product
 
+from wrapind.labels.model import is_placed
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
@@ -108,6 +109,8 @@ def is_spreadsheet_damage(text: str) -> bool:
 
 def perhaps_reformatted(label: object) -> object:
     """Text such as 4,5 or 04/03/2024 may be what Excel, or a field's type, made of the page's own."""
+    if isinstance(label, dict) and not is_placed(label):
+        return {name: perhaps_reformatted(value) for name, value in label.items()}
     if isinstance(label, list):
         return [item if isinstance(item, list) else perhaps_reformatted(item) for item in label]
     if isinstance(label, (str, int, float, Decimal)):

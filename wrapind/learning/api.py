@@ -11,7 +11,7 @@ from wrapind.drift.observations import evenly
 from wrapind.drift.profile import MOST_PAGES, page_profile, text_profile
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.encoding import encoding_shown
-from wrapind.labels.model import LabelledPage
+from wrapind.labels.model import Children, LabelledPage
 from wrapind.labels.reading import read_labels
 from wrapind.learning.given import named_pages, sampled
 from wrapind.learning.induction import METHODS, PAGE_METHODS, TEXT_METHODS, Doubt, Induction, Options
@@ -44,6 +44,8 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
             raise WrapindError(f"the labels have no field {name!r}; they have {', '.join(names)}")
     problems: list[str] = []
     is_text = _is_text(labelled, settings.method)
+    if any(isinstance(label, Children) for page in labelled for r in page.records for label in r.values()):
+        raise WrapindError("child records cannot be learned from these labels; write their rules by hand")
     known = {each.page.content for each in labelled}
     others = (page for page in named_pages(unlabelled, problems, optional=True) if page.content not in known)
     pages, total = sampled(others, 50 * MOST_UNLABELLED if is_text else MOST_UNLABELLED)

@@ -14,6 +14,7 @@ from stringzilla import find
 from wrapind.errors import WrapindError
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.pages.tape import Tape
+from wrapind.rules.model import KEY, VALUE
 
 # Numbers stay text, so that 45.70 keeps its last zero.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
@@ -29,6 +30,8 @@ _STEP = re.compile(
     rf"|(?P<test>[^=\[\]\"]++)=(?P<expected>{_QUOTED}|[^\[\]\"]*+))\]"
 )
 _REFERENCE = re.compile(r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|(\w{2,31};))")
+PAIRS = "@pairs"
+"""A step that makes an object of `key` and `value` from each member."""
 PLAIN_KEY = re.compile(r"[^.\[\]\"*=\s]+")
 
 
@@ -145,6 +148,8 @@ class JsonPath:
                 self.steps.append(("index", int(step["index"])))
             elif step["key"] == "*":
                 self.steps.append(("values", None))
+            elif step["key"] == PAIRS:
+                self.steps.append(("pairs", None))
             elif not step["all"]:
                 self.steps.append(("key", step["key"] or _unquoted(step["quoted"])))
 
@@ -169,6 +174,8 @@ class JsonPath:
             objects = [node for node in _items(nodes) if isinstance(node, dict)]
             if kind == "key":
                 nodes = [node[argument] for node in objects if argument in node]
+            elif kind == "pairs":
+                nodes = [{KEY: key, VALUE: value} for node in objects for key, value in node.items()]
             elif kind == "values":
                 nodes = [value for node in objects for value in node.values()]
             else:

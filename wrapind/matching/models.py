@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 class Models:
     def __init__(self, spec: Spec, weights: Mapping[str, bytes]) -> None:
         self.spec = spec
+        self.fields = {path: field for path, field in spec.paths.items() if field.fields is None}
         self.weights = weights
 
     @cached_property
@@ -45,16 +46,14 @@ class Models:
                 values = [
                     part_of(region, s[0], s[1])._replace(confidence=s[3]) for s in spans if s[2] == field
                 ]
-            return (
-                values if self.spec.fields[field].many else sorted(values, key=lambda f: -(f.confidence or 0))
-            )
+            return values if self.fields[field].many else sorted(values, key=lambda f: -(f.confidence or 0))
 
         return pick
 
     def confidences(self, tape: Tape, values: list[tuple[str, Found]]) -> list[float | None]:
         """Each value's own confidence, or else the classifier's."""
         confidences = [found.confidence for _, found in values]
-        for field in self.spec.fields:
+        for field in self.fields:
             indexes = [
                 i for i, (name, found) in enumerate(values) if name == field and found.confidence is None
             ]

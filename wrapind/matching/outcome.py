@@ -6,16 +6,45 @@ from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
-from wrapind.rules.model import ValueType
+from wrapind.rules.model import KEY, VALUE, Spec, ValueType
 
 Row: TypeAlias = dict[str, Any]
-"""Every column by name: a value, None where it is absent, or a list for a field that repeats."""
+"""Every column by name: a value, None where it is absent, or a list for a field that repeats.
+Child records are a list of rows, and an open table is a dict."""
 
 
 class Column(NamedTuple):
     name: str
     type: ValueType = "text"
     many: bool = False
+    children: tuple[Column, ...] = ()
+    """The columns of its child records. Such a column is also `many`."""
+    pairs: bool = False
+    """The children are an open table, and their columns are `key` and `value`."""
+
+
+def currency_columns(spec: Spec) -> dict[str, str]:
+    """For each price, the column that is added for its currency."""
+    taken = {name.casefold() for name in spec.fields}
+    added = {name: f"{name}_currency" for name, field in spec.fields.items() if field.type == "price"}
+    return {name: column for name, column in added.items() if column.casefold() not in taken}
+
+
+def columns_of(spec: Spec) -> list[Column]:
+    columns, currencies = [], currency_columns(spec)
+    for name, field in spec.fields.items():
+        children = tuple(columns_of(inner)) if (inner := field.children) else ()
+        columns.append(Column(name, field.type, field.many or bool(children), children, field.pairs))
+        if name in currencies:
+            columns.append(Column(currencies[name], many=field.many))
+    return columns
+
+
+def children_of(cell: list[Row] | dict[str, Any] | None) -> list[Row]:
+    """The child records in a cell; of an open table, a row for each pair."""
+    if isinstance(cell, dict):
+        return [{KEY: key, VALUE: value} for key, value in cell.items()]
+    return cell or []
 
 
 class ValueSpan(NamedTuple):
@@ -27,6 +56,9 @@ class ValueSpan(NamedTuple):
     start: int | None
     end: int | None
     confidence: float | None = None
+    within: tuple[tuple[str, int], ...] = ()
+    """The way from the row to a child's value: each list's name, and the index in it. `field` is then a
+    path, such as `reviews.date`."""
 
 
 class Relation(NamedTuple):

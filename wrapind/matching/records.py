@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeAlias
+
+from msgspec.structs import replace
 
 from wrapind.errors import PageError, WrapindError
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import Found, RuleMatcher
 from wrapind.matching.outcome import Outcome, ValueSpan
-from wrapind.matching.rows import FieldMatcher, RowBuilder
+from wrapind.matching.rows import Child, FieldMatcher, RowBuilder
 from wrapind.matching.scopes import Scope
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
@@ -40,17 +42,27 @@ class PageMatcher:
 
         return Models(self.spec, self.weights)
 
-    def _compile(self, name: str, field: Field) -> FieldMatcher:
+    def _compile(self, name: str, field: Field, prefix: str = "") -> FieldMatcher:
+        path = prefix + name
+        if children := field.children:
+            fields = [
+                self._compile(own, replace(child, required=child.required or field.pairs), f"{path}.")
+                for own, child in children.fields.items()
+            ]
+            try:
+                return FieldMatcher(name, field, [], RowBuilder(children, fields))
+            except WrapindError as error:
+                raise WrapindError(f"field {path!r}: {error}") from None
         try:
             rules = [
                 RuleMatcher(
-                    rule, field.paragraphs, self.models.tagger(name, rule) if rule.uses_model else None
+                    rule, field.paragraphs, self.models.tagger(path, rule) if rule.uses_model else None
                 )
                 for rule in (field, *field.otherwise)
                 if not rule.is_blank
             ]
         except WrapindError as error:
-            raise WrapindError(f"field {name!r}: {error}") from None
+            raise WrapindError(f"field {path!r}: {error}") from None
         return FieldMatcher(name, field, rules)
 
     def match_many(self, pages: Sequence[Page], spans: bool) -> list[Outcome]:
@@ -84,19 +96,28 @@ class PageMatcher:
     def _spans(self, tape: Tape, records: list[Record]) -> list[ValueSpan]:
         from wrapind.matching.places import byte_span, character_offsets
 
-        values = [
-            (row, name, f) for row, record in enumerate(records) for name in record for f in record[name]
-        ]
-        places = [byte_span(tape, found) for _, _, found in values]
+        values = [(row, *value) for row, record in enumerate(records) for value in _values(record)]
+        places = [byte_span(tape, found) for *_, found in values]
         offsets = character_offsets(tape.data, {offset for place in places for offset in place or ()})
-        confidences = [found.confidence for _, _, found in values]
+        confidences = [found.confidence for *_, found in values]
         if self.spec.boundary:
-            confidences = self.models.confidences(tape, [(name, found) for _, name, found in values])
+            confidences = self.models.confidences(tape, [(name, found) for _, name, _, found in values])
         bounds = [(offsets[place[0]], offsets[place[1]]) if place else (None, None) for place in places]
         return [
-            ValueSpan(row, name, found.value, start, end, confidence)
-            for (row, name, found), (start, end), confidence in zip(values, bounds, confidences)
+            ValueSpan(row, name, found.value, start, end, confidence, within)
+            for (row, name, within, found), (start, end), confidence in zip(values, bounds, confidences)
         ]
+
+
+def _values(record: Record) -> Iterator[tuple[str, tuple[tuple[str, int], ...], Found]]:
+    """Each value at any depth, after its field's path and the children that it is in."""
+    for name, values in record.items():
+        for index, found in enumerate(values):
+            if isinstance(found, Child):
+                for path, within, inner in _values(found.record):
+                    yield f"{name}.{path}", ((name, index), *within), inner
+            else:
+                yield name, (), found
 
 
 def _breaks_off(tape: Tape) -> bool:

@@ -5,20 +5,25 @@ from wrapind.matching.fields cimport Reading, RuleMatcher
 from wrapind.matching.scopes cimport Cutter, RegionFinder, Scope
 from wrapind.pages.tape cimport Tape
 
+cdef class RowBuilder
+
 @cython.final
 cdef class FieldMatcher:
     cdef readonly str name, level
     cdef readonly object field
     cdef readonly list rules
-    cdef bint many, required
+    cdef readonly RowBuilder children
+    cdef bint many, required, pairs
 
     @cython.locals(rule=RuleMatcher)
     cdef object read(self, Reading reading, Scope scope)
+    cdef object _read_children(self, Reading reading, Scope scope, RowBuilder builder)
+    cdef object copy(self, Reading reading, value)
     cpdef list find(self, Tape tape, Scope scope)
 
 @cython.final
 cdef class RowBuilder:
-    cdef list fields
+    cdef readonly list fields
     cdef RegionFinder region
     cdef Cutter cutter
     cdef dict groups, blank
@@ -26,12 +31,14 @@ cdef class RowBuilder:
 
     cpdef list rows(self, Tape tape)
     @cython.locals(region=Scope, group=Cutter)
-    cpdef tuple scopes(self, Tape tape)
+    cpdef tuple scopes(self, Tape tape, Scope page)
     @cython.locals(scope=Scope, field=FieldMatcher, row=dict, is_record=bint, records=list, index=Py_ssize_t)
-    cdef list _build(self, Reading reading, list kept)
+    cdef list build(self, Reading reading, Scope page, list kept)
     @cython.locals(field=FieldMatcher)
     cdef dict _shared(self, Reading reading, list records, dict levels)
 
+@cython.locals(pair=dict)
+cdef dict _open_table(list pairs)
 @cython.locals(scope=Scope)
 cdef list _openings(list cut)
 @cython.locals(scope=Scope, index=Py_ssize_t)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from copy import deepcopy
 from typing import Any
 
 from wrapind.matching import scopes
@@ -10,24 +11,49 @@ from wrapind.matching.fields import Found, Reading, RuleMatcher
 from wrapind.matching.outcome import Row
 from wrapind.matching.scopes import Scope, cutter, region_finder
 from wrapind.pages.tape import Tape
-from wrapind.rules.model import PAGE_LEVEL, Field, Spec
+from wrapind.rules.model import KEY, PAGE_LEVEL, VALUE, Field, Spec
+
+
+class Child(Found):
+    """A child record. To whatever does not look into it, it is its first value."""
+
+    scope: Scope
+    record: dict[str, list[Found]]
 
 
 class FieldMatcher:
-    """A field's rules, tried in order."""
+    """A field's rules, tried in order; or the builder of its child records."""
 
-    def __init__(self, name: str, field: Field, rules: list[RuleMatcher]) -> None:
+    def __init__(
+        self, name: str, field: Field, rules: list[RuleMatcher], children: RowBuilder | None = None
+    ) -> None:
         self.name = name
         self.field = field
         self.rules = rules
         self.many, self.required, self.level = field.many, field.required, field.level
+        self.children, self.pairs = children, field.pairs
 
     def read(self, reading: Reading, scope: Scope) -> Any:
+        if self.children is not None:
+            return self._read_children(reading, scope, self.children) or None
         for rule in self.rules:
             found = rule.read(reading, scope, self.many)
             if found is not None:
                 return found
         return None
+
+    def _read_children(self, reading: Reading, scope: Scope, builder: RowBuilder) -> Any:
+        if reading.with_places:
+            children = [_child(within, record) for within, record in builder.records_in(reading, scope)]
+            return _distinct(children) if self.pairs else children
+        rows = builder.build(reading, scope, None)
+        return _open_table(rows) if self.pairs else rows
+
+    def copy(self, reading: Reading, value: Any) -> Any:
+        """Rows share no list, so that changing one changes no other."""
+        if self.children is not None and not reading.with_places:
+            return deepcopy(value)
+        return value.copy() if self.many else value
 
     def find(self, tape: Tape, scope: Scope) -> list[Found]:
         return _listed(self.read(Reading(tape, True), scope))
@@ -35,6 +61,41 @@ class FieldMatcher:
 
 def _listed(found: Any) -> list[Found]:
     return [] if found is None else found if isinstance(found, list) else [found]
+
+
+def _child(scope: Scope, record: dict[str, list[Found]]) -> Child:
+    child = Child(*next(filter(None, record.values()))[0])
+    child.scope, child.record = scope, record
+    return child
+
+
+def _distinct(pairs: list[Child]) -> list[Child]:
+    """Those that `_open_table` keeps."""
+    firsts: dict[str, list[Found]] = {}
+    kept = []
+    for pair in pairs:
+        value = pair.record[VALUE]
+        first = firsts.setdefault(pair.record[KEY][0].value, value)
+        if first is value or _texts(first) != _texts(value):
+            kept.append(pair)
+    return kept
+
+
+def _texts(values: list[Found]) -> list[Any]:
+    return [list(map(_texts, v.record.values())) if isinstance(v, Child) else v.value for v in values]
+
+
+def _open_table(pairs: list[Row]) -> dict[str, Any]:
+    """A key that comes again with another value is numbered, as in "Colour (2)", so that none is lost."""
+    table: dict[str, Any] = {}
+    repeats: dict[str, int] = {}
+    for pair in pairs:
+        key = name = pair[KEY]
+        while name in table and (name != key or table[name] != pair[VALUE]):
+            repeats[key] = repeats.get(key, 1) + 1
+            name = f"{key} ({repeats[key]})"
+        table[name] = pair[VALUE]
+    return table
 
 
 class RowBuilder:
@@ -49,16 +110,18 @@ class RowBuilder:
         self.has_only_levels = all(levels)
 
     def rows(self, tape: Tape) -> list[Row]:
-        return self._build(Reading(tape, False), None)
+        return self.build(Reading(tape, False), scopes.whole(tape), None)
 
     def records(self, tape: Tape) -> list[tuple[Scope, dict[str, list[Found]]]]:
+        return self.records_in(Reading(tape, True), scopes.whole(tape))
+
+    def records_in(self, reading: Reading, page: Scope) -> list[tuple[Scope, dict[str, list[Found]]]]:
         kept: list[Scope] = []
-        rows = self._build(Reading(tape, True), kept)
+        rows = self.build(reading, page, kept)
         return list(zip(kept, [{name: _listed(found) for name, found in row.items()} for row in rows]))
 
-    def scopes(self, tape: Tape) -> tuple[list[Scope], dict[str, list[Scope]]]:
-        """The records' scopes, and those of each level above them."""
-        page = scopes.whole(tape)
+    def scopes(self, tape: Tape, page: Scope) -> tuple[list[Scope], dict[str, list[Scope]]]:
+        """The records' scopes, and those of each level above them. A child's `page` is its parent."""
         regions = [page] if self.region is None else self.region.find(tape, page)
         levels = {PAGE_LEVEL: [page]}
         if not regions or self.cutter is None:
@@ -70,8 +133,8 @@ class RowBuilder:
             edges = sorted(edges + _openings(levels[name]))
         return _clipped(self.cutter.cut(tape, region), edges), levels
 
-    def _build(self, reading: Reading, kept: list[Scope] | None) -> list[Row]:
-        records, levels = self.scopes(reading.tape)
+    def build(self, reading: Reading, page: Scope, kept: list[Scope] | None) -> list[Row]:
+        records, levels = self.scopes(reading.tape, page)
         shared = self._shared(reading, records, levels) if self.has_levels and records else {}
         rows = []
         for index, scope in enumerate(records):
@@ -79,7 +142,7 @@ class RowBuilder:
             for field in self.fields:
                 value = field.read(reading, scope) if field.level is None else shared[field.name][index]
                 if value is not None:
-                    row[field.name] = value.copy() if field.many and field.level is not None else value
+                    row[field.name] = value if field.level is None else field.copy(reading, value)
                     is_record |= field.level is None or self.has_only_levels
                 elif field.required:
                     is_record = False

@@ -109,15 +109,16 @@ class Cutter:
         self.has_close = splitter.close is not None
         self.exceptions = [left_delimiter(text) for text in choices(splitter.unless)]
         self.selector: Selector | None = None
-        self.objects: tuple[Scripts, JsonPath] | None = None
+        self.objects: tuple[Scripts | None, JsonPath] | None = None
         if splitter.css or splitter.xpath:
             from wrapind.matching import selectors
 
             self.selector = selectors.Selector(splitter.css, splitter.xpath)
-        elif splitter.script:
+        elif splitter.script or splitter.json is not None:
             from wrapind.matching import embedded
 
-            self.objects = embedded.Scripts(splitter.script), embedded.JsonPath(splitter.json or "")
+            scripts = embedded.Scripts(splitter.script) if splitter.script else None
+            self.objects = scripts, embedded.JsonPath(splitter.json or "")
 
     def cut(self, tape: Tape, within: Scope) -> list[Scope]:
         hit = Hit.__new__(Hit)
@@ -172,10 +173,11 @@ class Cutter:
             cursor = delimiters.earliest(self.opens, tape, hit, cursor, within.closing)
         return sorted(scopes, key=attrgetter("start")) if self.splitter.table == "rows" else scopes
 
-    def _objects(self, tape: Tape, within: Scope, scripts: Scripts, path: JsonPath) -> list[Scope]:
-        scopes = []
-        for start, end in scripts.find(tape, within.start, within.end):
-            for node in path.follow_at(tape, start, end):
+    def _objects(self, tape: Tape, within: Scope, scripts: Scripts | None, path: JsonPath) -> list[Scope]:
+        """Without a script, the path starts at the object that is the parent record."""
+        scopes, own = [], [(within.start, within.end)]
+        for start, end in own if scripts is None else scripts.find(tape, within.start, within.end):
+            for node in path.follow(within.node) if scripts is None else path.follow_at(tape, start, end):
                 if isinstance(node, dict):
                     scope = stretch(tape, start, end)
                     scope.node = node

@@ -102,12 +102,18 @@ def parse_spec(content: bytes | str) -> Spec:
     data["format"] = FORMAT  # it only adds keys to format 1
     if isinstance(data.get("landmarks"), str):
         data["landmarks"] = [data["landmarks"]]
-    fields = data.get("fields")
-    for name, field in fields.items() if isinstance(fields, dict) else ():
-        _convert(field, Field, f"field {name!r}: ")  # msgspec's paths leave out the keys of a dict
+    _check_fields(data, "")
     spec: Spec = _convert(data, Spec, "")
     validate(spec)
     return spec
+
+
+def _check_fields(holder: object, prefix: str) -> None:
+    """One by one, innermost first, because msgspec's paths leave out the keys of a dict."""
+    fields = holder.get("fields") if isinstance(holder, dict) else None
+    for name, field in fields.items() if isinstance(fields, dict) else ():
+        _check_fields(field, f"{prefix}{name}.")
+        _convert(field, Field, f"field {prefix + name!r}: ")
 
 
 def _convert(data: object, kind: type, place: str) -> Any:
@@ -200,7 +206,7 @@ def _lines(data: Any, indent: str) -> list[str]:
     entries = [(f"{one_line(k)}:", v) for k, v in data.items()] if isinstance(data, dict) else None
     for key, value in entries or [("-", item) for item in data]:
         line = f"{indent}{key} {one_line(value)}\n"
-        by_name = not indent and key in ("fields:", "groups:")
+        by_name = key == "fields:" or (not indent and key == "groups:") or _holds_children(value)
         if value and isinstance(value, (dict, list, tuple)) and (by_name or len(line) > _LINE_WIDTH):
             inner = _lines(value, indent + "  ")
             if key == "-":
@@ -210,6 +216,10 @@ def _lines(data: Any, indent: str) -> list[str]:
         else:
             lines.append(line)
     return lines
+
+
+def _holds_children(value: object) -> bool:
+    return isinstance(value, dict) and "fields" in value
 
 
 def json_schema() -> dict[str, Any]:

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final, Literal, TypeAlias
+
+from msgspec.structs import replace
 
 from wrapind.rules.base import Part
 from wrapind.rules.profile import Profile
@@ -10,6 +13,10 @@ from wrapind.rules.text import TextRules
 
 FORMAT: Final = 2
 PAGE_LEVEL = "page"
+KEY, VALUE = "key", "value"
+"""The two fields of an open table's pairs."""
+MOST_DEPTH = 16
+"""How deep child records may nest."""
 
 Choice: TypeAlias = str | tuple[str, ...]
 """A delimiter, or several of which the earliest on the page counts."""
@@ -83,6 +90,27 @@ class Field(Rule, frozen=True):
     type: ValueType = "text"
     paragraphs: bool = False
     otherwise: tuple[Rule, ...] = ()
+    groups: dict[str, Splitter] | None = None
+    record: Splitter | None = None
+    pairs: bool = False
+    """The children are an open table: one object, of each child's `key` and `value`."""
+    fields: dict[str, Field] | None = None
+    """With these it holds child records, which are cut from its own record as records are from a page."""
+
+    @property
+    def is_blank(self) -> bool:
+        if self.fields is None:
+            return super().is_blank
+        return all(field.is_blank for field in self.fields.values())
+
+    @property
+    def children(self) -> Spec | None:
+        """The wrapper of its child records, for which the parent is the page."""
+        if self.fields is None:
+            return None
+        return Spec(
+            FORMAT, region=self.region, groups=self.groups or {}, record=self.record, fields=self.fields
+        )
 
 
 class Spec(Part, frozen=True):
@@ -106,5 +134,31 @@ class Spec(Part, frozen=True):
     profile: Profile | None = None
 
     @property
+    def paths(self) -> dict[str, Field]:
+        """The fields at every depth, each before its children, under names such as `reviews.date`."""
+        paths = {}
+        for name, field in self.fields.items():
+            paths[name] = field
+            if children := field.children:
+                paths |= {f"{name}.{path}": child for path, child in children.paths.items()}
+        return paths
+
+    @property
     def rules(self) -> list[Rule]:
-        return [rule for field in self.fields.values() for rule in (field, *field.otherwise)]
+        own = (field for field in self.paths.values() if field.fields is None)
+        return [rule for field in own for rule in (field, *field.otherwise)]
+
+    @property
+    def splitters(self) -> list[Splitter]:
+        holders: list[Spec | Field] = [self, *self.paths.values()]
+        return [each for one in holders for each in (one.record, *(one.groups or {}).values()) if each]
+
+    def changed(self, change: Callable[[str, Field], Field], prefix: str = "") -> Spec:
+        """With each field that holds values, at any depth, replaced. `change` is given its path."""
+        fields = {
+            name: replace(field, fields=children.changed(change, f"{prefix}{name}.").fields)
+            if (children := field.children)
+            else change(prefix + name, field)
+            for name, field in self.fields.items()
+        }
+        return replace(self, fields=fields)

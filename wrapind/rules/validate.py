@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from msgspec import to_builtins
+from msgspec.structs import replace
+
 from wrapind.errors import WrapindError
 from wrapind.pages.encoding import resolved
-from wrapind.rules.model import PAGE_LEVEL, Field, Rule, Spec, Splitter
+from wrapind.rules.model import KEY, MOST_DEPTH, PAGE_LEVEL, VALUE, Field, Rule, Spec, Splitter
 
 RESERVED_NAMES = ("_page", "_row", "_source", "_run")
+_KEYS_OF_CHILDREN = ("region", "groups", "record", "pairs", "fields", "required", "level")
 
 
 def check_field_names(names: list[str]) -> None:
@@ -21,11 +25,20 @@ def check_field_names(names: list[str]) -> None:
 
 
 def validate(spec: Spec) -> None:
-    if not spec.fields:
-        raise WrapindError("it has no `fields`; give at least one, such as title: {left: '<h1>'}")
-    check_field_names(list(spec.fields))
     if spec.encoding:
         check_encoding(spec.encoding)
+    _check_records(spec, 0)
+
+
+def _check_records(spec: Spec, depth: int) -> None:
+    if not spec.fields:
+        raise WrapindError("it has no `fields`; give at least one, such as title: {left: '<h1>'}")
+    if depth > MOST_DEPTH:
+        raise WrapindError(f"records nest more than {MOST_DEPTH} deep, which is the limit")
+    check_field_names(list(spec.fields))
+    for name, field in spec.fields.items():
+        for taken in (other for other in spec.fields if field.fields and other.startswith(f"{name}.")):
+            raise WrapindError(f"{taken!r} would name a field of the children of {name!r}; rename it")
     if spec.region and spec.region.every:
         raise WrapindError("`every` is for a field's region; for records in several places, use `groups`")
     if PAGE_LEVEL in spec.groups:
@@ -34,10 +47,11 @@ def validate(spec: Spec) -> None:
         raise WrapindError("`groups` hold records: add a `record`")
     for name, splitter in [("record", spec.record), *spec.groups.items()]:
         if splitter:
-            _check_splitter(name, splitter)
+            _check_splitter(name, splitter, depth)
     for name, field in spec.fields.items():
         try:
             _check_field(field, spec)
+            _check_children(field, spec, depth)
         except WrapindError as error:
             raise WrapindError(f"field {name!r}: {error}") from None
 
@@ -47,18 +61,42 @@ def check_encoding(label: str) -> None:
         raise WrapindError(f"there is no encoding {label!r}; try utf-8, windows-1252, gbk or shift_jis")
 
 
-def _check_splitter(name: str, splitter: Splitter) -> None:
-    ways = [way for way in (splitter.open, splitter.css, splitter.xpath, splitter.script) if way]
+def _check_splitter(name: str, splitter: Splitter, depth: int) -> None:
+    is_json = splitter.script or splitter.json is not None
+    ways = [way for way in (splitter.open, splitter.css, splitter.xpath, is_json) if way]
     if len(ways) > 1 or not (ways or splitter.table):
-        raise WrapindError(f"{name}: give one of `open`, `css`, `xpath` and `script`, or `table`")
-    if (splitter.close and (splitter.table or not splitter.open)) or (splitter.json and not splitter.script):
-        raise WrapindError(f"{name}: `close` goes with `open` and no `table`, and `json` with `script`")
-    if splitter.table and (splitter.css or splitter.xpath or splitter.script):
+        raise WrapindError(f"{name}: give one of `open`, `css`, `xpath` and `json`, or `table`")
+    if splitter.close and (splitter.table or not splitter.open):
+        raise WrapindError(f"{name}: `close` goes with `open` and no `table`")
+    if splitter.json is not None and not splitter.script and not depth:
+        raise WrapindError(f"{name}: `json` goes with `script`")
+    if splitter.table and (splitter.css or splitter.xpath or is_json):
         raise WrapindError(f"{name}: name the table with `open`")
     if splitter.table == "columns" and splitter.unless:
         raise WrapindError(f"{name}: `unless` cannot test a column; make a field `required` instead")
     if splitter.script and splitter.json is None:
         raise WrapindError(f"{name}: `script` needs the `json` path of the records")
+
+
+def _check_children(field: Field, spec: Spec, depth: int) -> None:
+    children = field.children
+    if children is None:
+        if field.record or field.groups or field.pairs:
+            raise WrapindError("`record`, `groups` and `pairs` are for child records: add their `fields`")
+        return
+    if spec.text is not None:
+        raise WrapindError("child records are for pages; a wrapper for free text has none")
+    if strays := [key for key in to_builtins(field) if key not in _KEYS_OF_CHILDREN]:
+        raise WrapindError(f"it holds child records; put `{strays[0]}` on one of its `fields`")
+    if field.pairs:
+        if children.fields.keys() != {KEY, VALUE}:
+            raise WrapindError(f"with `pairs`, its fields are `{KEY}` and `{VALUE}`")
+        key, value = children.fields[KEY], children.fields[VALUE]
+        if key.many or key.fields or key.type != "text":
+            raise WrapindError(f"the `{KEY}` of a pair is one text")
+        if value.type == "price":
+            raise WrapindError("a pair has no place for a currency; give its value the type `number`")
+    _check_records(replace(children, taggers=spec.taggers, boundary=spec.boundary), depth + 1)
 
 
 def _check_field(field: Field, spec: Spec) -> None:

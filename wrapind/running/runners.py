@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Protocol
 
-from wrapind.rules.model import Spec
+from wrapind.rules.model import Rule, Spec, Splitter
 from wrapind.running.deadline import HAS_TIMERS, can_interrupt
 from wrapind.running.job import Job, Result
 from wrapind.sources.entries import Entry
@@ -89,5 +89,5 @@ def usable_cores() -> int:
 
 def _runs_xpath(spec: Spec) -> bool:
     """libxml2 answers no signal, so only the end of its process stops a runaway selector."""
-    parts = [*spec.rules, spec.record, *spec.groups.values()]
-    return any(part and (part.css or part.xpath) for part in parts)
+    parts: list[Rule | Splitter] = [*spec.rules, *spec.splitters]
+    return any(part.css or part.xpath for part in parts)

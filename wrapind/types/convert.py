@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
-from wrapind.matching.outcome import Column, Outcome, Row
+from msgspec.structs import replace
+
+from wrapind.matching.outcome import Outcome, Row, children_of, columns_of, currency_columns
 from wrapind.pages.page import Page
-from wrapind.rules.model import DateOrder, DecimalMark, Spec, ValueType
+from wrapind.rules.model import KEY, VALUE, DateOrder, DecimalMark, Spec, ValueType
 from wrapind.types.dates import date_form, month_words, to_date
 from wrapind.types.forms import Form, MaskedForms, convert_column, in_order
 from wrapind.types.languages import common_language, months_named
 from wrapind.types.links import Links
 from wrapind.types.numbers import NotConverted, number_form, to_amount
-
-CURRENCY_SUFFIX = "_currency"
 
 
 class Converted(NamedTuple):
@@ -45,18 +46,17 @@ def shortened(text: str) -> str:
 
 
 class Converter:
-    def __init__(self, spec: Spec) -> None:
+    def __init__(self, spec: Spec, prefix: str = "") -> None:
         self.spec = spec
         self._typed = {name: field for name, field in spec.fields.items() if field.type != "text"}
-        self._currencies: dict[str, str] = {}
-        self.columns: list[Column] = []
-        taken = {name.casefold() for name in spec.fields}
-        for name, field in spec.fields.items():
-            self.columns.append(Column(name, field.type, field.many))
-            if field.type == "price" and (name + CURRENCY_SUFFIX).casefold() not in taken:
-                self._currencies[name] = name + CURRENCY_SUFFIX
-                self.columns.append(Column(self._currencies[name], many=field.many))
-        self._blank = dict.fromkeys(column.name for column in self.columns)
+        self._prefix = prefix
+        self._currencies = currency_columns(spec)
+        self._blank = dict.fromkeys(column.name for column in columns_of(spec))
+        self._children = {
+            name: Converter(replace(spec, fields=children.fields), f"{prefix}{name}.")
+            for name, field in spec.fields.items()
+            if (children := field.children) and any(each.type != "text" for each in children.paths.values())
+        }
         self._forms = {
             "date": MaskedForms(partial(date_form, spec.date_order, spec.language), False),
             **{
@@ -69,6 +69,10 @@ class Converter:
         """Changes the outcome's rows and notes. Its spans stay text."""
         if self._currencies:
             outcome.rows = in_order(outcome.rows, self._blank)
+        for name, converter in self._children.items():
+            outcome.notes += converter._convert_children(
+                [row for row in outcome.rows if row[name]], name, page
+            )
         links = None
         for name, field in self._typed.items():
             if field.type == "url":
@@ -83,6 +87,16 @@ class Converter:
                 else:
                     convert = self._one_by_one(field.type, page, texts)
                 outcome.notes += self._convert_rest(rows, name, convert)
+
+    def _convert_children(self, parents: list[Row], name: str, page: Page) -> list[str]:
+        """All the page's children at once, so that they have one language and get one note."""
+        outcome = Outcome([child for parent in parents for child in children_of(parent[name])])
+        self.convert(outcome, page)
+        converted = iter(outcome.rows)
+        for parent in parents:
+            own = list(islice(converted, len(parent[name])))
+            parent[name] = {pair[KEY]: pair[VALUE] for pair in own} if isinstance(parent[name], dict) else own
+        return outcome.notes
 
     def _one_by_one(self, kind: ValueType, page: Page, cells: list[Any]) -> Callable[[str], Converted]:
         spec = self.spec
@@ -103,7 +117,8 @@ class Converter:
                 row[column] = [value.currency for value in values] if many else values[0].currency
         others = f" (and so do {len(faults) - 1} more)" if len(faults) > 1 else ""
         return [
-            f"{name}: {shortened(text)} stays text{others}, as it {fault}" for text, _, fault in faults[:1]
+            f"{self._prefix}{name}: {shortened(text)} stays text{others}, as it {fault}"
+            for text, _, fault in faults[:1]
         ]
 
 
