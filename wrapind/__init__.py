@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from wrapind.learning.api import induce, suggest
     from wrapind.pages.page import Page
     from wrapind.running import RunOptions, extract_to
+    from wrapind.running.changes import changes
     from wrapind.wrapper import Wrapper, load
 
 __all__ = [
@@ -24,6 +25,7 @@ __all__ = [
     "RunOptions",
     "WrapindError",
     "Wrapper",
+    "changes",
     "check",
     "discover",
     "evaluate",
@@ -46,6 +48,7 @@ _HOMES = {
     "Page": "pages.page",
     "RunOptions": "running",
     "extract_to": "running",
+    "changes": "running.changes",
     "evaluate": "evaluation",
     "check": "drift.check",
     "remember": "drift.remember",

@@ -1,10 +1,11 @@
 """A small shop, the command that reads it, and a web server on loopback."""
 
+import sqlite3
 import subprocess
 import sys
 import threading
 import time
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from types import SimpleNamespace
@@ -14,6 +15,7 @@ from click.testing import CliRunner
 
 import wrapind
 from wrapind.cli import main
+from wrapind.sources import web
 
 
 @pytest.fixture(autouse=True)
@@ -74,6 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         site = self.server
         site.requests.append(SimpleNamespace(path=self.path, headers=self.headers, time=time.monotonic()))
+        site.now.headers = self.headers
         answer = site.pages.get(self.path, (404, {}, "gone"))
         if isinstance(answer, list):
             answer = answer.pop(0) if len(answer) > 1 else answer[0]
@@ -88,17 +91,45 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(body)
 
+    do_POST = do_GET
+
     def log_message(self, *_):
         pass
 
 
-@pytest.fixture
-def site():
+@contextmanager
+def serving():
     """`pages` maps a path to a body, a (status, headers, body), a function giving one, or a list of turns."""
     with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
-        server.pages, server.requests = {}, []
+        server.pages, server.requests, server.now = {}, [], threading.local()
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.asked = lambda path: [request for request in server.requests if request.path == path]
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def site():
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture
+def other_site():
+    with serving() as server:
+        yield server
+
+
+@pytest.fixture(autouse=True)
+def short_backoff(monkeypatch):
+    monkeypatch.setattr(web, "FIRST_BACKOFF_SECONDS", 0.001)
+
+
+@pytest.fixture
+def sql():
+    def run(statement, *parameters):
+        with closing(sqlite3.connect("out.db")) as database, database:
+            return database.execute(statement, parameters).fetchall()
+
+    return run

@@ -14,7 +14,8 @@ import wrapind
 from wrapind.running import RunOptions, extract_to
 from wrapind.sinks import xlsx
 from wrapind.sources import read_pages
-from wrapind.sources.kinds import HEAD_BYTES, leaves_the_web
+from wrapind.sources.addresses import leaves_the_web
+from wrapind.sources.kinds import HEAD_BYTES
 from wrapind.sources.lists import holds_only_urls
 
 

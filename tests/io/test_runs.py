@@ -169,6 +169,7 @@ def test_a_stopped_run_leaves_the_output_and_is_resumed(
 
     def stopping():
         if run.poll() is None:
+            time.sleep(0.3)  # it is asked for while the page before it is being saved
             children.extend(psutil.Process(run.pid).children())
             run.send_signal(stop)
             run.wait()

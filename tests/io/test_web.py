@@ -7,14 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from wrapind.sources import Fetching, read_page, read_pages, web
+from wrapind.sources import Fetching, read_page, read_pages
 
 QUICK = Fetching(cache="off", delay=0)
-
-
-@pytest.fixture(autouse=True)
-def short_backoff(monkeypatch):
-    monkeypatch.setattr(web, "FIRST_BACKOFF_SECONDS", 0.001)
 
 
 def fetch(url, fetching=QUICK):

@@ -12,6 +12,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 
 from wrapind.pages.page import Page
 from wrapind.rules.model import Spec
+from wrapind.sources.cache import recall
 from wrapind.sources.kinds import is_url, kind_of
 from wrapind.types.links import Links
 from wrapind.types.numbers import NotConverted
@@ -36,7 +37,8 @@ class Origin(NamedTuple):
     folder: Path | None
     root: Path | None
     """No file outside it is served."""
-    mhtml: Path | None
+    mhtml: Path | str | None
+    """The file that holds its parts, or the URL of a rendered page, whose parts are in the cache."""
     address: str | None
     allows_remote: bool
 
@@ -64,7 +66,9 @@ class Assets:
             address = None
         file = Path(page.identity)
         if not (file.is_absolute() and file.is_file()):
-            return Origin(None, None, None, address, allows_remote)
+            return Origin(
+                None, None, page.identity if is_url(page.identity) else None, address, allows_remote
+            )
         root = next((folder for folder in self._folders if file.is_relative_to(folder)), file.parent)
         mhtml = file if kind_of(file.name) == "mhtml" else None
         return Origin(file.parent, root, mhtml, address, allows_remote)
@@ -123,7 +127,10 @@ def _saved_part(address: str, origin: Origin) -> _Asset | None:
 
 
 @lru_cache(maxsize=2)
-def _parts(mhtml: Path) -> dict[str, tuple[str, bytes]]:
+def _parts(mhtml: Path | str) -> dict[str, tuple[str, bytes]]:
+    if isinstance(mhtml, str):
+        looks = kept.looks if (kept := recall(mhtml)) else {}
+        return {address: part for address, part in looks.items() if part[0] in _TYPES.values()}
     return {
         "".join(str(part["Content-Location"]).split()): (part.get_content_type(), content)
         for part in message_from_bytes(mhtml.read_bytes()).walk()

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import atexit
 import gc
+import io
 import os
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -12,7 +14,18 @@ import click
 
 from wrapind.errors import WrapindError
 
-COMMANDS = ("annotate", "induce", "extract", "evaluate", "suggest", "check", "repair", "discover", "expand")
+COMMANDS = (
+    "annotate",
+    "induce",
+    "extract",
+    "changes",
+    "evaluate",
+    "suggest",
+    "check",
+    "repair",
+    "discover",
+    "expand",
+)
 NEEDS_A_LOOK = 3
 """The exit status of a job that is done and written, but that left something to look at."""
 
@@ -33,6 +46,10 @@ class _Commands(click.Group):
         gc.set_threshold(50_000)  # our objects are many and short-lived, and few are in cycles
         atexit.register(gc.freeze)  # spares a last collection, of memory that is about to go anyway
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on our small products, more threads only spin
+        for stream in (sys.stdout, sys.stderr):
+            # Windows gives a redirected stream its legacy code page, which lacks most of the world's letters.
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
         try:
             return super().invoke(ctx)
         except WrapindError as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,23 +23,38 @@ Examples:
   wrapind extract shop.yaml pages/ -o shop.csv
   wrapind extract shop.yaml crawl.warc.gz 'more/**/*.html' -o shop.db
   wrapind extract list.yaml https://example.com/tea --follow next --max-pages 20
+  wrapind extract list.yaml https://example.com/tea --into link=detail.yaml --key link -o shop.db
 """
+
+
+def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    output = click.option(
+        "-o",
+        "--output",
+        type=click.Path(allow_dash=True),
+        help="A .csv, .db, .jsonl, .parquet or .xlsx file, or an .html report.",
+    )
+    kind = click.option(
+        "--format",
+        type=click.Choice(["csv", "jsonl", "sqlite", "parquet", "xlsx", "html", "table"]),
+        metavar="FORMAT",
+        help="csv, jsonl, sqlite, parquet, xlsx, html or table, whatever the output's suffix.",
+    )
+    return output(kind(command))
+
+
+def _links(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, Path]:
+    links = {}
+    for field, _sign, path in (text.partition("=") for text in given):
+        if not (field and path) or field in links:
+            raise click.BadParameter("write each field once, with its wrapper, as in link=detail.yaml")
+        links[field] = Path(path).expanduser()
+    return links
 
 
 @click.command(epilog=_EXAMPLES)
 @click.argument("wrapper_file", metavar="WRAPPER", type=click.Path(path_type=Path))
-@click.option(
-    "-o",
-    "--output",
-    type=click.Path(allow_dash=True),
-    help="A .csv, .db, .jsonl, .parquet or .xlsx file, or an .html report.",
-)
-@click.option(
-    "--format",
-    type=click.Choice(["csv", "jsonl", "sqlite", "parquet", "xlsx", "html", "table"]),
-    metavar="FORMAT",
-    help="csv, jsonl, sqlite, parquet, xlsx, html or table, whatever the output's suffix.",
-)
+@output_options
 @click.option("--spans", is_flag=True, help="One row per value, with its offsets in the page.")
 @click.option("--relations", is_flag=True, help="One row per relation between two values of a text.")
 @click.option("--table", metavar="NAME", help="SQLite: the table.  [default: the wrapper's name]")
@@ -66,6 +82,13 @@ Examples:
     metavar="SECONDS",
     help="Skip a page that takes longer.  [default: 30]",
 )
+@click.option(
+    "--into",
+    multiple=True,
+    callback=_links,
+    metavar="FIELD=WRAPPER",
+    help="Read the page that this field links to with that wrapper, and add its fields to the row.",
+)
 @click.option("--follow", metavar="FIELD", help="URLs: go on to the page that this field links to.")
 @click.option(
     "--max-pages", type=click.IntRange(1), metavar="N", help="URLs: how far to follow.  [default: 1000]"
@@ -78,12 +101,13 @@ def command(
     spans: bool,
     relations: bool,
     encoding: str | None,
+    into: dict[str, Path],
     **settings: Any,
 ) -> None:
     """Turn pages into rows.
 
-    PAGE is a file, folder, glob, archive (zip, tar, WARC), JSON Lines file, URL or s3:// address; `-` is
-    standard input, and @FILE lists one input a line. Without -o: a table on a terminal, CSV in a pipe.
+    PAGE is a file, folder, glob, archive (zip, tar, WARC), JSON Lines file, URL, sitemap or s3:// address;
+    `-` is standard input, and @FILE lists one input a line. Without -o: a table on a terminal, CSV in a pipe.
     """
     from msgspec.structs import replace
 
@@ -96,14 +120,23 @@ def command(
         raise click.UsageError("give --spans or --relations, not both")
     if settings["max_pages"] and not settings["follow"]:
         raise click.UsageError("--max-pages limits --follow; name the field to follow")
-    wrapper = load(wrapper_file)
     if encoding:
         check_encoding(encoding)
-        wrapper = Wrapper(replace(wrapper.spec, encoding=encoding), wrapper.weights, name=wrapper.name)
+
+    def loaded(path: Path) -> Wrapper:
+        found = load(path)
+        return (
+            Wrapper(replace(found.spec, encoding=encoding), found.weights, name=found.name)
+            if encoding
+            else found
+        )
+
+    wrapper = loaded(wrapper_file)
     output = None if output == "-" else output
     view = "spans" if spans else "relations" if relations else "rows"
     defaults: dict[str, Any] = {
         "view": view,
+        "into": {link: loaded(path) for link, path in into.items()},
         "format": "table" if output is None and sys.stdout.isatty() else None,
         "fetching": inputs.fetching,
     }
@@ -119,10 +152,14 @@ def command(
     except KeyboardInterrupt:
         rest = f"; {output} is as it was, and the same command with --resume goes on" if output else ""
         raise WrapindError(f"stopped{rest}") from None
-    for line in (line for finding in summary.drift for line in finding_lines(finding)):
-        click.echo(printable(line), err=True)
-    if summary.drift:
-        click.echo(f"The site may have changed. Next: wrapind check {wrapper_file} PAGE...", err=True)
+    drifts = {wrapper_file: summary.drift} | {
+        into[link]: found for link, found in summary.detail_drift.items()
+    }
+    for path, findings in drifts.items():
+        for line in (line for finding in findings for line in finding_lines(finding)):
+            click.echo(printable(line), err=True)
+        if findings:
+            click.echo(f"The site may have changed. Next: wrapind check {path} PAGE...", err=True)
     if output or summary.needs_a_look:
         click.echo(_closing_line(summary, output), err=True)
     if summary.needs_a_look:
@@ -133,10 +170,12 @@ def _closing_line(summary: Summary, output: str | None) -> str:
     def counted(number: int, noun: str) -> str:
         return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
-    rows = f"{counted(summary.rows, 'row')} from {counted(summary.pages, 'page')}"
+    rows = f"{counted(summary.rows - summary.rows_left_out, 'row')} from {counted(summary.pages, 'page')}"
     if summary.pages_kept:
         rows = counted(summary.rows - summary.rows_left_out, "new row")
+    changes = ", ".join(f"{count:,} {change}" for change, count in summary.changes.items())
     troubles = [
+        (len(summary.changes), changes),
         (summary.pages_kept, f"{counted(summary.pages_kept, 'page')} kept earlier rows"),
         (summary.misfits, f"{counted(summary.misfits, 'page')} gave no rows"),
         (summary.skipped, f"{summary.skipped:,} skipped"),

@@ -18,10 +18,12 @@ from typing import Any
 
 import click
 
+from wrapind.errors import WrapindError
 from wrapind.pages.page import Page
 from wrapind.sinks.terminal import printable
 from wrapind.sources import Fetching, Skipped, read_pages
-from wrapind.sources.entries import CacheUse
+from wrapind.sources.entries import USUAL_MAX_LOADS, CacheUse
+from wrapind.sources.reading import Command, current_command
 
 SHOWN_ON_A_TERMINAL = 20
 
@@ -103,13 +105,52 @@ def page_inputs(
             help="URLs: how often to try again after a passing failure.",
         ),
         click.option("--user-agent", default=usual.user_agent, help="URLs: the name to give to servers."),
+        click.option(
+            "--concurrency",
+            type=click.IntRange(1, 128),
+            default=usual.concurrency,
+            show_default=True,
+            metavar="N",
+            help="URLs: requests at a time to one host.",
+        ),
+        click.option(
+            "-H",
+            "--header",
+            "headers",
+            multiple=True,
+            metavar="'NAME: VALUE'",
+            help="URLs: send this to the hosts that you name. @FILE holds one a line.",
+        ),
+        click.option("--cookies", metavar="FILE", help="URLs: send these, as a browser exported them."),
+        click.option("--match", metavar="PATTERN", help="URLs: of a sitemap or list, take only these."),
+        click.option("--render", is_flag=True, help="URLs: run each page's JavaScript, in Chromium."),
+        click.option("--click", metavar="TEXT", help="URLs: render, and click this until no more comes."),
+        click.option("--scroll", is_flag=True, help="URLs: render, and scroll until no more comes."),
+        click.option(
+            "--max-loads",
+            type=click.IntRange(1),
+            metavar="N",
+            help=f"URLs: how often to click or scroll on a page.  [default: {USUAL_MAX_LOADS}]",
+        ),
     ]
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @wraps(command)
         def with_inputs(*args: Any, pages: tuple[str, ...], **options: Any) -> Any:
             fetching = Fetching(**{name: options.pop(name) for name in Fetching.__struct_fields__})
-            return command(*args, inputs=PageInputs(pages, fetching), **options)
+            typed = {*pages, *(value for value in options.values() if isinstance(value, str))}
+            recalled: dict[str, None] = {}
+            token = current_command.set(Command(fetching, typed, recalled))
+            try:
+                return command(*args, inputs=PageInputs(pages, fetching), **options)
+            except WrapindError as error:
+                if not (url := next((url for url in recalled if url in typed), None)):
+                    raise
+                raise WrapindError(
+                    f"{error}\n{url} was read from its copy in the cache; --cache renew fetches it again"
+                ) from None
+            finally:
+                current_command.reset(token)
 
         for parameter in reversed(parameters):
             with_inputs = parameter(with_inputs)

@@ -42,7 +42,7 @@ def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
     if has('<input type="password">') or re.search(r"\b(?:log|sign) ?(?:in|on)\b", heading, re.I):
         return "it looks like a login form"
     if has("<script>") and _is_a_shell(tape):
-        return "it has almost no text, so it may need JavaScript; save it from a browser"
+        return "it has almost no text, so it may need JavaScript; fetch it with --render"
     if expects_many:
         return "it has no records; it may be an empty result or another template"
     return "it is not of the wrapper's template"

@@ -30,6 +30,7 @@ def write_extraction_report(
     pages: Iterable[Page | Skipped],
     path: str | Path,
     drift: Callable[[], list[Finding]] = list,
+    further: Iterable[Html] = (),
 ) -> bool:
     """Write the report, and say whether something needs a look.
 
@@ -40,7 +41,7 @@ def write_extraction_report(
         tally.add(page)
     summary = f"{counted(tally.rows, 'row')} from {counted(tally.pages, 'page')}"
     findings = drift()
-    write_document(Path(path), "Extracted rows", summary, tally.sections(findings))
+    write_document(Path(path), "Extracted rows", summary, [*tally.sections(findings), *further])
     return bool(tally.trouble_count or findings)
 
 

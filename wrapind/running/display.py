@@ -34,6 +34,7 @@ class Display:
         self._bar_due = time.monotonic() + _SECONDS_BEFORE_A_BAR if has_bar and sys.stderr.isatty() else None
         self._bar: Progress | None = None
         self._total = Summary()
+        self._progress = (0, 0)
 
     def __enter__(self) -> Self:
         return self
@@ -46,11 +47,19 @@ class Display:
         for page, kind, reason in batch.problems:
             self._tell(page, reason if kind in ("note", "remark") else f"{kind}: {reason}")
         self._total.merge(batch)
+        self._progress = batch.progress or self._progress
         if self._bar is None and self._bar_due is not None and time.monotonic() > self._bar_due:
             self._bar = self._start_bar()
         if self._bar:
             done = self._total.pages + self._total.skipped
-            self._bar.update(self._bar.task_ids[0], completed=done, rows=self._total.rows)
+            done, waiting = max(done, self._progress[0]), self._progress[1]
+            self._bar.update(
+                self._bar.task_ids[0],
+                completed=done,
+                total=done + waiting if waiting else None,
+                waiting=f" done, {waiting:,} waiting" if self._progress[0] or waiting else "",
+                rows=self._total.rows,
+            )
 
     def _start_bar(self) -> Progress:
         from rich.console import Console
@@ -58,7 +67,7 @@ class Display:
 
         bar = Progress(
             BarColumn(),
-            "{task.completed:,} pages, {task.fields[rows]:,} rows",
+            "{task.completed:,} pages{task.fields[waiting]}, {task.fields[rows]:,} rows",
             TimeElapsedColumn(),
             TimeRemainingColumn(),
             console=Console(stderr=True),
@@ -66,7 +75,7 @@ class Display:
             redirect_stdout=False,
             refresh_per_second=4,
         )
-        bar.add_task("", total=None, rows=0)
+        bar.add_task("", total=None, rows=0, waiting="")
         bar.start()
         threading.Thread(target=self._count_pages, args=[bar], daemon=True).start()
         return bar

@@ -3,32 +3,42 @@
 from __future__ import annotations
 
 import os
-import stat
-import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import msgspec
 
 from wrapind.drift.verdict import Finding, judge
 from wrapind.errors import WrapindError
 from wrapind.pages.page import Page
-from wrapind.running.feed import Feed, Position
-from wrapind.running.job import Job, Result
+from wrapind.running.feed import Feed, Position, Visited
+from wrapind.running.job import Job, Result, writable
+from wrapind.running.levels import Level, levels_of
 from wrapind.running.options import RunOptions
-from wrapind.running.outputs import format_of, sink_for, table_of
-from wrapind.running.runners import LocalRunner, Runner
+from wrapind.running.outputs import format_of, sink_for, table_of, write_to_standard_output
+from wrapind.running.runners import LocalRunner, runner_for
 from wrapind.running.summary import Summary
-from wrapind.sinks.base import FileSink, Run, Sink, StreamSink
-from wrapind.sources.entries import Archive, Entry, File, Input, Skipped, Url
+from wrapind.sinks.base import FileSink, PageRows, Run, Sink
+from wrapind.sources.entries import STANDARD_INPUT, Archive, Entry, File, Input, Skipped, Url
+from wrapind.sources.kinds import is_remote, without_password
 from wrapind.sources.listing import list_entries
 from wrapind.sources.reading import Reader, pages_of
+from wrapind.sources.sitemaps import with_sitemaps_read
 from wrapind.wrapper import Wrapper
 
+if TYPE_CHECKING:
+    from wrapind.running.crawl import Crawl
+    from wrapind.running.visits import Visit, Visits
+
 Watcher: TypeAlias = Callable[[Summary], None]
+_URLS_AHEAD = 20_000
+"""How far the inputs are read ahead, in search of other hosts to fetch from meanwhile."""
+_ROWS_IN_A_REPORT = 500
 
 
 def extract_to(
@@ -47,66 +57,66 @@ def extract_to(
     chosen = format_of(path, options)
     if options.view == "relations" and wrapper.spec.text is None:
         raise WrapindError("--relations needs a wrapper for free text, learned from labels with `relations`")
+    levels = levels_of(wrapper, options)
+    sink = sink_for(chosen, levels, options)
     with ExitStack() as resources:
-        entries = list_entries(inputs, all_texts=wrapper.spec.text is not None)
-        run = _Run(wrapper, entries, options, watch, resources)
-        sink = sink_for(chosen, wrapper, options)
+        run = _Run(levels, inputs, path, options, watch, resources)
         if path is None:
-            run.to_standard_output(sink)
+            results = run.results(sink, Position())
+            write_to_standard_output(sink, (chunk for result, _ in results for chunk in result.chunks))
         elif isinstance(sink, FileSink):
             run.to_file(sink, path, is_database=chosen == "sqlite")
         else:
             run.to_report(sink, path)
-    run.summary.drift = judge(wrapper.spec, run.summary.health)
+    run.judge()
     return run.summary
 
 
 class _Run:
     def __init__(
         self,
-        wrapper: Wrapper,
-        entries: Iterator[Entry],
+        levels: list[Level],
+        inputs: Input | Iterable[Input],
+        output: Path | None,
         options: RunOptions,
         watch: Watcher | None,
         resources: ExitStack,
     ) -> None:
-        self._wrapper, self._entries, self._options = wrapper, entries, options
-        self._watch, self._resources = watch, resources
-        self._reader = resources.enter_context(closing(Reader(options.fetching)))
-        self._workers_unpack = False
-        self._follower = None
-        if options.follow is not None:
-            from wrapind.running.following import Follower
-
-            follower = Follower(wrapper, options.follow, self._reader, options)
-            self._follower = resources.enter_context(closing(follower))
+        self._levels, self._wrapper, self._options = levels, levels[0].wrapper, options
+        self._inputs, self._output, self._watch, self._resources = inputs, output, watch, resources
+        self._reader = Reader(options.fetching)
+        resources.callback(self._reader.close)
+        self._visits_path: Path | None = None
+        self._earlier_chains: dict[str, list[str]] = {}
+        self._is_report = self._workers_unpack = False
+        self._ahead: deque[Entry | Visited] = deque()
+        self._source = self._listed()
         self.summary = Summary()
 
-    def to_standard_output(self, sink: Sink) -> None:
-        chunks = (chunk for result, _ in self._results(sink, Position()) for chunk in result.chunks)
-        if not isinstance(sink, StreamSink):
-            from wrapind.sinks.terminal import show_table
+    def _listed(self) -> Iterator[Entry | Visited]:
+        entries = list_entries(self._inputs, all_texts=self._wrapper.spec.text is not None)
+        entries = with_sitemaps_read(entries, self._sitemap, self._options.fetching.match)
+        if self._output:
+            entries = _refusing(self._output, entries)
+        if self._options.follow is not None:
+            entries = _only_urls(entries)
+        yield from self._crawl.with_saved_pages_read(entries) if self._options.into else entries
 
-            show_table(sink, chunks)
-            return
-        try:
-            sys.stdout.flush()
-            sink.pour(chunks, sys.stdout.buffer, is_file=_starts_a_file(sys.stdout.buffer))
-        except BrokenPipeError:
-            raise
-        except OSError as error:
-            raise WrapindError(f"cannot write to standard output: {error.strerror}") from None
+    def _entries(self) -> Iterator[Entry | Visited]:
+        for entry in self._source:
+            yield entry
+            while self._ahead:
+                yield self._ahead.popleft()
 
     def to_file(self, sink: FileSink, path: Path, *, is_database: bool) -> None:
         from wrapind.running.journal import journal_path, journaling
 
         options = self._options
         sink.check(path)
-        self._entries = _refusing(path, self._entries)
-        settings = msgspec.json.encode(
-            [self._wrapper.spec, type(sink).__name__, vars(sink), options.view, options.follow]
-        )
+        self._earlier_chains = sink.earlier_chains(path) if options.follow else {}
+        settings = msgspec.json.encode([self._settings(), type(sink).__name__, vars(sink)])
         place = journal_path(path, table_of(self._wrapper, options) if is_database else "")
+        self._visits_path = place.with_suffix(".visits")
         with (
             journaling(place, path, settings, resume=options.resume) as journal,
             closing(sink.draft(path, place.with_suffix(".draft"), journal.run)) as draft,
@@ -115,41 +125,128 @@ class _Run:
             for start, batch in journal.earlier():  # noqa: B007
                 self._count(batch)
             draft.add(journal)
-            for result, position in self._results(sink, start, journal.run):
+            for result, position in self.results(sink, start, journal.run):
                 journal.add(result, position)
                 draft.add(result.chunks)
             if not self.summary.rows and not is_database and path.exists():
                 raise WrapindError(f"no page gave a row, so {path} is left as it was")
             if options.append:  # so that a run stopped just after writing is known, and not added again
                 journal.save()
-            run = Run(journal.run, is_in_doubt=_is_in_doubt(judge(self._wrapper.spec, self.summary.health)))
+            run = self._described(journal.run, path)
             self._count(Summary.of_writing(draft.publish(run) or sink.write(journal, path, run)))
+
+    def _settings(self) -> list[Any]:
+        """All that shapes the rows of a page."""
+        options, fetching = self._options, self._options.fetching
+        wrappers = [(level.link, level.wrapper.spec) for level in self._levels]
+        return [wrappers, options.view, options.follow, sorted(fetching.ways - {"login"}), fetching.max_loads]
+
+    def _described(self, started: str, output: Path) -> Run:
+        self.judge()
+        summary, given = self.summary, self._inputs
+        names = [given] if isinstance(given, (str, os.PathLike)) else given
+        known = names if isinstance(names, Sequence) else [STANDARD_INPUT]
+        return Run(
+            started,
+            inputs=[writable(self._lasting_name(os.fspath(name), started, output)) for name in known],
+            chains=summary.chains,
+            is_whole=not (summary.gaps or summary.drift or summary.detail_drift),
+            is_in_doubt=_is_in_doubt(summary.drift),
+            doubted_links=[link for link, findings in summary.detail_drift.items() if _is_in_doubt(findings)],
+        )
+
+    def _lasting_name(self, name: str, started: str, output: Path) -> str:
+        """The same in a later run only if that reads the same list."""
+        if name.removeprefix("@") == STANDARD_INPUT:
+            return f"{name} {started}"
+        if name.startswith("@"):
+            path = Path(name[1:]).absolute()
+            name = f"@{path.name if path.parent == output.absolute().parent else path}"
+        elif not is_remote(name):
+            name = os.path.abspath(name)  # noqa: PTH100
+        fetching = self._options.fetching
+        choices = {
+            "follow": self._options.follow,
+            "match": fetching.match,
+            "click": fetching.click,
+            "scroll": fetching.scroll,
+        }
+        return " ".join(
+            [without_password(name), *(f"--{k} {value}" for k, value in choices.items() if value)]
+        )
+
+    def judge(self) -> None:
+        summary = self.summary
+        summary.drift = judge(self._wrapper.spec, summary.health)
+        found = {link: judge(self._options.into[link].spec, h) for link, h in summary.detail_health.items()}
+        summary.detail_drift = {link: findings for link, findings in found.items() if findings}
 
     def to_report(self, sink: Sink, path: Path) -> None:
         from wrapind.report import write_extraction_report
+        from wrapind.report.document import Html, table, tag
 
+        self._is_report = True
         job = Job(self._wrapper, "rows", sink, self._options.time_limit)
         runner = self._resources.enter_context(closing(LocalRunner(job, jobs=1)))
-        entries = _refusing(path, self._entries)
+        joined: list[list[str]] = []
+
+        def crawled(entry: Url | Visited) -> Iterator[Page | Skipped]:
+            for visit, page in self._crawled(entry):
+                self._count(visit.summary)
+                name = page.name if page else next((problem.page for problem in visit.summary.problems), "")
+                if visit.source is not None:
+                    yield Page(visit.source, name, url=visit.url or None)
+                for problem in visit.summary.problems:
+                    if visit.source is None or problem.page != name:
+                        yield Skipped(problem.page, problem.reason)
+                for row in (
+                    page.rows[: _ROWS_IN_A_REPORT - len(joined)] if page and self._options.into else ()
+                ):
+                    joined.append([name, *("" if cell is None else str(cell) for cell in row)])
 
         def pages() -> Iterator[Page | Skipped]:
             """The report runs the wrapper itself, so each page is first tried under the time limit."""
-            for entry in entries:
-                for page in self._follower.walk(entry) if self._follower else self._reader.pages_of(entry):
+            for entry in self._entries():
+                if isinstance(entry, (Url, Visited)):
+                    yield from crawled(entry)
+                    continue
+                for page in pages_of(entry):
                     tried = runner.submit([page])().summary
                     self._count(tried)
                     yield Skipped(page.name, tried.problems[0].reason) if tried.skipped else page
             self._require_pages()
 
-        # What it finds to need a look has been counted on the way.
-        write_extraction_report(
-            self._wrapper, pages(), path, lambda: judge(self._wrapper.spec, self.summary.health)
-        )
+        def details() -> Iterator[Html]:
+            if joined:
+                yield tag("h2", "Rows with their details")
+                yield table(["page", *sink.names[1:]], joined, "rows")
 
-    def _results(self, sink: Sink, start: Position, began: str = "") -> Iterator[tuple[Result, Position]]:
-        job = Job(self._wrapper, self._options.view, sink, self._options.time_limit)
-        runner = self._resources.enter_context(closing(self._runner(job)))
-        for result, position in Feed(self._entries, self._open, start, began).results(runner):
+        def drift() -> list[Finding]:
+            self.judge()
+            return [*self.summary.drift, *chain.from_iterable(self.summary.detail_drift.values())]
+
+        # What it finds to need a look has been counted on the way.
+        write_extraction_report(self._wrapper, pages(), path, drift, details())
+
+    def results(self, sink: Sink, start: Position, began: str = "") -> Iterator[tuple[Result, Position]]:
+        def opened(entry: Entry | Visited, is_begun: bool) -> Iterable[Entry | Result] | None:
+            if isinstance(entry, File):
+                return None
+            if isinstance(entry, (Url, Visited)):  # one process fetches, to keep to each host's pace
+                return (
+                    Result([sink.encode([page])] if page else [], v.summary)
+                    for v, page in self._crawled(entry)
+                )
+            if isinstance(entry, Archive) and (is_begun or not self._workers_unpack):
+                return pages_of(entry)
+            return None
+
+        job, entries = Job(self._wrapper, self._options.view, sink, self._options.time_limit), self._entries()
+        runner = self._resources.enter_context(closing(runner_for(job, self._options)))
+        if self._options.scheduler:  # a lone archive would keep one worker busy, so it is unpacked here
+            first = list(islice(entries, 2))
+            entries, self._workers_unpack = chain(first, entries), len(first) > 1
+        for result, position in Feed(entries, opened, start, began).results(runner):
             self._count(result.summary)
             yield result, position
         self._require_pages()
@@ -162,24 +259,49 @@ class _Run:
                 "the inputs hold no pages; name files with an unusual suffix by a glob, such as 'notes/*.md'"
             )
 
-    def _runner(self, job: Job) -> Runner:
-        if self._options.scheduler is None:
-            return LocalRunner(job, self._options.jobs)
-        from wrapind.running.cluster import ClusterRunner
+    def _crawled(self, entry: Url | Visited) -> Iterator[tuple[Visit, PageRows | None]]:
+        ahead = self._ahead
+        if isinstance(entry, Url):
+            self._crawl.begin(entry)
+            while len(ahead) < _URLS_AHEAD and (not ahead or isinstance(ahead[-1], Url)):
+                if (later := next(self._source, None)) is None:
+                    break
+                ahead.append(later)
+                if isinstance(later, Url):
+                    self._crawl.begin(later)
+        yield from self._crawl.visits_of(entry)
 
-        # A lone archive would keep one worker busy, so it is unpacked here and shared out.
-        first = list(islice(self._entries, 2))
-        self._entries, self._workers_unpack = chain(first, self._entries), len(first) > 1
-        return ClusterRunner(job, self._options.scheduler)
+    @cached_property
+    def _crawl(self) -> Crawl:
+        from wrapind.running.crawl import Crawl
+        from wrapind.running.visiting import Visitor
 
-    def _open(self, entry: Entry, is_begun: bool) -> Iterable[Entry] | None:
-        if self._follower:
-            return self._follower.walk(entry)
-        if isinstance(entry, Url):  # one process fetches, to keep to each host's rate
-            return [] if is_begun else self._reader.pages_of(entry)
-        if isinstance(entry, Archive) and (is_begun or not self._workers_unpack):
-            return self._reader.pages_of(entry)
-        return None
+        options, reader = self._options, self._reader
+        visitor = Visitor(
+            self._levels, options, reader, self._visits, self._count, keeps_sources=self._is_report
+        )
+        self._resources.callback(visitor.close)
+        self._resources.callback(reader.close)  # first, since the browser uses the visitor's workers
+        return Crawl(visitor, options, self._earlier_chains, is_piped=self._output is None)
+
+    @cached_property
+    def _visits(self) -> Visits:
+        from hashlib import sha256
+
+        from wrapind.running.visits import Visits
+
+        installed = Path(__file__).stat().st_mtime_ns  # another release may read the same page better
+        settings = sha256(msgspec.json.encode([self._settings(), installed])).hexdigest()
+        visits = Visits(self._visits_path, settings, resume=self._options.resume)
+        self._resources.push(lambda error, *_: visits.close(is_finished=error is None))
+        return visits
+
+    def _sitemap(self, url: Url) -> bytes | Skipped:
+        self._reader.fetcher.trust(url)
+        content = self._visits.sitemap(url.name) or self._reader.sitemap(url)
+        if isinstance(content, bytes):
+            self._visits.put_sitemap(url.name, content)
+        return content
 
     def _count(self, batch: Summary) -> None:
         self.summary.merge(batch)
@@ -200,9 +322,8 @@ def _refusing(output: Path, entries: Iterator[Entry]) -> Iterator[Entry]:
         yield entry
 
 
-def _starts_a_file(stream: BinaryIO) -> bool:
-    try:
-        status = os.fstat(stream.fileno())
-    except OSError:
-        return False
-    return stat.S_ISREG(status.st_mode) and not status.st_size
+def _only_urls(entries: Iterator[Entry]) -> Iterator[Entry]:
+    for entry in entries:
+        if not isinstance(entry, (Url, Skipped)):
+            raise WrapindError(f"--follow starts from URLs, and {entry.name} is not one")
+        yield entry

@@ -8,6 +8,7 @@ import zlib
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -16,6 +17,7 @@ from wrapind.errors import WrapindError
 from wrapind.pages.page import Page
 from wrapind.running.job import Result
 from wrapind.running.runners import Runner
+from wrapind.running.summary import Summary
 from wrapind.sources.entries import Archive, Entry, File
 
 _BATCH_SECONDS = 0.15
@@ -23,8 +25,16 @@ _BATCH_ENTRIES = 1024
 _BATCH_BYTES = 2 * 2**20
 _FIRST_BATCH_ENTRIES = 16
 
-Opener: TypeAlias = Callable[[Entry, bool], Iterable[Entry] | None]
-"""Gives the pages of an entry that the main process reads itself, or None to leave it to a worker.
+
+class Visited(NamedTuple):
+    """A saved page that a crawl has read."""
+
+    name: str
+    target: str
+
+
+Opener: TypeAlias = Callable[[Entry | Visited, bool], Iterable[Entry | Result] | None]
+"""Gives the pages or the results of an entry that the main process reads, or None to leave it to a worker.
 
 The flag says that the entry was begun by an earlier run, so that its pages must be given.
 """
@@ -41,7 +51,9 @@ class Position(NamedTuple):
 
 
 class Feed:
-    def __init__(self, entries: Iterable[Entry], opener: Opener, start: Position, began: str = "") -> None:
+    def __init__(
+        self, entries: Iterable[Entry | Visited], opener: Opener, start: Position, began: str = ""
+    ) -> None:
         """`began` is when the run that got as far as `start` first started."""
         self._began = began
         self._entries, self._opener, self._start = entries, opener, start
@@ -52,8 +64,10 @@ class Feed:
     def results(self, runner: Runner) -> Iterator[tuple[Result, Position]]:
         """The result of each batch, in the order of the inputs, with few batches under way at a time."""
         pending: deque[tuple[Callable[[], Result], Position]] = deque()
-        for batch, is_late in self._batches():
-            pending.append((runner.submit(batch), Position(self._count, self._checksum, self._within)))
+        for batch, done, is_late in self._batches():
+            wait = runner.submit(batch) if batch else lambda: Result([], Summary())
+            position = Position(self._count, self._checksum, self._within)
+            pending.append((partial(_followed_by, wait, done) if done else wait, position))
             # Rows of slow inputs are not held back to keep the workers busy.
             while len(pending) > (0 if is_late else runner.backlog):
                 yield self._take(pending)
@@ -63,14 +77,20 @@ class Feed:
     def _take(self, pending: deque[tuple[Callable[[], Result], Position]]) -> tuple[Result, Position]:
         wait, position = pending.popleft()
         result = wait()
-        fitting = int(_BATCH_SECONDS * (result.summary.pages + 1) / (result.seconds + 1e-6))
-        self._batch_size = max(1, min(fitting, 4 * self._batch_size, _BATCH_ENTRIES))
+        if result.seconds:
+            fitting = int(_BATCH_SECONDS * (result.summary.pages + 1) / result.seconds)
+            self._batch_size = max(1, min(fitting, 4 * self._batch_size, _BATCH_ENTRIES))
         return result, position
 
-    def _batches(self) -> Iterator[tuple[list[Entry], bool]]:
+    def _batches(self) -> Iterator[tuple[list[Entry], Result | None, bool]]:
+        """Each with a result that comes after it, and whether it was slow to gather."""
         batch: list[Entry] = []
         size, due = 0, time.monotonic() + _BATCH_SECONDS
         for entry in self._remaining():
+            if isinstance(entry, Result):
+                yield batch, entry, True
+                batch, size = [], 0
+                continue
             batch.append(entry)
             if isinstance(entry, Page):
                 size += len(entry.content)
@@ -81,12 +101,12 @@ class Feed:
                 or size >= _BATCH_BYTES
                 or isinstance(entry, Archive)
             ):
-                yield batch, is_late and isinstance(entry, Page)
+                yield batch, None, is_late and isinstance(entry, Page)
                 batch, size, due = [], 0, time.monotonic() + _BATCH_SECONDS
         if batch:
-            yield batch, False
+            yield batch, None, False
 
-    def _remaining(self) -> Iterator[Entry]:
+    def _remaining(self) -> Iterator[Entry | Result]:
         start, changed = self._start, ""
         for entry in self._entries:
             self._count += 1
@@ -106,6 +126,7 @@ class Feed:
                 done = start.within
             pages = self._opener(entry, bool(done))
             if pages is None:
+                assert not isinstance(entry, Visited)
                 self._within = None
                 yield entry
             else:
@@ -118,7 +139,11 @@ class Feed:
             )
 
 
-def _has_changed(entry: Entry, since: str) -> bool:
+def _followed_by(wait: Callable[[], Result], later: Result) -> Result:
+    return wait().extend(later)
+
+
+def _has_changed(entry: Entry | Visited, since: str) -> bool:
     """Asked only on resuming, so that a run that is never stopped pays nothing for it."""
     from datetime import datetime
 
@@ -130,7 +155,7 @@ def _has_changed(entry: Entry, since: str) -> bool:
     return False
 
 
-def _mark_of(entry: Entry) -> str:
+def _mark_of(entry: Entry | Visited) -> str:
     """What must be the same for a resumed run to pass over this entry, or over a part of it."""
     if isinstance(entry, Archive):
         with suppress(OSError):

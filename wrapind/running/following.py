@@ -2,76 +2,84 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from urllib.parse import urldefrag, urljoin, urlsplit
+from collections.abc import Generator
 
-from wrapind.errors import WrapindError
-from wrapind.pages.page import Page
-from wrapind.running.job import Job
+from wrapind.errors import PageError
 from wrapind.running.options import USUAL_MAX_PAGES, RunOptions
-from wrapind.running.runners import LocalRunner
-from wrapind.sinks.base import Sink
-from wrapind.sources.entries import Entry, Skipped, Url
-from wrapind.sources.kinds import is_url
-from wrapind.sources.reading import Reader
+from wrapind.running.summary import Summary
+from wrapind.running.visiting import marks_of
+from wrapind.running.visits import Visit
+from wrapind.sinks.base import Chain
+from wrapind.sources.addresses import address_of
+from wrapind.sources.entries import Url
 from wrapind.wrapper import Wrapper
 
 
-class Follower:
-    def __init__(self, wrapper: Wrapper, field: str, reader: Reader, options: RunOptions) -> None:
-        self._sink = Sink(wrapper.columns)
-        if field not in self._sink.names[1:]:
-            fields = ", ".join(self._sink.names[1:])
-            raise WrapindError(f"--follow: the wrapper has no field {field!r}; it has {fields}")
-        self._column = self._sink.names.index(field)
-        self._reader, self._max_pages = reader, options.max_pages
-        self._runner = LocalRunner(Job(wrapper, "rows", self._sink, options.time_limit), jobs=1)
+class Walk:
+    """The page at a URL and those that follow it, until the link is missing or leads back."""
 
-    def walk(self, start: Entry) -> Iterator[Page | Skipped]:
-        """The page at a URL and those that follow it, until the link is missing or leads back."""
-        if not isinstance(start, Url):
-            raise WrapindError(f"--follow starts from URLs, and {start.name} is not one")
-        url, visited, host = start, set(), None
-        for _ in range(self._max_pages or USUAL_MAX_PAGES):
-            page = self._reader.fetch(url)
-            if isinstance(page, Skipped):
-                yield page
-                return
-            here = page.url or url.name
-            if here in visited:  # past the last page, some sites redirect to the first
-                return
-            host = host or urlsplit(here).hostname  # where the first URL leads, as from a bare domain to www
-            if urlsplit(here).hostname != host:
-                yield Skipped(url.name, f"it redirects to {here}, and --follow stays on the host {host}")
-                return
-            visited |= {here, url.name}
-            yield page
-            link = self._link_on(page, here)
-            if link is None or link in visited:
-                return
-            if urlsplit(link).hostname != host:
-                yield Skipped(link, f"--follow stays on the host {host}")
-                return
-            url = Url(link, _with_password_of(start.address, link))
-        if self._max_pages is None:
-            yield Skipped(url.name, f"--follow stops after {USUAL_MAX_PAGES} pages; --max-pages raises that")
+    def __init__(self, start: Url, wrapper: Wrapper, options: RunOptions, earlier: list[str]) -> None:
+        """`earlier` are the pages to which it led before."""
+        self._start, self._wrapper, self._options, self._earlier = start, wrapper, options, earlier
+        self.pages: list[Url] = []
+        self.end: Summary | None = None
+        """Once it has ended, how."""
+        self._visited: set[str] = set()
+        self._marks: set[int] = set()
 
-    def _link_on(self, page: Page, here: str) -> str | None:
-        for row in self._sink.rows_in(self._runner.submit([page])().chunks):
-            if value := row[self._column]:
-                try:
-                    link = urldefrag(urljoin(here, str(value[0] if isinstance(value, list) else value))).url
-                except ValueError:
-                    return None
-                return link if is_url(link) else None  # a last page often has `javascript:` there
-        return None
+    def steps(self) -> Generator[Url, Visit]:
+        """Gives each URL to visit, and is sent what came of it."""
+        end = Summary()
+        is_whole = yield from self._follow(end)
+        end.chains[self._start.page_identity] = Chain([url.page_identity for url in self.pages], is_whole)
+        end.gaps += not is_whole
+        self.end = end
 
-    def close(self) -> None:
-        self._runner.close()
+    def _follow(self, end: Summary) -> Generator[Url, Visit, bool]:
+        url, host, is_whole, most = self._start, "", True, self._options.max_pages
+        for _ in range(most or USUAL_MAX_PAGES):
+            visit = yield url
+            if visit.url in self._visited:  # past the last page, some sites redirect to the first
+                return is_whole and (yield from self._is_really_the_end(end))
+            if visit.url:
+                host = (
+                    host or address_of(visit.url).host
+                )  # where the first leads, as from a bare domain to www
+                if address_of(visit.url).host != host:
+                    end.skip(url.name, f"it redirects to {visit.url}, and --follow stays on the host {host}")
+                    return False
+            self.pages.append(url)
+            if not visit.page:
+                return False
+            is_whole = is_whole and not visit.summary.gaps
+            self._visited |= {visit.url, url.page_identity}
+            if self._earlier:
+                self._marks |= marks_of(self._wrapper, visit.rows)
+            try:
+                link = address_of(visit.next)
+            except PageError:
+                link = None
+            if link is None or link.url in self._visited:
+                return is_whole and (len(self.pages) == most or (yield from self._is_really_the_end(end)))
+            if link.host != host:
+                end.skip(link.url, f"--follow stays on the host {host}")
+                return False
+            url = Url(link.url, link.url, is_named=False)
+        if most is None:
+            end.skip(url.name, f"--follow stops after {USUAL_MAX_PAGES} pages; --max-pages raises that")
+        return False
 
-
-def _with_password_of(address: str, link: str) -> str:
-    """The link with the user and password of `address`, if both are on one server."""
-    first, parts = urlsplit(address), urlsplit(link)
-    same_server = (first.scheme, first.netloc.rpartition("@")[2]) == parts[:2]
-    return parts._replace(netloc=first.netloc).geturl() if same_server else link
+    def _is_really_the_end(self, end: Summary) -> Generator[Url, Visit, bool]:
+        """A list that has become shorter looks just like one whose link the wrapper no longer finds."""
+        dropped = next((page for page in self._earlier if page not in self._visited), None)
+        if dropped is None or self._options.view != "rows":
+            return True
+        visit = yield Url(dropped, dropped, is_named=False)
+        if visit.url in self._visited or marks_of(self._wrapper, visit.rows) <= self._marks:
+            return True
+        end.note(
+            self.pages[-1].name,
+            f"{self._options.follow} no longer leads on, yet {dropped} still has further records; see "
+            f"`wrapind check`, or if the list does end here, add --max-pages {len(self.pages)} once",
+        )
+        return False

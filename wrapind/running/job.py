@@ -36,6 +36,12 @@ class Result(Struct):
     summary: Summary
     seconds: float = 0.0
 
+    def extend(self, later: Result) -> Result:
+        self.chunks += later.chunks
+        self.seconds += later.seconds
+        self.summary.merge(later.summary, keeps_all=True)
+        return self
+
 
 def columns_of(wrapper: Wrapper, view: View) -> list[Column]:
     """The columns that follow `_page`."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
 from wrapind.sources import Fetching
+from wrapind.wrapper import Wrapper
 
 Format: TypeAlias = Literal["csv", "jsonl", "sqlite", "parquet", "xlsx", "html", "table"]
 View: TypeAlias = Literal["rows", "spans", "relations"]
@@ -34,5 +35,7 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     time_limit: float = 30.0
     """Seconds a page."""
     follow: str | None = None
+    into: Mapping[str, Wrapper] = {}
+    """For a field that holds a link, the wrapper of the page that it leads to."""
     max_pages: int | None = None
     fetching: Fetching = Fetching(cache="off")

@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import os
+import stat
+import sys
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
-from wrapind.running.job import columns_of
+from wrapind.running.levels import Level, detail_indexes
 from wrapind.running.options import Format, RunOptions
 from wrapind.running.overwriting import spare_users_work
-from wrapind.sinks.base import Sink
+from wrapind.sinks.base import PAGE_COLUMN, Sink, StreamSink
+from wrapind.sinks.terminal import harmless, show_table
 from wrapind.wrapper import Wrapper
 
 if TYPE_CHECKING:
@@ -29,8 +34,11 @@ _FORMATS: dict[str, Format] = {
 }
 
 
-def format_of(output: Path | None, options: RunOptions) -> Format:
-    """The format to write, once the output and the options are known to go together."""
+def format_of(output: Path | None, options: RunOptions, first: Sequence[str] = (PAGE_COLUMN.name,)) -> Format:
+    """The format to write, once the output and the options are known to go together.
+
+    An earlier output is known by its `first` columns.
+    """
     if output is None:
         chosen = options.format or "csv"
         if chosen not in ("csv", "jsonl", "table"):
@@ -45,7 +53,7 @@ def format_of(output: Path | None, options: RunOptions) -> Format:
             )
         if output.exists() and not output.is_file():
             raise WrapindError(f"cannot write {output}: it is not an ordinary file")
-        spare_users_work(output, known)
+        spare_users_work(output, known, first)
         chosen = known
     if not options.time_limit > 0:
         raise WrapindError("--time-limit takes a number of seconds above 0")
@@ -67,8 +75,17 @@ def table_of(wrapper: Wrapper, options: RunOptions) -> str:
     return (wrapper.name or "records") + ("" if options.view == "rows" else f"_{options.view}")
 
 
-def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:
-    columns = columns_of(wrapper, options.view)
+def sink_for(chosen: Format, levels: list[Level], options: RunOptions) -> Sink:
+    columns = [column for level in levels for column in level.columns]
+    if chosen != "sqlite":
+        return plain_sink(chosen, columns, options)
+    from wrapind.sinks.sqlite import SqliteSink
+
+    return SqliteSink(columns, table_of(levels[0].wrapper, options), _layout(levels, options, columns))
+
+
+def plain_sink(chosen: Format, columns: list[Column], options: RunOptions) -> Sink:
+    """For any format that holds only one run."""
     match chosen:
         case "csv":
             from wrapind.sinks.delimited import CsvSink
@@ -78,10 +95,6 @@ def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:
             from wrapind.sinks.lines import JsonLinesSink
 
             return JsonLinesSink(columns)
-        case "sqlite":
-            from wrapind.sinks.sqlite import SqliteSink
-
-            return SqliteSink(columns, table_of(wrapper, options), _layout(wrapper, options, columns))
         case "parquet":
             from wrapind.sinks.parquet import ParquetSink
 
@@ -93,10 +106,34 @@ def sink_for(chosen: Format, wrapper: Wrapper, options: RunOptions) -> Sink:
     return Sink(columns)
 
 
-def _layout(wrapper: Wrapper, options: RunOptions, columns: list[Column]) -> Layout:
+def write_to_standard_output(sink: Sink, chunks: Iterable[bytes]) -> None:
+    if not isinstance(sink, StreamSink):
+        show_table(sink, chunks)
+        return
+    stream = sys.stdout.buffer
+    try:
+        sys.stdout.flush()
+        sink.pour(
+            map(harmless, chunks) if stream.isatty() else chunks, stream, is_file=_starts_a_file(stream)
+        )
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise WrapindError(f"cannot write to standard output: {error.strerror}") from None
+
+
+def _starts_a_file(stream: BinaryIO) -> bool:
+    try:
+        status = os.fstat(stream.fileno())
+    except OSError:
+        return False
+    return stat.S_ISREG(status.st_mode) and not status.st_size
+
+
+def _layout(levels: list[Level], options: RunOptions, columns: list[Column]) -> Layout:
     from wrapind.sinks.sqlite_rows import Layout
 
-    spec, single = wrapper.spec, [column.name for column in columns if not column.many]
+    spec, single = levels[0].wrapper.spec, [column.name for column in columns if not column.many]
     if unknown := [name for name in options.key if name not in single]:
         raise WrapindError(
             f"--key: no field of one value is called {unknown[0]!r}; there are {', '.join(single)}"
@@ -106,4 +143,5 @@ def _layout(wrapper: Wrapper, options: RunOptions, columns: list[Column]) -> Lay
         append=options.append,
         one_row_a_page=options.view == "rows" and spec.record is None and spec.text is None,
         follow=options.follow if options.view == "rows" else None,
+        details=detail_indexes(levels),
     )

@@ -5,20 +5,15 @@ from __future__ import annotations
 import os
 import re
 import warnings
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
 from wrapind.errors import WrapindError
 from wrapind.running.options import Format
-from wrapind.sinks.base import PAGE_COLUMN
 from wrapind.sources.kinds import HEAD_BYTES, is_own_report
 
-_STARTS = {
-    "csv": rb"(?:\xef\xbb\xbf)?_page[,\r\n]",
-    "jsonl": rb'\{"_page":',
-    "sqlite": rb"SQLite format 3\0",  # its sink knows which of the tables are ours
-}
 _OTHERWISE = {
     "html": "is a page or another file, not an earlier report",
     "sqlite": "is not a database",
@@ -26,51 +21,56 @@ _OTHERWISE = {
 }
 
 
-def spare_users_work(output: Path, chosen: Format) -> None:
+def spare_users_work(output: Path, chosen: Format, first: Sequence[str]) -> None:
     """Pages and labels share their suffixes with outputs, and a slip such as `-o *.html` would cost one."""
     if not os.path.isfile(output):  # noqa: PTH113  # Path.is_file raises for a name that is too long
         return
     try:
         with output.open("rb") as file:
-            if _is_replaceable(file, chosen):
+            if _is_replaceable(file, chosen, first):
                 return
     except OSError as error:
         raise WrapindError(
             f"cannot tell what {output} holds: {error.strerror}; choose another name"
         ) from None
-    cause = _OTHERWISE.get(chosen, f"is not an earlier {chosen} output, whose first column is _page")
+    cause = _OTHERWISE.get(chosen, f"is not an earlier {chosen} output, whose first column is {first[0]}")
     raise WrapindError(f"{output} {cause}; delete it, or choose another name")
 
 
-def _is_replaceable(file: BinaryIO, chosen: Format) -> bool:
+def _is_replaceable(file: BinaryIO, chosen: Format, first: Sequence[str]) -> bool:
     if not (head := file.read(HEAD_BYTES)):
         return True
     if chosen == "html":
         return is_own_report(head)
-    if chosen in _STARTS:
-        return re.match(_STARTS[chosen], head) is not None
+    starts = {
+        "csv": f"(?:\xef\xbb\xbf)?{','.join(first)}[,\r\n]",
+        "jsonl": f'{{"{first[0]}":',
+        "sqlite": "SQLite format 3\0",  # its sink knows which of the tables are ours
+    }
+    if chosen in starts:
+        return re.match(starts[chosen], head.decode("latin-1")) is not None
     file.seek(0)
     try:
-        return _is_own_workbook(file) if chosen == "xlsx" else _is_own_parquet(file)
+        return _is_own_workbook(file, first[0]) if chosen == "xlsx" else _is_own_parquet(file, first[0])
     except ImportError:  # the sink says what to install, and writes nothing
         return True
     except Exception:  # these readers raise all sorts for a file of another kind
         return False
 
 
-def _is_own_workbook(file: BinaryIO) -> bool:
+def _is_own_workbook(file: BinaryIO, first: str) -> bool:
     from openpyxl import load_workbook
 
     from wrapind.sinks.xlsx import sheet_name
 
     with warnings.catch_warnings(action="ignore"), closing(load_workbook(file, read_only=True)) as workbook:
         return all(
-            name == sheet_name(number) and workbook[name]["A1"].value == PAGE_COLUMN.name
+            name == sheet_name(number) and workbook[name]["A1"].value == first
             for number, name in enumerate(workbook.sheetnames, 1)
         )
 
 
-def _is_own_parquet(file: BinaryIO) -> bool:
+def _is_own_parquet(file: BinaryIO, first: str) -> bool:
     import pyarrow.parquet
 
-    return bool(pyarrow.parquet.read_schema(file).names[0] == PAGE_COLUMN.name)
+    return bool(pyarrow.parquet.read_schema(file).names[0] == first)

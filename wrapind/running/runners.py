@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Protocol
 from wrapind.rules.model import Rule, Spec, Splitter
 from wrapind.running.deadline import HAS_TIMERS, can_interrupt
 from wrapind.running.job import Job, Result
+from wrapind.running.options import RunOptions
 from wrapind.sources.entries import Entry
 
 if TYPE_CHECKING:
@@ -81,6 +82,14 @@ class LocalRunner:
             threads.shutdown(wait=False, cancel_futures=True)
             children.close()
             threads.shutdown()
+
+
+def runner_for(job: Job, options: RunOptions) -> Runner:
+    if options.scheduler is None:
+        return LocalRunner(job, options.jobs)
+    from wrapind.running.cluster import ClusterRunner
+
+    return ClusterRunner(job, options.scheduler)
 
 
 def usable_cores() -> int:

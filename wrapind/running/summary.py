@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from wrapind.drift.monitor import Health
 from wrapind.drift.verdict import Finding
 from wrapind.matching.outcome import Outcome
-from wrapind.sinks.base import Problem, Written
+from wrapind.sinks.base import Chain, Problem, Written
 
 PROBLEMS_KEPT = 100
 
@@ -27,6 +27,8 @@ class Summary(Struct):
     misfits: int = 0
     """Pages that are not of the wrapper's template."""
     notes: int = 0
+    gaps: int = 0
+    """Places at which records of the list may have been missed."""
     pages_kept: int = 0
     """Pages whose earlier rows stayed in the database, in place of their new ones."""
     rows_left_out: int = 0
@@ -38,10 +40,16 @@ class Summary(Struct):
     health: Health = field(default_factory=Health)
     drift: list[Finding] = []
     """How the output differs from the wrapper's profile; known once the run is complete."""
+    detail_health: dict[str, Health] = {}
+    detail_drift: dict[str, list[Finding]] = {}
+    """The same for the wrapper of each --into, by its link."""
+    chains: dict[str, Chain] = {}
+    progress: tuple[int, int] | None = None
+    """Of a batch in a crawl: the URLs that are done so far, and those that are waiting."""
 
     @property
     def needs_a_look(self) -> bool:
-        return bool(self.skipped or self.misfits or self.notes or self.drift)
+        return bool(self.skipped or self.misfits or self.notes or self.drift or self.detail_drift)
 
     @classmethod
     def of_writing(cls, written: Written) -> Summary:
@@ -58,6 +66,7 @@ class Summary(Struct):
         self.rows += rows_written
         if outcome.misfit:
             self.misfits += 1
+            self.gaps += 1
             self.problems.append(Problem(name, "no rows", outcome.misfit))
         for note in outcome.notes:
             self.note(name, note)
@@ -68,16 +77,30 @@ class Summary(Struct):
 
     def skip(self, name: str, reason: str) -> None:
         self.skipped += 1
+        self.gaps += 1
         self.problems.append(Problem(name, "skipped", reason))
 
-    def merge(self, batch: Summary) -> None:
-        self.pages += batch.pages
+    def merge(self, batch: Summary, *, keeps_all: bool = False) -> None:
+        self._add_counts(batch)
         self.rows += batch.rows
-        self.skipped += batch.skipped
-        self.misfits += batch.misfits
-        self.notes += batch.notes
+        self.gaps += batch.gaps
         self.pages_kept += batch.pages_kept
         self.rows_left_out += batch.rows_left_out
         self.changes |= batch.changes
+        self.chains |= batch.chains
         self.health.merge(batch.health)
-        self.problems += batch.problems[: PROBLEMS_KEPT - len(self.problems)]
+        for link, health in batch.detail_health.items():
+            self.detail_health.setdefault(link, Health()).merge(health)
+        self.problems += batch.problems if keeps_all else batch.problems[: PROBLEMS_KEPT - len(self.problems)]
+
+    def merge_detail(self, link: str, detail: Summary) -> None:
+        """A detail page adds no rows, and the list is whole without it."""
+        self._add_counts(detail)
+        (self.detail_health.get(link) or self.detail_health.setdefault(link, Health())).merge(detail.health)
+        self.problems += detail.problems
+
+    def _add_counts(self, other: Summary) -> None:
+        self.pages += other.pages
+        self.skipped += other.skipped
+        self.misfits += other.misfits
+        self.notes += other.notes

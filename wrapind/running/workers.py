@@ -23,7 +23,7 @@ class Workers:
     """Runs batches for any number of threads, each in a child to itself."""
 
     def __init__(self, job: Job) -> None:
-        self._job = job
+        self.job = job
         self._idle: SimpleQueue[Child] = SimpleQueue()
         self._all: list[Child] = []
         self._closed = False
@@ -33,14 +33,8 @@ class Workers:
             return self._run_in_child(entries)
         # One at a time, to lose no more than the entry that is to blame, if any is.
         result = Result([], Summary())
-        problems = []
         for entry in entries:
-            part = self._run_alone(entry)
-            result.chunks += part.chunks
-            result.seconds += part.seconds
-            result.summary.merge(part.summary)
-            problems += part.summary.problems
-        result.summary.problems = problems
+            result.extend(self._run_alone(entry))
         return result
 
     def _run_alone(self, entry: Entry, *, in_new_child: bool = False) -> Result:
@@ -52,7 +46,7 @@ class Workers:
                 return self._run_alone(entry, in_new_child=True)
             crashed = f"the process that was reading it died with status {death.status}"
             summary = Summary()
-            summary.skip(writable(entry.name), self._job.out_of_time() if timed_out else crashed)
+            summary.skip(writable(entry.name), self.job.out_of_time() if timed_out else crashed)
             return Result([], summary)
 
     def _run_in_child(self, entries: list[Entry], child: Child | None = None) -> Result:
@@ -70,7 +64,7 @@ class Workers:
         try:
             child = Child(_work)
             self._all.append(child)
-            _ask(child, self._job)
+            _ask(child, self.job)
         except (_Died, OSError) as error:
             if attempts > 1:
                 return self._start_child(attempts - 1)

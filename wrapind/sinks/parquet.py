@@ -11,7 +11,7 @@ from typing import Any
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
-from wrapind.sinks.base import PAGE_COLUMN, FileSink, Run, Written, as_cell
+from wrapind.sinks.base import FileSink, Run, Written, as_cell
 
 _GROUP_BYTES = 4 * 2**20
 _LARGEST_EXACT_FLOAT = 2**53
@@ -65,7 +65,7 @@ class ParquetSink(FileSink):
 
         def table_of(rows: list[tuple[Any, ...]]) -> Any:
             arrays = {}
-            for index, column in enumerate([PAGE_COLUMN, *self.columns]):
+            for index, column in enumerate([Column(self.names[0]), *self.columns]):
                 values = [row[index] for row in rows]
                 alias, typed = _TYPES.get(kinds.get(column, "text"), ("string", None))
                 parts = [(column.name, alias, _mapped(typed, values, column) if typed else values)]

@@ -27,8 +27,11 @@ class KeyLoader:
         had_key, record.key = bool(record.key), record.key or rows.layout.key
         self._key = [rows.fields.index(name) for name in record.key]
         _ = rows.history
-        has_rows = bool(next(rows.select("_run IS NOT NULL LIMIT 1"), None))
-        self._is_in_doubt, self._doubted_links = run.is_in_doubt and has_rows, run.doubted_links
+        self._has_rows = bool(next(rows.select("_run IS NOT NULL LIMIT 1"), None))
+        self._doubt, self._doubted_links = (
+            DRIFTED if run.is_in_doubt and self._has_rows else "",
+            run.doubted_links,
+        )
         self._has_keyless = False
         self._seen_from: Counter[str] = Counter()
         """For each earlier run, how many of its rows this one has seen again."""
@@ -73,12 +76,15 @@ class KeyLoader:
             rows.set(key, entered, row.id)
 
     def look_ahead(self, pages: Callable[[], Iterable[PageRows]]) -> None:
-        """Each row is found by its key, when its turn comes."""
+        """Where most rows have lost their key, that of the others is not to be trusted either."""
+        has_key = Counter(self._key_of(values) is not None for page in pages() for values in page.rows)
+        if self._has_rows and has_key[False] > has_key[True]:
+            self._doubt = self._doubt or f"most rows now have no {' or '.join(self._rows.table.record.key)}"
 
     def load(self, pages: list[PageRows]) -> None:
         for page in pages:
-            if self._is_in_doubt:
-                self._written.leave_out(page, DRIFTED)
+            if self._doubt:
+                self._written.leave_out(page, self._doubt)
                 continue
             unread = unread_details(page, self._doubted_links)
             for number, values in enumerate(page.rows):
@@ -152,7 +158,7 @@ class KeyLoader:
         for index in lost:
             reason = f"{rows.fields[index]} has gone from every row, so the site may have changed"
             written.problems.append(Problem(rows.table.name, "note", f"{reason}; the history has its values"))
-        is_whole = run.is_whole and not (lost or self._has_keyless)
+        is_whole = run.is_whole and not (lost or self._has_keyless or self._doubt)
         query = f"SELECT _run, count(*) FROM {rows.name} WHERE _run != ? GROUP BY _run"
         unseen = dict(rows.database.execute(query, [run.started]).fetchall())
         kept = 0
@@ -163,8 +169,8 @@ class KeyLoader:
                 rows.delete(gone)
                 written.changes["gone"] += len(gone)
                 count -= len(gone)
-            kept += count * (earlier in self._seen_from or record.inputs.get(earlier) == run.inputs)
-        if kept and not self._is_in_doubt:
+            kept += count
+        if kept and not self._doubt:
             cause = "they came from other inputs" if is_whole else "this run did not see the whole list"
             reason = f"rows that were not seen stay ({kept:,}), because {cause}"
             written.problems.append(Problem(rows.table.name, "remark", reason))

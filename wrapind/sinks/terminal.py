@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 from typing import Any
@@ -10,6 +11,7 @@ from wrapind.sinks.base import Sink
 
 SHOWN_ROWS = 100
 _SHOWN_CHARACTERS = 200
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)")
 
 
 def printable(text: str) -> str:
@@ -17,6 +19,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in text)
+
+
+def harmless(chunk: bytes) -> bytes:
+    """Lines of CSV or JSON for a terminal, with their control codes spelled as JSON would."""
+    return _CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", chunk.decode()).encode()
 
 
 def show_table(sink: Sink, chunks: Iterable[bytes]) -> None:

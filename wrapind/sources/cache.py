@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 import msgspec
 
-from wrapind.atomic import write_atomically
+from wrapind.atomic import replacing
 from wrapind.errors import PageError, WrapindError
 
 
@@ -20,6 +20,10 @@ class Response(msgspec.Struct):
     """Where the redirects ended."""
     content_type: str
     body: bytes
+    ways: list[str] = []
+    """As `Fetching.ways`."""
+    looks: dict[str, tuple[str, bytes]] = {}
+    """The media type and content of a rendered page's style sheets, images and fonts."""
 
 
 def _path_of(url: str) -> Path:
@@ -42,6 +46,8 @@ def remember(url: str, response: Response) -> None:
     path = _path_of(url)
     try:
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        write_atomically(path, msgspec.msgpack.encode(response))
+        with replacing(path) as scratch:
+            scratch.chmod(0o600)  # the page may be from behind a login
+            scratch.write_bytes(msgspec.msgpack.encode(response))
     except (OSError, WrapindError) as error:
         raise PageError(f"no copy of it can be kept ({error}); set WRAPIND_CACHE to another folder") from None

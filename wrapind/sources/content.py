@@ -47,6 +47,15 @@ def _media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
 
+def require_whole(status: int, complaint: str, content_range: str) -> None:
+    """Refuse an HTTP answer that is an error, or only a part of its page."""
+    if not 200 <= status < 300:
+        raise PageError(complaint + "; -H or --cookies gives it a login" * (status == 401))
+    covered = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", content_range.strip())
+    if status == 206 and not (covered and int(covered[1]) + 1 == int(covered[2])):
+        raise PageError(f"{complaint}, which is only a part of it")
+
+
 def page_of_response(body: bytes, content_type: str, name: str, url: str) -> Page:
     """The page in an HTTP response whose content encoding has been undone."""
     kind: Kind = "html" if is_html_type(content_type) else "unknown"

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from typing import Literal, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -12,6 +13,7 @@ from wrapind.pages.page import Page
 MEMBER = "::"
 """Joins an archive's name to a member's: `pages.zip::shop/1.html`."""
 STANDARD_INPUT = "-"
+USUAL_MAX_LOADS = 200
 
 Input: TypeAlias = str | os.PathLike[str]
 CacheUse: TypeAlias = Literal["keep", "renew", "off"]
@@ -45,8 +47,40 @@ class Url(Struct):
     name: str
     address: str
     """Unlike the name, it may hold a password."""
+    is_named: bool = True
+    """By the user, and not by a page. Only the servers of such URLs get the user's headers and cookies."""
+
+    @property
+    def page_identity(self) -> str:
+        return self.name.partition("#")[0]
 
 
+class Validators(Struct, array_like=True):
+    """What is needed to ask a server whether a page has changed."""
+
+    url: str
+    headers: dict[str, str]
+    asker: str
+
+
+class Seen(NamedTuple):
+    """The records on a page."""
+
+    marks: set[int]
+    """A number for each."""
+    is_full: bool
+    """Whether each field has a value in one of them."""
+
+
+class Lack(NamedTuple):
+    """Why a rendered page may not hold all its records."""
+
+    reason: str
+    is_the_bound: bool = False
+
+
+Records: TypeAlias = Callable[[Page], Seen]
+"""Lets a browser tell when the records have come."""
 Entry: TypeAlias = File | Archive | Url | Page | Skipped
 
 
@@ -56,7 +90,33 @@ class Fetching(Struct, frozen=True):
     cache: CacheUse = "keep"
     """`keep`: use the copy on disk, or fetch and save one. `renew`: fetch and save. `off`: only fetch."""
     delay: float = 1.0
-    """Seconds between two requests to one host."""
+    """Seconds between two requests to one server."""
     timeout: float = 30.0
     retries: int = 3
     user_agent: str = "wrapind"
+    concurrency: int = 1
+    """Requests at a time to one server, each followed by the delay."""
+    headers: Sequence[str] = ()
+    """Each is `Name: value`, or `@FILE` of such lines."""
+    cookies: Input | None = None
+    """A file of them, as browsers export it."""
+    match: str | None = None
+    render: bool = False
+    click: str | None = None
+    scroll: bool = False
+    max_loads: int | None = None
+    """How often to click or scroll on a page."""
+
+    def __repr__(self) -> str:
+        shown = (f"{name}={getattr(self, name)!r}" for name in self.__struct_fields__ if name != "headers")
+        return f"Fetching({', '.join(shown)})"
+
+    @property
+    def is_rendered(self) -> bool:
+        return self.render or self.scroll or bool(self.click)
+
+    @property
+    def ways(self) -> set[str]:
+        """Those of its settings that can give a page more than a plain request does."""
+        ways = {"render": self.is_rendered, f"click {self.click}": self.click, "scroll": self.scroll}
+        return {way for way, is_used in (ways | {"login": self.headers or self.cookies}).items() if is_used}

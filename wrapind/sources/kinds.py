@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
-from ipaddress import ip_address
 from typing import Literal, TypeAlias
-from urllib.parse import unquote, urlsplit
 
 Kind: TypeAlias = Literal["html", "text", "mhtml", "jsonl", "zip", "tar", "warc", "other", "unknown"]
 
@@ -41,7 +38,6 @@ _STARTS = {
     ".jsonl": rb'(?:\xef\xbb\xbf)?\s*\{\s*"',
     ".mhtml": rb"(?i)(?:[\w \t-].*\n)*?content-type: *multipart/related",
 }
-_LOCAL_ENDINGS = (".localhost", ".localdomain", ".local", ".internal", ".lan", ".home.arpa")
 _MARKUP = re.compile(
     rb"<(?:!doctype html|!--|\?xml|/[a-z][a-z0-9]*>|(?:html|head|body|div|table|p|a)[\s>])", re.I
 )
@@ -96,26 +92,6 @@ def is_remote(name: str) -> bool:
     return "://" in name and re.match(r"[A-Za-z][A-Za-z0-9+]+://", name) is not None
 
 
-def leaves_the_web(origin: str, link: str) -> bool:
-    """Whether a public page leads to this machine or its local network, going by the hosts' names."""
-    return is_url(origin) and _is_private(link) and not _is_private(origin)
-
-
-def _is_private(url: str) -> bool:
-    from socket import inet_aton
-
-    try:
-        host = unquote(urlsplit(url).hostname or "").encode("idna").decode().lower().rstrip(".")
-    except ValueError:  # fetching it will say so
-        return False
-    with suppress(ValueError):
-        address = ip_address(host)
-        return not (getattr(address, "ipv4_mapped", None) or address).is_global
-    with suppress(OSError, ValueError):  # resolvers also take 127.1, 0x7f.1 and 2130706433
-        return not ip_address(inet_aton(host)).is_global
-    return bool(host) and ("." not in host or host.endswith(_LOCAL_ENDINGS))
-
-
 def without_password(address: str) -> str:
     """An address that is fit for outputs and messages."""
-    return re.sub(r"^([^/]*//)[^/?#]*@", r"\1", address)
+    return re.sub(r"^([^/]*//)[^/?#]*@", r"\1", address) if "@" in address else address

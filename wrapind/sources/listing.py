@@ -23,7 +23,6 @@ from wrapind.sources.kinds import (
     is_remote,
     is_url,
     kind_of,
-    leaves_the_web,
     without_password,
 )
 from wrapind.sources.lists import column_of, holds_only_urls
@@ -110,11 +109,13 @@ class _Lister:
     def _list_file(self, name: str) -> Iterator[Entry]:
         path, _, column = name.partition(MEMBER)
         if column:
+            from wrapind.sources.addresses import leaves_the_web
+
             for place, link, origin in column_of(path, column):
                 if leaves_the_web(origin, link):
                     yield Skipped(place, f"{origin} links off the web, to {without_password(link)}")
                 else:
-                    yield from _only_url(link, place)
+                    yield from _only_url(link, place, origin)
         else:
             stream = sys.stdin.buffer if path == STANDARD_INPUT else open(path, "rb")  # noqa: SIM115
             yield from _read_list(stream, path, lambda line, _: self.listed(line))
@@ -145,10 +146,11 @@ def _read_list(
                     yield Skipped(without_password(line), reason_for(error))
 
 
-def _only_url(link: str, place: str) -> list[Entry]:
-    """Links may come from a scraped page, so none of them is taken for a file."""
+def _only_url(link: str, place: str, origin: str = "") -> list[Entry]:
+    """Links may come from a scraped page, so none is taken for a file or trusted on another server."""
     if is_url(link):
-        return [url_entry(link)]
+        is_named = not is_url(origin) or origin.split("/")[:3] == link.split("/")[:3]
+        return [Url(without_password(link), link, is_named)]
     return [Skipped(place, f"{link[:80]!r} is not an http(s) URL; a field with `type: url` gives whole ones")]
 
 

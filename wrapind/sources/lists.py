@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -14,9 +15,10 @@ from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES
 from wrapind.sources.entries import MEMBER
 from wrapind.sources.kinds import HEAD_BYTES, kind_of
-from wrapind.sources.streams import decompressed, lines_of, open_location
+from wrapind.sources.streams import decompressed, lines_of, open_location, rejoined
 
 _LINES_ABOVE_A_HEADER = 20
+_SQLITE = b"SQLite format 3\0"
 _URL_LINE = re.compile(rb"https?://\S+", re.I)
 
 
@@ -31,13 +33,18 @@ def holds_only_urls(head: bytes) -> bool:
 
 
 def column_of(path: str, column: str) -> Iterator[tuple[str, str, str]]:
-    """(place, value, the row's `_page`) for each distinct value in a column of CSV or JSON Lines."""
-    if path.lower().endswith((".xlsx", ".parquet", ".db", ".sqlite", ".sqlite3")):
-        raise PageError("links are read from CSV or JSON Lines; save it as one of those")
+    """(place, value, the row's `_page`) for each distinct value in a column of CSV, JSON Lines or SQLite."""
+    if path.lower().endswith((".xlsx", ".parquet")):
+        raise PageError("links are read from CSV, JSON Lines or SQLite; save it as one of those")
     column, seen = _folded(column), set()
     with open_location(path) as stream:
-        lines = (line for _, line in lines_of(decompressed(stream)))
-        rows = _json_rows(lines, column) if kind_of(path) == "jsonl" else _csv_rows(lines, column)
+        content = decompressed(stream)
+        head = content.read(len(_SQLITE))
+        lines = (line for _, line in lines_of(rejoined(head, content)))
+        if head == _SQLITE:
+            rows = _database_rows(path, column)
+        else:
+            rows = _json_rows(lines, column) if kind_of(path) == "jsonl" else _csv_rows(lines, column)
         for number, row in enumerate(rows, 1):
             cell = row.get(column)
             if isinstance(cell, str) and cell.startswith('["'):
@@ -46,6 +53,30 @@ def column_of(path: str, column: str) -> Iterator[tuple[str, str, str]]:
                 if (text := str(value or "").strip()) and text not in seen:
                     seen.add(text)
                     yield f"{path}{MEMBER}row {number}", text, str(row.get("_page") or "")
+
+
+def _database_rows(path: str, column: str) -> Iterator[dict[str, Any]]:
+    """The column is NAME or TABLE.NAME. All is read at once, since the run may write to this database."""
+    import sqlite3
+    from pathlib import Path
+
+    with closing(
+        sqlite3.connect(f"{Path(path).resolve().as_uri()}?mode=ro", uri=True, timeout=60)
+    ) as database:
+        every = database.execute(
+            "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c "
+            "WHERE t.type IN ('table', 'view') AND t.name != '_wrapind'"
+        ).fetchall()
+        found = [pair for pair in every if column in (_folded(pair[1]), _folded(".".join(pair)))]
+        if len(found) != 1:
+            names = ", ".join(".".join(pair) for pair in found or every if pair[1][0] != "_")
+            raise PageError(
+                f"it has {'more than one' if found else 'no'} column {column!r}; name one of {names[:300]}"
+            )
+        table, name = ('"' + part.replace('"', '""') + '"' for part in found[0])
+        page = "_page" if (found[0][0], "_page") in every else "NULL"
+        lines = database.execute(f"SELECT {page}, {name} FROM {table}").fetchall()
+    return ({"_page": origin, column: cell} for origin, cell in lines)
 
 
 def _folded(name: str) -> str:

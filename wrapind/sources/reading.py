@@ -2,10 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Container, Iterable, Iterator
 from contextlib import closing
+from contextvars import ContextVar
+from functools import cached_property
+from itertools import chain, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from msgspec.structs import replace
 
 from wrapind.errors import PageError
 from wrapind.pages.page import Page
@@ -13,9 +19,25 @@ from wrapind.sources.entries import MEMBER, Archive, Entry, Fetching, File, Inpu
 from wrapind.sources.files import load_file, read_member, unpack_archive
 from wrapind.sources.kinds import ARCHIVES, is_own_report, is_remote, is_url, kind_of, without_password
 from wrapind.sources.listing import list_entries, url_entry
+from wrapind.sources.sitemaps import with_sitemaps_read
 
 if TYPE_CHECKING:
-    from wrapind.sources.web import Fetcher
+    from wrapind.sources.fetcher import Fetcher
+
+_URLS_AHEAD = 32
+
+
+class Command(NamedTuple):
+    """How a command fetches, which holds for the pages that its labels name too."""
+
+    fetching: Fetching
+    typed: Container[str] = ()
+    """Only for these does --cache count: the other labelled pages must stay as they were."""
+    recalled: dict[str, None] | None = None
+    """Gathers the URLs that had a copy in the cache."""
+
+
+current_command = ContextVar("current_command", default=Command(Fetching()))  # noqa: B039
 
 
 def read_pages(
@@ -25,16 +47,24 @@ def read_pages(
 
     With `all_texts`, .txt files count even where they lie beside HTML.
     """
-    with closing(Reader(fetching or Fetching())) as reader:
-        for entry in list_entries(inputs, all_texts=all_texts):
-            yield from reader.pages_of(entry)
+    fetching = fetching or Fetching()
+    with closing(Reader(fetching)) as reader:
+        entries = with_sitemaps_read(
+            list_entries(inputs, all_texts=all_texts), reader.sitemap, fetching.match
+        )
+        for are_urls, run in groupby(entries, lambda entry: isinstance(entry, Url)):
+            if are_urls:
+                yield from reader.fetch_all(cast("Iterator[Url]", run))
+            else:
+                yield from chain.from_iterable(map(pages_of, run))
 
 
 def read_page(reference: str, base: Path) -> Page:
     """The page that a label names: a path from `base`, a URL (as first fetched), or `archive::member`."""
     if is_url(reference):
-        with closing(Reader(Fetching())) as reader:
-            page = reader.fetch(url_entry(reference))
+        fetching, typed, _ = current_command.get()
+        with closing(Reader(fetching if reference in typed else replace(fetching, cache="keep"))) as reader:
+            page, *_ = reader.fetch_all([url_entry(reference)])
     else:
         page = _stored_page(reference, base)
     if isinstance(page, Skipped):
@@ -68,22 +98,32 @@ def pages_of(entry: Entry) -> Iterable[Page | Skipped]:
 
 
 class Reader:
-    """Reads entries of every kind. It holds the connections, and what has been learned of each host."""
+    """Fetches URLs, and loads what that takes only once there is one."""
 
     def __init__(self, fetching: Fetching) -> None:
         self._fetching = fetching
-        self._fetcher: Fetcher | None = None
 
-    def pages_of(self, entry: Entry) -> Iterable[Page | Skipped]:
-        return (self.fetch(entry),) if isinstance(entry, Url) else pages_of(entry)
+    @cached_property
+    def fetcher(self) -> Fetcher:
+        from wrapind.sources.fetcher import Fetcher
 
-    def fetch(self, url: Url) -> Page | Skipped:
-        if self._fetcher is None:
-            from wrapind.sources.web import Fetcher
+        return Fetcher(self._fetching, current_command.get().recalled)
 
-            self._fetcher = Fetcher(self._fetching)
-        return self._fetcher.fetch(url)
+    def fetch_all(self, urls: Iterable[Url]) -> Iterator[Page | Skipped]:
+        started = map(self.fetcher.start, urls)
+        waiting = deque(islice(started, _URLS_AHEAD))
+        while waiting:
+            page, _, lack = waiting.popleft().result()
+            assert page
+            yield page
+            if lack and lack.reason:
+                yield Skipped(f"the rest of {page.name}", lack.reason)
+            waiting.extend(islice(started, 1))
+
+    def sitemap(self, url: Url) -> bytes | Skipped:
+        page = self.fetcher.start(url, is_sitemap=True).result().page
+        return page if isinstance(page, Skipped) else cast("bytes", page and page.content)
 
     def close(self) -> None:
-        if self._fetcher:
-            self._fetcher.close()
+        if "fetcher" in vars(self):
+            self.fetcher.close()

@@ -1,150 +1,196 @@
-"""Fetching URLs politely: robots.txt, a pause between requests to a host, and few retries."""
+"""Fetching politely: robots.txt, each server's own pace, few retries, and redirects that stay on the web."""
 
 from __future__ import annotations
 
+import asyncio
 import time
+from contextlib import nullcontext
 from email.utils import mktime_tz, parsedate_tz
 from functools import lru_cache
 from typing import NamedTuple
 
-import httpx
 from protego import Protego
 
-from wrapind.errors import PageError, WrapindError
-from wrapind.pages.page import MAX_PAGE_BYTES, Page
-from wrapind.sources.cache import Response, recall, remember
-from wrapind.sources.content import decode_content, page_of_response
-from wrapind.sources.entries import Fetching, Skipped, Url
-from wrapind.sources.kinds import leaves_the_web, without_password
-from wrapind.sources.streams import TOO_LARGE, reason_for
+from wrapind.errors import PageError
+from wrapind.sources.addresses import Address, address_of, leaves_the_web
+from wrapind.sources.connections import Connections, NoAnswer, Reply
+from wrapind.sources.credentials import Credentials, joined_cookies
+from wrapind.sources.entries import Fetching, Validators
 
 MAX_REDIRECTS = 10
 MAX_WAIT_SECONDS = 300
 """The longest pause that a server can ask for; past it, its pages are skipped."""
 FIRST_BACKOFF_SECONDS = 0.5
-_TIMEOUTS_A_BODY = 4
+PASSING_FAILURES = (408, 425, 429, 500, 502, 503, 504)
+_REDIRECTS = (301, 302, 303, 307, 308)
 _MAX_ROBOTS_BYTES = 512 * 2**10
-_PASSING_FAILURES = (408, 425, 429, 500, 502, 503, 504)
 
 
-class _Answer(NamedTuple):
-    response: httpx.Response
-    body: bytes
+class Part(NamedTuple):
+    """A request that a page in the browser makes."""
+
+    page: Address
+    method: str
+    headers: dict[str, str]
+    content: bytes | None
 
 
-class Fetcher:
-    def __init__(self, fetching: Fetching) -> None:
-        agent = fetching.user_agent
-        if not (agent.isascii() and agent.isprintable() and agent.strip()):
-            raise WrapindError("--user-agent takes one line of plain ASCII")
-        self._settings = fetching
-        headers = {"User-Agent": agent.strip(), "Accept-Encoding": "gzip, deflate"}
-        self._client = httpx.Client(headers=headers, timeout=fetching.timeout)
-        self._robots_of = lru_cache(maxsize=1024)(self._read_robots)
-        self._not_before: dict[str, float] = {}
+class _Server:
+    """Each of its lanes takes one request at a time, and then pauses."""
 
-    def fetch(self, url: Url) -> Page | Skipped:
-        use, key = self._settings.cache, url.name.partition("#")[0]
-        try:
-            kept = recall(key) if use == "keep" else None
-            response = kept or self._download(httpx.URL(url.address))
-            page = page_of_response(response.body, response.content_type, url.name, response.url)
-            if not kept and use != "off":
-                remember(key, response)
-        except httpx.InvalidURL as error:
-            return Skipped(url.name, f"it is not a valid URL ({error})")
-        except Exception as error:
-            return Skipped(url.name, reason_for(error))
-        page.identity = key  # not where it led: many URLs may redirect to one page
-        return page
+    def __init__(self, lanes: int) -> None:
+        self.lanes: asyncio.Queue[float] = asyncio.Queue()
+        """When each free one may next be used."""
+        for _ in range(lanes):
+            self.lanes.put_nowait(0.0)
+        self.not_before = 0.0
+        self.only_lane = asyncio.Lock()
 
-    def close(self) -> None:
-        self._client.close()
 
-    def _download(self, url: httpx.URL) -> Response:
-        response, body = self._follow_redirects(url, obeys_robots=True)
-        if not response.is_success:
-            raise PageError(f"the server answered {response.status_code} {response.reason_phrase}".strip())
-        final = without_password(str(response.url.copy_with(fragment=None)))
-        return Response(final, response.headers.get("Content-Type", ""), body)
+class Web:
+    """Made and used in one event loop."""
 
-    def _follow_redirects(self, url: httpx.URL, *, obeys_robots: bool) -> _Answer:
-        """By hand, so that every step keeps to its own host's rules and rate."""
+    def __init__(self, fetching: Fetching, credentials: Credentials) -> None:
+        self._settings, self._credentials = fetching, credentials
+        self._connections = Connections(fetching)
+        self._servers: dict[str, _Server] = {}
+        self._robots_of = lru_cache(maxsize=4096)(lambda url: asyncio.create_task(self._read_robots(url)))
+
+    async def get(
+        self,
+        address: Address,
+        validators: Validators | None = None,
+        part: Part | None = None,
+        *,
+        obeys_robots: bool = True,
+    ) -> Reply:
+        """Follows redirects by hand, so that every step keeps to its own server's rules, pace and secrets."""
         for _ in range(MAX_REDIRECTS + 1):
-            answer = self._request(url, self._permitted_pause(url) if obeys_robots else 0)
-            if not answer.response.has_redirect_location:
-                return answer
-            target = url.join(answer.response.headers["Location"])
-            if target.scheme not in ("http", "https") or leaves_the_web(str(url), str(target)):
-                raise PageError(f"it redirects off the web, to {without_password(str(target))}")
-            same_server = (target.scheme, target.netloc) == (url.scheme, url.netloc)
-            url = target.copy_with(userinfo=url.userinfo) if same_server and url.userinfo else target
+            crawl_delay = await self.crawl_delay(address) if obeys_robots else None
+            conditions = validators.headers if validators and validators.url == address.url else {}
+            reply = await self._ask_in_turn(address, conditions, part, crawl_delay)
+            if reply.status not in _REDIRECTS or "Location" not in reply.headers:
+                return reply
+            target = address_of(reply.headers["Location"], address.url)
+            if leaves_the_web(address.url, target.url):
+                raise PageError(f"it redirects off the web, to {target.url}")
+            is_same_server = target.origin == address.origin
+            if part:
+                headers = part.headers if is_same_server else {"accept": part.headers.get("accept", "*/*")}
+                is_repeated = reply.status in (307, 308)
+                part = (
+                    part._replace(headers=headers) if is_repeated else Part(part.page, "GET", headers, None)
+                )
+            address = target._replace(login=address.login) if is_same_server and address.login else target
         raise PageError(f"it redirects more than {MAX_REDIRECTS} times")
 
-    def _permitted_pause(self, url: httpx.URL) -> float:
-        """The pause to keep after fetching this URL, if robots.txt allows it at all."""
-        robots = self._robots_of(url.copy_with(raw_path=b"/robots.txt", fragment=None))
+    async def crawl_delay(self, address: Address) -> float:
+        """The pause that robots.txt asks for, if it allows fetching this at all."""
+        reading = self._robots_of(Address(f"{address.origin}/robots.txt", address.origin, address.login))
+        robots = reading.result() if reading.done() else await asyncio.shield(reading)
         if isinstance(robots, str):
             raise PageError(robots)
-        if not robots.can_fetch(without_password(str(url)), self._settings.user_agent):
+        if robots and not robots.can_fetch(address.url, self._settings.user_agent):
             raise PageError("the site's robots.txt does not allow fetching it")
-        return max(self._settings.delay, robots.crawl_delay(self._settings.user_agent) or 0.0)
+        return (robots and robots.crawl_delay(self._settings.user_agent)) or 0.0
 
-    def _read_robots(self, url: httpx.URL) -> Protego | str:
+    async def _read_robots(self, address: Address) -> Protego | str | None:
         """The site's rules, or why they are unknown; as in RFC 9309, nothing is then fetched."""
         try:
-            response, body = self._follow_redirects(url, obeys_robots=False)
+            reply = await self.get(address, obeys_robots=False)
         except PageError as error:
             return str(error)
-        if response.is_server_error:
-            return f"the server answered {response.status_code} for robots.txt, so its rules are unknown"
-        return Protego.parse(body[:_MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace"))
+        if reply.status >= 500 or reply.status in PASSING_FAILURES:
+            return f"{reply.complaint} for robots.txt, so its rules are unknown"
+        text = reply.body[:_MAX_ROBOTS_BYTES].decode("utf-8-sig", "replace")
+        return Protego.parse(text) if reply.status < 300 else None
 
-    def _request(self, url: httpx.URL, pause: float) -> _Answer:
-        for attempt in range(self._settings.retries + 1):
-            self._await_turn(url.host)
-            backoff = max(pause, min(FIRST_BACKOFF_SECONDS * 2**attempt, 30))
-            try:
-                answer = self._get(url)
-            except httpx.TimeoutException:
-                failure = f"no answer within {self._settings.timeout:g} s; --timeout raises that"
-            except httpx.TransportError as error:
-                failure = f"the connection failed ({error})"
-            else:
-                response = answer.response
-                if response.status_code not in _PASSING_FAILURES:
-                    self._not_before[url.host] = time.monotonic() + pause
-                    return answer
-                failure = f"the server answered {response.status_code} {response.reason_phrase}".strip()
-                backoff = max(backoff, _seconds_in(response.headers.get("Retry-After", "")))
-            self._not_before[url.host] = time.monotonic() + backoff
-        raise PageError(
-            failure + (" for robots.txt" if url.path == "/robots.txt" and "answered" in failure else "")
-        )
+    async def _ask_in_turn(
+        self, address: Address, conditions: dict[str, str], part: Part | None, crawl_delay: float | None
+    ) -> Reply:
+        """A page's parts come at once, as in any browser, and robots.txt costs no pause."""
+        server = self._servers.get(address.server)
+        server = server or self._servers.setdefault(address.server, _Server(self._settings.concurrency))
+        pause = 0.0 if part or crawl_delay is None else max(self._settings.delay, crawl_delay)
+        is_alone = bool(crawl_delay and not part)
+        retries = self._settings.retries if not part or part.method == "GET" else 0
+        ready = 0.0 if part else await server.lanes.get()
+        try:
+            async with server.only_lane if is_alone else nullcontext():
+                for attempt in range(retries + 1):
+                    await self._wait_for(server, ready)
+                    try:
+                        reply = await self._ask(address, conditions, part)
+                    except NoAnswer:
+                        if attempt == retries:
+                            raise
+                        reply = None
+                    finally:
+                        ready = time.monotonic() + pause
+                        server.not_before = max(server.not_before, ready * is_alone)
+                    if reply and reply.status not in PASSING_FAILURES:
+                        break
+                    backoff = time.monotonic() + min(FIRST_BACKOFF_SECONDS * 2**attempt, 30)
+                    ready = max(ready, backoff * (attempt < retries))
+                    if reply:  # what the server asks for holds for all its lanes
+                        asked = time.monotonic() + _seconds_in(reply.headers.get("Retry-After", ""))
+                        server.not_before = max(server.not_before, asked, backoff * (reply.status == 429))
+        finally:
+            if not part:
+                server.lanes.put_nowait(ready)
+        assert reply
+        return reply
 
-    def _await_turn(self, host: str) -> None:
-        wait = self._not_before.get(host, 0) - time.monotonic()
-        if wait > max(MAX_WAIT_SECONDS, self._settings.delay):
-            raise PageError(f"the server asks for a pause of {wait:.0f} s; try again after that")
-        time.sleep(max(wait, 0))
+    async def _wait_for(self, server: _Server, ready: float) -> None:
+        while (wait := max(ready, server.not_before) - time.monotonic()) > 0:
+            if wait > max(MAX_WAIT_SECONDS, self._settings.delay):
+                raise PageError(f"the server asks for a pause of {wait:.0f} s; try again after that")
+            await asyncio.sleep(wait)
 
-    def _get(self, url: httpx.URL) -> _Answer:
-        # httpx times each read, so a server that trickles would never be given up on.
-        due = time.monotonic() + _TIMEOUTS_A_BODY * self._settings.timeout
-        body = bytearray()
-        with self._client.stream("GET", url) as response:
-            for chunk in response.iter_raw() if response.is_success else ():
-                body += chunk
-                if len(body) > MAX_PAGE_BYTES:
-                    raise PageError(TOO_LARGE)
-                if time.monotonic() > due:
-                    raise httpx.ReadTimeout("too slow")
-        encoding = response.headers.get("Content-Encoding", "") if body else ""
-        return _Answer(response, decode_content(bytes(body), encoding))
+    async def _ask(self, address: Address, conditions: dict[str, str], part: Part | None) -> Reply:
+        credentials = self._credentials
+        # A stranger's page must not be able to ask in the user's name.
+        is_named = credentials.is_named(address) and (not part or credentials.is_named(part.page))
+        headers = credentials.headers_for(address, is_named) | conditions
+        if part:
+            of_scripts = part.headers.get("cookie", "")
+            of_scripts = of_scripts if is_named else credentials.without_secrets(of_scripts)
+            cookies = joined_cookies(of_scripts, headers.get("cookie", ""))
+            headers = {
+                name: value for name, value in (part.headers | headers | {"cookie": cookies}).items() if value
+            }
+            reply = await self._connections.ask(address, headers, part.method, part.content)
+        else:
+            reply = await self._connections.ask(address, headers)
+        if "Set-Cookie" in reply.headers:
+            credentials.take_cookies(address, is_named, reply.headers.getall("Set-Cookie"))
+        return reply
+
+    async def close(self) -> None:
+        await self._connections.close()
+
+
+def validators_of(reply: Reply) -> dict[str, str]:
+    """The headers that ask whether this answer still holds."""
+    if "no-store" in reply.headers.get("Cache-Control", ""):
+        return {}
+    if tag := reply.headers.get("ETag"):
+        return {"if-none-match": tag} if tag.isascii() else {}
+    modified = reply.headers.get("Last-Modified", "")
+    # A page that is a second old may change again within that second.
+    if modified.isascii() and 0 < _moment_of(modified) < (
+        _moment_of(reply.headers.get("Date", "")) or time.time() - 1
+    ):
+        return {"if-modified-since": modified}
+    return {}
+
+
+def _moment_of(date: str) -> float:
+    try:
+        return mktime_tz(parts) if date and (parts := parsedate_tz(date)) else 0.0
+    except (ValueError, OverflowError):
+        return 0.0
 
 
 def _seconds_in(retry_after: str) -> float:
-    if retry_after.strip().isdecimal():
-        return float(retry_after)
-    date = parsedate_tz(retry_after)
-    return mktime_tz(date) - time.time() if date else 0.0
+    return float(retry_after) if retry_after.strip().isdecimal() else _moment_of(retry_after) - time.time()

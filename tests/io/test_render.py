@@ -1,0 +1,161 @@
+"""--render, --click and --scroll, in real Chromium."""
+
+import json
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from wrapind.cli import main
+from wrapind.sources import Fetching, addresses, read_pages
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("chromium") or os.environ.get("WRAPIND_REQUIRE_BROWSER")), reason="needs Chromium"
+)
+APP = """<!doctype html><style>li {height: 400px}</style><ul id=teas></ul>%s<script>
+let page = 0, busy = false, done = false;
+async function more() {
+  if (busy || done) return;
+  busy = true;
+  const names = await (await fetch("/api/" + page)).json();
+  for (const name of names) teas.insertAdjacentHTML("beforeend", `<li><b>${name}</b></li>`);
+  page++, busy = false, done = names.length < 3;
+  if (done) document.querySelector("button")?.remove();
+}
+%s</script>"""
+BUTTON = APP % (
+    "<a href=/about>Load more about us</a> <button onclick=more()> Load  more </button>",
+    "more()",
+)
+ENDLESS = APP % (
+    "<p id=end>.</p><footer style='height: 1500px'></footer>",
+    "more(); new IntersectionObserver(([it]) => it.isIntersecting && more()).observe(end)",
+)
+NAMES = [f"Tea {number}" for number in range(8)]
+
+
+@pytest.fixture(autouse=True)
+def api(site):
+    site.pages = {f"/api/{number}": json.dumps(NAMES[3 * number :][:3]) for number in range(3)}
+
+
+@pytest.fixture
+def names(site, extract):
+    def run(page, *words, status=0):
+        site.pages["/"] = page
+        result = extract(site.url, "--delay", 0, "--format", "jsonl", *words, status=status)
+        return [json.loads(line)["name"] for line in result.stdout.splitlines()], result.stderr
+
+    return run
+
+
+def test_it_waits_for_the_records(site, names):
+    page = APP % ("", "setTimeout(more, 1200); setInterval(() => document.title = Date.now(), 100)")
+    site.pages["/api/0"] = lambda: time.sleep(0.5) or json.dumps(NAMES[:3])
+    assert "--render" in names(page, status=3)[1]
+    assert names(page, "--render")[0] == NAMES[:3]
+
+
+@pytest.mark.parametrize(("page", "words"), [(BUTTON, ["--click", "load more"]), (ENDLESS, ["--scroll"])])
+def test_it_loads_more_until_nothing_comes_or_up_to_the_bound(names, page, words):
+    assert names(page, *words)[0] == NAMES
+    assert names(page, *words, "--max-loads", 1)[0] == NAMES[:6]
+
+
+def test_a_list_that_could_not_all_be_loaded_costs_no_row(site, extract, sql):
+    site.pages["/"] = BUTTON
+    words = (site.url, "--click", "Load more", "--delay", 0, "--key", "name", "-o", "out.db")
+    extract(*words)
+    site.pages["/api/2"] = (503, {}, "")
+    assert "/api/2: the server answered 503" in extract(*words, status=1).stderr
+    site.pages["/"] = BUTTON.replace("Load ", "Show ")
+    assert "nothing to click that reads 'Load more'" in extract(*words, status=3).stderr
+    assert sql("SELECT count(*) FROM shop") == [(8,)]
+
+
+def test_records_that_make_way_for_others_are_not_lost_in_silence(names):
+    page = BUTTON.replace("for (const name", "teas.innerHTML = ''; for (const name")
+    assert "use --follow" in names(page, "--click", "Load more", status=1)[1]
+
+
+def test_the_browser_keeps_to_robots_txt_and_to_the_named_host(site, other_site, names):
+    Path("c.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\ts3cr3t\n")
+    site.pages |= {
+        "/robots.txt": "User-agent: *\nDisallow: /private",
+        "/away": (302, {"Location": f"{other_site.url}/b"}, ""),
+    }
+    other_site.pages = {"/frame": f"<script>fetch('{site.url}/from-frame')</script>"}
+    script = f"""for (const to of ["/private", "/away", "{other_site.url}/a"])
+            fetch(to, {{credentials: "include"}});
+        if (document.cookie.includes("session")) more()"""
+    page = APP % (f"<iframe src={other_site.url}/frame></iframe>", script)
+    assert names(page, "--render", "--cookies", "c.txt", "-H", "X-Key: s3cr3t")[0] == NAMES[:3]
+    assert str(site.asked("/api/0")[0].headers).count("s3cr3t") == 2
+    assert {request.path for request in other_site.requests} == {"/robots.txt", "/a", "/b", "/frame"}
+    assert "s3cr3t" not in "".join(str(r.headers) for r in other_site.requests + site.asked("/from-frame"))
+    assert not site.asked("/private")
+
+
+def test_a_public_page_cannot_reach_a_private_address(site, other_site, names, monkeypatch):
+    """Both servers are this test's own, and the first is made to count as public."""
+    monkeypatch.setattr(addresses, "is_private", lambda host: host != "127.0.0.1")
+    private = f"localhost:{other_site.server_port}"
+    site.pages["/away"] = (302, {"Location": f"http://{private}/redirect"}, "")
+    markup = f"<iframe src=//{private}/frame></iframe><link rel=stylesheet href=//{private}/style>"
+    script = f"""fetch("//{private}/fetch"); fetch("/away"); open("//{private}/window");
+        new WebSocket("ws://{private}/socket"); new WebSocket("ws://127.0.0.1:{other_site.server_port}/");
+        new Worker(URL.createObjectURL(new Blob([`fetch("http://{private}/worker")`])));
+        setTimeout(more, 500)"""
+    assert names(APP % (markup, script), "--render")[0] == NAMES[:3]
+    assert not other_site.requests
+
+
+def test_induce_learns_from_the_rendered_page_and_details_are_rendered_too(site, extract, sql):
+    site.pages |= {
+        "/": (302, {"Location": "/shop/"}, ""),
+        "/shop/": APP.replace("<b>${name}</b>", "<b>${name}</b> <a href='tea'>More</a>")
+        % ("", "setTimeout(more, 700)"),
+        "/shop/tea": "<h1>Tea</h1>"
+        "<script>setTimeout(() => document.body.innerHTML += '<i>4.50</i>', 700)</script>",
+    }
+    examples = [f"--example={text}" for name in NAMES[:2] for text in (f"name={name}", "link=tea")]
+    words = ["induce", site.url, *examples, "--type", "link=url", "--delay", "0", "-o", "teas.yaml"]
+    assert CliRunner().invoke(main, words).exit_code == 1
+    assert CliRunner().invoke(main, [*words, "--render"]).exit_code in (0, 3)
+    Path("detail.yaml").write_text("format: 1\nfields: {title: {left: <h1>}, price: {left: <i>}}")
+    extract(
+        site.url, "--render", "--into", "link=detail.yaml", "--delay", 0, "-o", "out.db", wrapper="teas.yaml"
+    )
+    assert sql("SELECT name, price FROM teas") == [(name, "4.50") for name in NAMES[:3]]
+
+
+def test_the_annotator_gets_the_page_as_it_looked(site):
+    from wrapind.annotator.assets import Assets
+
+    site.pages |= {
+        "/": """<link rel=stylesheet href=a.css><style></style><p id=host></p><script>
+            document.querySelector("style").sheet.insertRule("b {color: teal}");
+            host.attachShadow({mode: "closed"}).innerHTML = "<b>" + "Tea".repeat(2) + "</b>"</script>""",
+        "/a.css": (200, {"Content-Type": "text/css"}, "p {margin: 9px}"),
+    }
+    (page,) = read_pages(site.url, Fetching(render=True, delay=0))
+    assert "<style>b { color: teal; }</style>" in page.source()
+    assert "<b>TeaTea</b></template>" in page.source()
+    assets = Assets([])
+    assert assets.link("a.css", assets.origin(page, False)) == "../assets/0"
+    assert assets.read(0) == (b"p {margin: 9px}", "text/css")
+
+
+def test_a_page_that_hangs_the_browser_costs_only_itself(site, shop, extract):
+    site.pages = {"/hang": "<p>a<script>for (;;);</script>", "/a": shop.html("Tea")}
+    result = extract(f"{site.url}/hang", f"{site.url}/a", "--render", "--timeout", 3, "--delay", 0, status=3)
+    assert "hung the browser" in result.stderr
+    assert "Tea" in result.stdout
+
+
+def test_a_browser_that_is_missing_is_named(names, monkeypatch):
+    monkeypatch.setenv("WRAPIND_BROWSER", "missing")
+    assert "playwright install chromium" in names(BUTTON, "--render", status=1)[1]

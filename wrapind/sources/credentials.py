@@ -1,0 +1,218 @@
+"""The user's headers, cookies and passwords, and which servers get them. No message here shows a value."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+import time
+from collections.abc import Iterable, Iterator
+from email.message import Message
+from http.cookiejar import Cookie, CookieJar, DefaultCookiePolicy
+from types import SimpleNamespace
+from typing import Any
+from urllib.parse import unquote_to_bytes
+from urllib.request import Request
+
+import msgspec
+
+from wrapind.errors import PageError, WrapindError
+from wrapind.sources.addresses import Address
+from wrapind.sources.entries import Fetching
+from wrapind.sources.streams import lines_of, open_location, reason_for
+
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+_HTTP_ONLY = "#HttpOnly_"
+_EXPORT = "export them from the browser as cookies.txt or as JSON"
+
+
+class SavedCookie(msgspec.Struct, rename="camel"):
+    """In the keys of browser extensions and of Playwright."""
+
+    domain: str
+    name: str
+    value: str
+    path: str = "/"
+    secure: bool = False
+    http_only: bool = False
+    host_only: bool | None = None
+    expires: float | None = None
+    expiration_date: float | None = None
+
+    @property
+    def has_expired(self) -> bool:
+        return 0 < (self.expiration_date or self.expires or 0) < time.time()
+
+    @property
+    def covers_subdomains(self) -> bool:
+        return self.domain.startswith(".") if self.host_only is None else not self.host_only
+
+    def is_for(self, host: str) -> bool:
+        domain = self.domain.lstrip(".").lower()
+        return host == domain or (self.covers_subdomains and host.endswith(f".{domain}"))
+
+
+class Credentials:
+    def __init__(self, fetching: Fetching) -> None:
+        self._headers = _headers(fetching.headers)
+        self._file = fetching.cookies
+        self._cookies = _cookies(str(self._file)) if self._file else []
+        self._logins: dict[str, str] = {}
+        """By the origins that were named."""
+        # What a named server sets may be as secret as what the user gave, so the others have their own jar.
+        policy = DefaultCookiePolicy(strict_ns_domain=DefaultCookiePolicy.DomainStrictNonDomain)
+        self._jars = {is_named: CookieJar(policy) for is_named in (True, False)}
+        for cookie in self._cookies:
+            if not cookie.has_expired:
+                self._jars[True].set_cookie(_for_the_jar(cookie))
+        self._has_cookies = bool(self._cookies)
+        self._has_checked_cookies = False
+
+    def trust(self, address: Address) -> None:
+        """The user has named this server. That covers its step from http to https, and not the reverse."""
+        if address.login or address.origin not in self._logins:
+            self._logins[address.origin] = self._logins[f"https://{address.server}"] = address.login
+        if self._file and not self._has_checked_cookies:
+            self._has_checked_cookies = True
+            if not (its := [cookie for cookie in self._cookies if cookie.is_for(address.host)]):
+                raise WrapindError(
+                    f"{self._file} has no cookie for {address.host}; log in there, and {_EXPORT}"
+                )
+            if all(cookie.has_expired for cookie in its):
+                raise WrapindError(
+                    f"the cookies for {address.host} have expired; log in again, and {_EXPORT}"
+                )
+
+    def is_named(self, address: Address) -> bool:
+        return address.origin in self._logins
+
+    def cookies_for_scripts(self, address: Address) -> list[tuple[str, str]]:
+        """The names and values of those that a page's scripts may read."""
+        jar = self._jars[self.is_named(address)]
+        jar.add_cookie_header(request := Request(address.url))
+        hidden = {
+            c.name for c in jar if c.has_nonstandard_attr("HttpOnly") or c.has_nonstandard_attr("httponly")
+        }
+        pairs = (pair.partition("=") for pair in request.get_header("Cookie", "").split("; "))
+        return [(name, value) for name, _, value in pairs if name and name not in hidden]
+
+    def without_secrets(self, header: str) -> str:
+        """A browser sends a cookie to other ports and subdomains too."""
+        secrets = {f"{cookie.name}={cookie.value}" for cookie in self._jars[True]}
+        return "; ".join(pair for pair in header.split("; ") if pair not in secrets)
+
+    def headers_for(self, address: Address, is_named: bool) -> dict[str, str]:
+        """With names in lower case."""
+        headers = dict(self._headers) if is_named else {}
+        if login := address.login or (is_named and self._logins[address.origin]):
+            pair = unquote_to_bytes(login if ":" in login else f"{login}:")
+            headers.setdefault("authorization", f"Basic {base64.b64encode(pair).decode()}")
+        if self._has_cookies:
+            self._jars[is_named].add_cookie_header(request := Request(address.url))
+            if cookies := request.get_header("Cookie"):
+                headers["cookie"] = joined_cookies(headers.get("cookie", ""), cookies)
+        return headers
+
+    def take_cookies(self, address: Address, is_named: bool, lines: list[str]) -> None:
+        """From the Set-Cookie headers of an answer."""
+        headers = Message()
+        for line in lines:
+            headers["Set-Cookie"] = line
+        answer: Any = SimpleNamespace(info=lambda: headers)
+        self._jars[is_named].extract_cookies(answer, Request(address.url))
+        self._has_cookies = True
+
+    def digest(self, salt: str) -> str:
+        """Tells who asks, since a page that is unchanged for one visitor may be another for the next."""
+        asker = [salt, self._headers, sorted(cookie.name for cookie in self._cookies)]
+        return hashlib.sha256(msgspec.json.encode(asker)).hexdigest()[:8]
+
+
+def joined_cookies(*headers: str) -> str:
+    """One Cookie header, in which a later one's value for a name takes the place of an earlier one's."""
+    pairs: list[str] = []
+    for header in filter(None, headers):
+        later = [pair.strip() for pair in header.split(";") if pair.strip()]
+        names = {pair.partition("=")[0] for pair in later}
+        pairs = [pair for pair in pairs if pair.partition("=")[0] not in names] + later
+    return "; ".join(pairs)
+
+
+def _lines_in(path: str, option: str) -> list[tuple[int, str]]:
+    try:
+        with open_location(path) as stream:
+            return [(number, line.rstrip("\n")) for number, line in lines_of(stream)]
+    except (OSError, ValueError, PageError) as error:
+        raise WrapindError(f"{option}: cannot read {path}: {reason_for(error)}") from None
+
+
+def _header_lines(given: Iterable[str]) -> Iterator[str]:
+    for line in [given] if isinstance(given, str) else given:
+        if line.startswith("@"):
+            yield from (text for _, text in _lines_in(line[1:], "-H") if not text.lstrip().startswith("#"))
+        else:
+            yield line
+
+
+def _headers(given: Iterable[str]) -> dict[str, str]:
+    headers: dict[str, str] = {}
+    for number, line in enumerate(_header_lines(given), 1):
+        name, colon, value = (part.strip() for part in line.partition(":"))
+        if not (colon and _HEADER_NAME.fullmatch(name) and value.replace("\t", " ").isprintable()):
+            raise WrapindError(f"-H: write header {number} on one line, as 'Name: value'")
+        name = name.lower()
+        headers[name] = (
+            f"{headers[name]}{';' if name == 'cookie' else ','} {value}" if name in headers else value
+        )
+    return headers
+
+
+def _cookies(path: str) -> list[SavedCookie]:
+    lines = _lines_in(path, "--cookies")
+    if lines and lines[0][1].lstrip().startswith(("[", "{")):
+        try:
+            whole = msgspec.json.decode("\n".join(line for _, line in lines))
+            listed = whole.get("cookies") if isinstance(whole, dict) else whole
+            cookies = msgspec.convert(listed, list[SavedCookie], strict=False)
+        except (msgspec.MsgspecError, UnicodeError):
+            raise WrapindError(
+                f"{path} is no list of cookies, each with a domain, name and value; {_EXPORT}"
+            ) from None
+    else:
+        lines = [(n, line) for n, line in lines if not line.lstrip().removeprefix(_HTTP_ONLY).startswith("#")]
+        cookies = [_cookie_of(line, f"{path}, line {number},") for number, line in lines]
+    if not all((cookie.name + cookie.value).isprintable() for cookie in cookies):
+        raise WrapindError(f"{path} has a cookie with a control character; {_EXPORT}")
+    return cookies
+
+
+def _cookie_of(line: str, place: str) -> SavedCookie:
+    """A line of Netscape's cookies.txt. One that was pasted may have spaces for its tabs."""
+    try:
+        domain, subdomains, path, secure, expires, name, *value = map(
+            str.strip, line.strip().split("\t" if "\t" in line else None, 6)
+        )
+        return SavedCookie(
+            domain.removeprefix(_HTTP_ONLY),
+            name,
+            "".join(value),
+            path,
+            secure=secure.upper() == "TRUE",
+            http_only=domain.startswith(_HTTP_ONLY),
+            host_only=subdomains.upper() != "TRUE",
+            expires=float(expires or 0),
+        )
+    except ValueError:
+        raise WrapindError(
+            f"{place} is not a cookie; {_EXPORT}, or give one as -H 'Cookie: name=value'"
+        ) from None
+
+
+def _for_the_jar(cookie: SavedCookie) -> Cookie:
+    domain, is_wide = cookie.domain.lstrip(".").lower(), cookie.covers_subdomains
+    domain += ".local" * ("." not in domain)  # as `http.cookiejar` knows such a host
+    return Cookie(
+        0, cookie.name, cookie.value, None, False, "." * is_wide + domain, is_wide, is_wide,
+        cookie.path or "/", True, cookie.secure, None, True, None, None,
+        {"HttpOnly": ""} if cookie.http_only else {},
+    )  # fmt: skip

@@ -1,0 +1,180 @@
+"""URLs to pages, many at a time: from the cache, the web or a browser. The waiting is done in one thread."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from concurrent.futures import Future
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from wrapind.errors import PageError, WrapindError
+from wrapind.pages.page import Page
+from wrapind.sources.addresses import Address, address_of
+from wrapind.sources.cache import Response, recall, remember
+from wrapind.sources.content import page_of_response, require_whole
+from wrapind.sources.credentials import Credentials
+from wrapind.sources.entries import Fetching, Lack, Records, Skipped, Url, Validators
+from wrapind.sources.streams import reason_for
+
+if TYPE_CHECKING:
+    from wrapind.sources.browser import Browser
+    from wrapind.sources.web import Web
+
+
+class Answer(NamedTuple):
+    page: Page | Skipped | None
+    """None if it is as it was when the validators that were sent were given."""
+    validators: Validators | None = None
+    lack: Lack | None = None
+
+
+class Fetcher:
+    def __init__(self, fetching: Fetching, recalled: dict[str, None] | None = None) -> None:
+        """`recalled` gathers the URLs that are read from the cache."""
+        self._recalled = {} if recalled is None else recalled
+        agent = fetching.user_agent
+        if not (agent.isascii() and agent.isprintable() and agent.strip()):
+            raise WrapindError("--user-agent takes one line of plain ASCII")
+        if fetching.concurrency < 1:
+            raise WrapindError("--concurrency takes a number above 0")
+        self._settings, self._credentials = fetching, Credentials(fetching)
+        self._thread: threading.Thread | None = None
+
+    def trust(self, url: Url) -> None:
+        """Let the user's headers and cookies go to its server, if the user named it."""
+        if url.is_named:
+            try:
+                self._credentials.trust(address_of(url.address))
+            except PageError:  # fetching it will say so
+                return
+
+    def start(
+        self,
+        url: Url,
+        validators: Validators | None = None,
+        records: Records | None = None,
+        *,
+        is_list: bool = True,
+        is_sitemap: bool = False,
+    ) -> Future[Answer]:
+        """Only a list is clicked and scrolled, and a sitemap is neither rendered nor kept."""
+        try:
+            if kept := None if is_sitemap else self._recall(url):
+                self._recalled[url.name] = None
+                return _done(Answer(_page_of(kept, url)))
+            address = address_of(url.address)
+        except PageError as error:
+            return _done(Answer(Skipped(url.name, str(error))))
+        self.trust(url)
+        fetching = self._fetch(url, address, validators, records, is_list, is_sitemap)
+        return asyncio.run_coroutine_threadsafe(fetching, self._loop)
+
+    def _recall(self, url: Url) -> Response | None:
+        """A copy that was fetched more plainly than is now asked for would lack what the user is after."""
+        kept = recall(url.page_identity) if self._settings.cache == "keep" else None
+        return kept if kept and self._settings.ways <= set(kept.ways) else None
+
+    async def _fetch(
+        self,
+        url: Url,
+        address: Address,
+        validators: Validators | None,
+        records: Records | None,
+        is_list: bool,
+        is_sitemap: bool,
+    ) -> Answer:
+        from wrapind.sources.web import validators_of
+
+        settings = self._settings
+        is_rendered = settings.is_rendered and not is_sitemap
+        is_kept = settings.cache != "off" and not is_sitemap
+        if (
+            is_rendered
+            or is_kept
+            or (validators and validators.asker != self._credentials.digest(validators.url))
+        ):
+            validators = None
+        try:
+            if is_rendered:
+                response, lack = await self._browser.render(
+                    address, records, is_list=is_list, keeps_looks=is_kept
+                )
+            else:
+                reply, lack = await self._web.get(address, validators), None
+                if validators and reply.status == 304 and reply.address.url == validators.url:
+                    return Answer(None, validators)
+                require_whole(reply.status, reply.complaint, reply.headers.get("Content-Range", ""))
+                response = Response(reply.address.url, reply.headers.get("Content-Type", ""), reply.body)
+                conditions = validators_of(reply)
+                validators = (
+                    Validators(response.url, conditions, self._credentials.digest(response.url))
+                    if conditions
+                    else None
+                )
+            if is_sitemap:
+                return Answer(Page(response.body, url.name, url=response.url))
+            page = _page_of(response, url)
+            if is_kept:
+                response.ways = sorted(settings.ways)
+                remember(url.page_identity, response)
+        except Exception as error:
+            if isinstance(error, WrapindError) and not isinstance(error, PageError):
+                raise
+            return Answer(Skipped(url.name, reason_for(error)))
+        if lack and lack.is_the_bound and settings.max_loads:  # the user asked for no more
+            lack = Lack("", is_the_bound=True)
+        return Answer(page, validators, lack)
+
+    @cached_property
+    def _web(self) -> Web:
+        from wrapind.sources.web import Web
+
+        return Web(self._settings, self._credentials)
+
+    @cached_property
+    def _browser(self) -> Browser:
+        from wrapind.sources.browser import Browser
+
+        return Browser(self._settings, self._web, self._credentials)
+
+    @cached_property
+    def _loop(self) -> asyncio.AbstractEventLoop:
+        started: Future[asyncio.AbstractEventLoop] = Future()
+        self._stop = asyncio.Event()
+
+        async def serve() -> None:
+            started.set_result(asyncio.get_running_loop())
+            await self._stop.wait()
+            ours = [task for task in asyncio.all_tasks() if _is_ours(task) and task.cancel()]
+            await asyncio.gather(*ours, return_exceptions=True)
+            for name in ("_browser", "_web"):
+                if name in vars(self):
+                    await vars(self)[name].close()
+
+        self._thread = threading.Thread(target=lambda: asyncio.run(serve()), daemon=True)
+        self._thread.start()
+        return started.result()
+
+    def close(self) -> None:
+        if self._thread:
+            self._loop.call_soon_threadsafe(self._stop.set)
+            self._thread.join()
+            self._thread = None
+
+
+def _is_ours(task: asyncio.Task[object]) -> bool:
+    """Playwright's own tasks are needed to close its browser."""
+    return getattr(task.get_coro(), "__qualname__", "") in ("Fetcher._fetch", "Web._read_robots")
+
+
+def _page_of(response: Response, url: Url) -> Page:
+    page = page_of_response(response.body, response.content_type, url.name, response.url)
+    page.identity = url.page_identity  # not where it led: many URLs may redirect to one page
+    return page
+
+
+def _done(answer: Answer) -> Future[Answer]:
+    future: Future[Answer] = Future()
+    future.set_result(answer)
+    return future

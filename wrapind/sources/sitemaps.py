@@ -1,0 +1,137 @@
+"""Sitemaps as inputs, and the choice among URLs that --match makes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import translate
+from io import BytesIO
+
+from wrapind.errors import PageError, WrapindError
+from wrapind.sources.entries import Entry, File, Skipped, Url
+from wrapind.sources.kinds import is_url, without_password
+from wrapind.sources.streams import decompressed, open_location, read_all, reason_for
+
+MAX_DEPTH = 5
+"""Indexes within indexes."""
+_NAMED_SO = re.compile(r"sitemap[^/]*$|sitemaps?/.*\.xml(\.gz)?$|/robots\.txt$", re.I)
+_ONLY_IN_EXPRESSIONS = re.compile(r"[\\^$(\[+|]|\.\*")
+
+
+def with_sitemaps_read(
+    entries: Iterable[Entry], fetch: Callable[[Url], bytes | Skipped], pattern: str | None
+) -> Iterator[Entry]:
+    """The entries, with the URLs of each sitemap in its place, less those that the pattern does not match."""
+    matches, seen = _matcher(pattern), set[int]()
+    has_match = False
+    for index, entry in enumerate(entries):
+        listed: Iterable[Entry] = (entry,)
+        if _may_be_a_sitemap(entry, index == 0):
+            assert isinstance(entry, (File, Url))
+            listed = _read(entry, fetch, seen, 1)
+        for each in listed:
+            if not isinstance(each, Url):
+                yield each
+            elif matches(each.name):
+                has_match = True
+                yield each
+    if pattern and not has_match:
+        yield Skipped(f"--match {pattern}", "no URL of the inputs matches it")
+
+
+def _may_be_a_sitemap(entry: Entry, is_first: bool) -> bool:
+    """Its content decides, but looking costs a request."""
+    if isinstance(entry, Url):
+        return entry.is_named and bool(_NAMED_SO.search(entry.name) or (is_first and _is_xml(entry.name)))
+    return isinstance(entry, File) and _is_xml(entry.name) and (is_first or "sitemap" in entry.name.lower())
+
+
+def _is_xml(name: str) -> bool:
+    return name.endswith((".xml", ".xml.gz", ".XML"))
+
+
+def _matcher(pattern: str | None) -> Callable[[str], object]:
+    if not pattern:
+        return bool
+    if "*" in pattern and not _ONLY_IN_EXPRESSIONS.search(pattern):
+        return re.compile(
+            translate(pattern.replace("?", "[?]") if pattern[0] == "*" else "*" + pattern.replace("?", "[?]"))
+        ).match
+    import regex
+
+    try:
+        search = regex.compile(pattern).search
+    except regex.error as error:
+        raise WrapindError(
+            f"--match: {pattern!r} is no regular expression ({error}); put \\ before it"
+        ) from None
+    return lambda url: pattern in url or search(url)
+
+
+def _read(
+    entry: File | Url, fetch: Callable[[Url], bytes | Skipped], seen: set[int], depth: int
+) -> Iterator[Entry]:
+    from wrapind.sources.addresses import leaves_the_web
+
+    try:
+        if isinstance(entry, File):
+            with open_location(entry.location) as stream:
+                content = read_all(stream)
+        elif isinstance(fetched := fetch(entry), Skipped):
+            yield fetched
+            return
+        else:
+            content = fetched
+        found = _locations(read_all(decompressed(BytesIO(content))), entry.name)
+    except Exception as error:
+        yield Skipped(entry.name, reason_for(error))
+        return
+    if found is None:
+        is_meant_as_one = depth > 1 or (_is_xml(entry.name) and _NAMED_SO.search(entry.name))
+        yield Skipped(entry.name, "it is not a sitemap") if is_meant_as_one else entry
+        return
+    is_index, links = found
+    if not links and depth == 1:
+        yield Skipped(entry.name, f"it lists no {'sitemap' if is_index else 'page'}")
+    for link in links:
+        if hash(link) in seen:
+            continue
+        seen.add(hash(link))
+        # A saved sitemap is a list that the user gave. One that was fetched names no server on their behalf.
+        url = Url(without_password(link), link, is_named=isinstance(entry, File))
+        if not is_url(link) or leaves_the_web(entry.name, link):
+            yield Skipped(entry.name, f"it links off the web, to {url.name[:200]}")
+        elif not is_index:
+            yield url
+        elif depth < MAX_DEPTH:
+            yield from _read(url, fetch, seen, depth + 1)
+        else:
+            yield Skipped(url.name, f"it is past the limit of {MAX_DEPTH} indexes within one another")
+
+
+def _locations(content: bytes, name: str) -> tuple[bool, list[str]] | None:
+    """Whether they are those of further sitemaps, and the URLs. None if it is no sitemap."""
+    from lxml import etree
+
+    content = content.lstrip()
+    if name.endswith("/robots.txt"):
+        from protego import Protego
+
+        return True, list(Protego.parse(content.decode("utf-8-sig", "replace")).sitemaps)
+    if is_url((text := content.removeprefix(b"\xef\xbb\xbf"))[:8].decode(errors="replace")):
+        return False, text.decode(errors="replace").split()
+    # Many are not well-formed for a bare & in a URL, which a parser that recovers would drop.
+    content = re.sub(
+        rb"(?s)(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w{1,10};)", lambda m: m[1] or b"&amp;", content
+    )
+    try:
+        root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True))
+    except etree.XMLSyntaxError as error:
+        if re.search(rb"<(?:\w+:)?(?:urlset|sitemapindex)\b", content[:4096]):
+            raise PageError(f"the sitemap is damaged or cut short ({error.msg})") from None
+        return None
+    if (kind := etree.QName(root).localname) not in ("urlset", "sitemapindex"):
+        return None
+    return kind == "sitemapindex", [
+        link for loc in root.iterfind("*/{*}loc") if (link := (loc.text or "").strip())
+    ]
