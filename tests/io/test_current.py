@@ -241,7 +241,7 @@ def test_missing_and_repeated_keys_are_named(shop, extract, sql):
         ('["Mint",null]',),
     ]
     errors = run(small, small + "<u>Ann</u>", "<u>Bob</u>", status=3)
-    assert 'this row is left out: {"name":"Tea","size":1,"by":"Ann"}' in errors
+    assert 'this row is left out: {"name":"Tea","size":1.0,"by":"Ann"}' in errors
     assert "row 3 has no name or size" in errors
     assert sql("SELECT count(*) FROM shop") == [(3,)]
     assert "has the key name, size" in extract("a.html", "-o", "out.db", "--key", "by", status=1).stderr
