@@ -57,6 +57,9 @@ def _links(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dic
 @output_options
 @click.option("--spans", is_flag=True, help="One row per value, with its offsets in the page.")
 @click.option("--relations", is_flag=True, help="One row per relation between two values of a text.")
+@click.option(
+    "--rows", metavar="FIELD", help="One row per child record of this field, with its parent's fields."
+)
 @click.option("--table", metavar="NAME", help="SQLite: the table.  [default: the wrapper's name]")
 @click.option(
     "--key",

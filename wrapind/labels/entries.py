@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import msgspec
 
 from wrapind.errors import PageError, WrapindError
+from wrapind.labels.children import Nest, holds_child, number_of
 from wrapind.labels.model import Children, Label, LabelledPage, Record, Span, Value, is_placed, values_of
 from wrapind.labels.spelling import Reformatted, perhaps_reformatted
 from wrapind.pages.page import Page
@@ -46,6 +47,7 @@ def gather_rows(entries: Iterable[Entry]) -> list[Entry]:
     """Rows as `extract` writes them become the records of one entry per page. Other entries pass."""
     gathered: list[Entry] = []
     pages: dict[str, Entry] = {}
+    nests: dict[str, dict[object, Nest]] = {}
     for entry in entries:
         if OUTPUT_PAGE not in entry.data:
             gathered.append(entry)
@@ -61,15 +63,20 @@ def gather_rows(entries: Iterable[Entry]) -> list[Entry]:
             page = Path(name) if os.path.isfile(name) else name  # noqa: PTH113 (Path.is_file can raise)
             pages[name] = Entry({"page": page, "records": []}, entry.where)
             gathered.append(pages[name])
-        record = {
-            field: perhaps_reformatted(value)
-            for field, value in entry.data.items()
-            if field not in _NOT_FIELDS
-        }
-        if any(value is not None for value in record.values()):
-            pages[name].data["records"].append(record)
+        row = {str(field): value for field, value in entry.data.items() if field not in _NOT_FIELDS}
+        siblings = nests.setdefault(name, {})
+        number = number_of(entry.data, siblings)
+        is_further = not holds_child(row) and number in siblings
+        siblings.setdefault(object() if is_further else number, Nest()).add(row)
         if entry.data.get(COMPLETE):
             pages[name].data["complete"] = True
+    for name, siblings in nests.items():
+        records = (nest.record() for nest in siblings.values())
+        pages[name].data["records"] = [
+            {field: perhaps_reformatted(value) for field, value in record.items()}
+            for record in records
+            if any(value is not None for value in record.values())
+        ]
     return gathered
 
 

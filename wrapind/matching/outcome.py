@@ -34,6 +34,7 @@ def columns_of(spec: Spec) -> list[Column]:
     columns, currencies = [], currency_columns(spec)
     for name, field in spec.fields.items():
         children = tuple(columns_of(inner)) if (inner := field.children) else ()
+        children = tuple(sorted(children)) if field.pairs else children  # the key, then the value
         columns.append(Column(name, field.type, field.many or bool(children), children, field.pairs))
         if name in currencies:
             columns.append(Column(currencies[name], many=field.many))

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import msgspec
+from msgspec.structs import replace
 
 from wrapind.drift.verdict import Finding, judge
 from wrapind.errors import WrapindError
@@ -20,7 +21,7 @@ from wrapind.running.feed import Feed, Position, Visited
 from wrapind.running.job import Job, Result, writable
 from wrapind.running.levels import Level, levels_of
 from wrapind.running.options import RunOptions
-from wrapind.running.outputs import format_of, sink_for, table_of, write_to_standard_output
+from wrapind.running.outputs import child_rows_for, format_of, sink_for, table_of, write_to_standard_output
 from wrapind.running.runners import LocalRunner, runner_for
 from wrapind.running.summary import Summary
 from wrapind.sinks.base import FileSink, PageRows, Run, Sink
@@ -229,19 +230,25 @@ class _Run:
         write_extraction_report(self._wrapper, pages(), path, drift, details())
 
     def results(self, sink: Sink, start: Position, began: str = "") -> Iterator[tuple[Result, Position]]:
+        children = child_rows_for(self._levels, self._options)
+
+        def result_of(summary: Summary, page: PageRows | None) -> Result:
+            if page and children:
+                page = replace(page, rows=children.of(page.rows))
+                summary = replace(summary, rows=len(page.rows))
+            return Result([sink.encode([page])] if page else [], summary)
+
         def opened(entry: Entry | Visited, is_begun: bool) -> Iterable[Entry | Result] | None:
             if isinstance(entry, File):
                 return None
             if isinstance(entry, (Url, Visited)):  # one process fetches, to keep to each host's pace
-                return (
-                    Result([sink.encode([page])] if page else [], v.summary)
-                    for v, page in self._crawled(entry)
-                )
+                return (result_of(visit.summary, page) for visit, page in self._crawled(entry))
             if isinstance(entry, Archive) and (is_begun or not self._workers_unpack):
                 return pages_of(entry)
             return None
 
-        job, entries = Job(self._wrapper, self._options.view, sink, self._options.time_limit), self._entries()
+        job = Job(self._wrapper, self._options.view, sink, self._options.time_limit, children)
+        entries = self._entries()
         runner = self._resources.enter_context(closing(runner_for(job, self._options)))
         if self._options.scheduler:  # a lone archive would keep one worker busy, so it is unpacked here
             first = list(islice(entries, 2))

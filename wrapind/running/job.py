@@ -19,6 +19,7 @@ from wrapind.running.deadline import Deadline, OutOfTime
 from wrapind.running.options import View
 from wrapind.running.summary import Summary
 from wrapind.sinks.base import PageRows, Sink
+from wrapind.sinks.children import ChildRows
 from wrapind.sources.entries import Entry, Skipped
 from wrapind.sources.reading import pages_of
 from wrapind.wrapper import Wrapper
@@ -67,6 +68,7 @@ class Job(Struct, dict=True):
     view: View
     sink: Sink
     time_limit: float
+    children: ChildRows | None = None
 
     @cached_property
     def _monitor(self) -> Monitor:
@@ -121,7 +123,8 @@ class Job(Struct, dict=True):
 
     def _rows(self, outcome: Outcome) -> list[tuple[Any, ...]]:
         if self.view == "rows":
-            return [tuple(row.values()) for row in outcome.rows]
+            rows = [tuple(row.values()) for row in outcome.rows]
+            return self.children.of(rows) if self.children else rows
         if self.view == "spans":
             return [span[1 : 1 + len(self.sink.columns)] for span in outcome.spans]
         return [tuple(relation) for relation in outcome.relations]

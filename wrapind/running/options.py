@@ -22,6 +22,8 @@ class RunOptions(Struct, frozen=True, kw_only=True):
     """By default, what the output's suffix says."""
     view: View = "rows"
     """A row per record, per value or per relation."""
+    rows: str | None = None
+    """The child records to write a row for, each with its parent's fields."""
     table: str | None = None
     """By default, the wrapper's name."""
     key: Sequence[str] = ()

@@ -15,6 +15,7 @@ from wrapind.running.levels import Level, detail_indexes
 from wrapind.running.options import Format, RunOptions
 from wrapind.running.overwriting import spare_users_work
 from wrapind.sinks.base import PAGE_COLUMN, Sink, StreamSink
+from wrapind.sinks.children import ChildRows
 from wrapind.sinks.terminal import harmless, show_table
 from wrapind.wrapper import Wrapper
 
@@ -64,6 +65,11 @@ def format_of(output: Path | None, options: RunOptions, first: Sequence[str] = (
             "--key keeps a table of SQLite current; write to a file that ends in .db, "
             "without --append, --spans and --relations"
         )
+    if options.rows is not None and (chosen in ("sqlite", "html") or options.view != "rows"):
+        raise WrapindError(
+            "--rows goes without --spans and --relations, and not to a report or to SQLite, "
+            "which has a table for each list of children anyway"
+        )
     if chosen == "html" and (options.view != "rows" or options.resume or options.scheduler):
         raise WrapindError("a report is written without --spans, --relations, --resume and --scheduler")
     return chosen
@@ -75,8 +81,14 @@ def table_of(wrapper: Wrapper, options: RunOptions) -> str:
     return (wrapper.name or "records") + ("" if options.view == "rows" else f"_{options.view}")
 
 
-def sink_for(chosen: Format, levels: list[Level], options: RunOptions) -> Sink:
+def child_rows_for(levels: list[Level], options: RunOptions) -> ChildRows | None:
     columns = [column for level in levels for column in level.columns]
+    return None if options.rows is None else ChildRows(columns, options.rows, with_parents=True)
+
+
+def sink_for(chosen: Format, levels: list[Level], options: RunOptions) -> Sink:
+    children = child_rows_for(levels, options)
+    columns = children.columns if children else [column for level in levels for column in level.columns]
     if chosen != "sqlite":
         return plain_sink(chosen, columns, options)
     from wrapind.sinks.sqlite import SqliteSink

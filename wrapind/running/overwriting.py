@@ -61,12 +61,13 @@ def _is_replaceable(file: BinaryIO, chosen: Format, first: Sequence[str]) -> boo
 def _is_own_workbook(file: BinaryIO, first: str) -> bool:
     from openpyxl import load_workbook
 
-    from wrapind.sinks.xlsx import sheet_name
+    from wrapind.sinks.xlsx import is_own_sheet
 
     with warnings.catch_warnings(action="ignore"), closing(load_workbook(file, read_only=True)) as workbook:
+        headers = {name: next(workbook[name].iter_rows(values_only=True)) for name in workbook.sheetnames}
         return all(
-            name == sheet_name(number) and workbook[name]["A1"].value == first
-            for number, name in enumerate(workbook.sheetnames, 1)
+            header[0] == first and is_own_sheet(name, header, number)
+            for number, (name, header) in enumerate(headers.items(), 1)
         )
 
 

@@ -144,8 +144,8 @@ class StreamSink(FileSink):
 
 
 def as_cell(value: Any) -> Any:
-    """A value for a format with flat cells: a list as a JSON array, an integer past 64 bits as its digits."""
-    if isinstance(value, list):
+    """A value for a flat cell: a list or an open table as JSON, an integer past 64 bits as its digits."""
+    if isinstance(value, (list, dict)):
         return msgspec.json.encode(value).decode()
     if isinstance(value, int) and abs(value) > _LARGEST_INT64:
         return str(value)

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date, datetime
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeAlias
 
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
-from wrapind.matching.outcome import Column
+from wrapind.matching.outcome import Column, children_of
 from wrapind.sinks.base import FileSink, Run, Written, as_cell
 
+_Seen: TypeAlias = dict[tuple[str, ...], set[str]]
+"""For each typed field, by its path, its values' keys in `_TYPES`; "text" for those that did not convert."""
 _GROUP_BYTES = 4 * 2**20
 _LARGEST_EXACT_FLOAT = 2**53
 
@@ -61,46 +64,106 @@ class ParquetSink(FileSink):
         import pyarrow
         import pyarrow.parquet
 
-        kinds, with_text = self._survey(chunks)
-
-        def table_of(rows: list[tuple[Any, ...]]) -> Any:
-            arrays = {}
-            for index, column in enumerate([Column(self.names[0]), *self.columns]):
-                values = [row[index] for row in rows]
-                alias, typed = _TYPES.get(kinds.get(column, "text"), ("string", None))
-                parts = [(column.name, alias, _mapped(typed, values, column) if typed else values)]
-                if column in with_text:
-                    texts = _mapped(lambda value: _leftover(value, column), values, column)  # noqa: B023
-                    parts.append((self._free_name(f"{column.name}_text"), "string", texts))
-                for name, alias, cells in parts:
-                    kind = pyarrow.type_for_alias(alias)
-                    if kinds.get(column) == "instant" and name == column.name:
-                        kind = pyarrow.timestamp("ms", "UTC")
-                    arrays[name] = pyarrow.array(cells, pyarrow.list_(kind) if column.many else kind)
-            return pyarrow.table(arrays)
-
-        with (
-            replacing(path) as scratch,
-            pyarrow.parquet.ParquetWriter(scratch, table_of([]).schema) as writer,
-        ):
+        columns = [Column(self.names[0]), *self.columns]
+        seen: _Seen = {}
+        for group in _groups(chunks) if _has_types(columns) else ():
+            _survey(columns, list(self.rows_in(group)), (), seen)
+        parts = _parts(columns, (), seen)
+        schema = pyarrow.schema([(part.name, part.kind) for part in parts])
+        with replacing(path) as scratch, pyarrow.parquet.ParquetWriter(scratch, schema) as writer:
             for group in _groups(chunks):
-                writer.write_table(table_of(list(self.rows_in(group))))
+                rows = list(self.rows_in(group))
+                arrays = [pyarrow.array(part.cells(rows), part.kind) for part in parts]
+                writer.write_table(pyarrow.table(arrays, schema=schema))
         return Written()
 
-    def _survey(self, chunks: Iterable[bytes]) -> tuple[dict[Column, str], set[Column]]:
-        """Each typed column's key in `_TYPES`, and the columns with values that did not convert."""
-        typed = [(index, column) for index, column in enumerate(self.columns, 1) if column.type in _TYPES]
-        seen: dict[Column, set[str]] = {column: set() for _, column in typed}
-        for row in self.rows_in(chunks) if typed else ():
-            for index, column in typed:
-                for value in row[index] or () if column.many else [row[index]]:
-                    if value is not None:
-                        seen[column].add(_kind_of(value, column))
-        kinds = {column: _common_kind(found - {"text"}) or column.type for column, found in seen.items()}
-        return kinds, {column for column in seen if "text" in seen[column] and kinds[column] != "text"}
 
-    def _free_name(self, name: str) -> str:
-        return self._free_name(name + "_") if name in self.names else name
+class _Part(NamedTuple):
+    """A column of the file, or a field of a struct, and how its cells come from a column of the rows."""
+
+    name: str
+    kind: Any
+    source: int
+    change: Callable[[Any], Any] | None = None
+
+    def cells(self, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        cells = [row[self.source] for row in rows]
+        return [None if cell is None else self.change(cell) for cell in cells] if self.change else cells
+
+
+def _has_types(columns: Sequence[Column]) -> bool:
+    return any(column.type in _TYPES or _has_types(column.children) for column in columns)
+
+
+def _child_rows(cell: Any) -> list[tuple[Any, ...]]:
+    return [tuple(child.values()) for child in children_of(cell)]
+
+
+def _survey(
+    columns: Sequence[Column], rows: list[tuple[Any, ...]], way: tuple[str, ...], seen: _Seen
+) -> None:
+    for index, column in enumerate(columns):
+        if _has_types(column.children):
+            children = [child for row in rows for child in _child_rows(row[index])]
+            _survey(column.children, children, (*way, column.name), seen)
+        elif column.type in _TYPES:
+            values = (value for row in rows for value in (row[index] or () if column.many else [row[index]]))
+            found = seen.setdefault((*way, column.name), set())
+            found.update(_kind_of(value, column) for value in values if value is not None)
+
+
+def _parts(
+    columns: Sequence[Column], way: tuple[str, ...], seen: _Seen, is_pair: bool = False
+) -> list[_Part]:
+    """A pair has no place for a text beside its value, so there one misfit makes them all text."""
+    parts = []
+    for index, column in enumerate(columns):
+        found = seen.get((*way, column.name), set())
+        if column.children:
+            parts.append(
+                _nested(column, index, _parts(column.children, (*way, column.name), seen, column.pairs))
+            )
+        elif is_pair and "text" in found:
+            parts.append(_plain(column, index, "text", str))
+        else:
+            kind = _common_kind(found - {"text"}) or column.type
+            parts.append(_plain(column, index, kind, _TYPES[kind][1] if kind in _TYPES else None))
+            if "text" in found and kind != "text":
+                name = _free_name(f"{column.name}_text", [each.name for each in columns])
+                parts.append(
+                    _plain(column._replace(name=name), index, "text", partial(_leftover, column=column))
+                )
+    return parts
+
+
+def _plain(column: Column, index: int, kind: str, change: Callable[[Any], Any] | None) -> _Part:
+    import pyarrow
+
+    alias = _TYPES[kind][0] if kind in _TYPES else "string"
+    arrow = pyarrow.timestamp("ms", "UTC") if kind == "instant" else pyarrow.type_for_alias(alias)
+    if not column.many:
+        return _Part(column.name, arrow, index, change)
+    return _Part(
+        column.name, pyarrow.list_(arrow), index, change and (lambda items: list(map(change, items)))
+    )
+
+
+def _nested(column: Column, index: int, inner: list[_Part]) -> _Part:
+    """Child records are a list of structs, and an open table is a map."""
+    import pyarrow
+
+    def change(cell: Any) -> list[tuple[Any, ...]]:
+        rows = _child_rows(cell)
+        return list(zip(*[part.cells(rows) for part in inner]))
+
+    if column.pairs:
+        return _Part(column.name, pyarrow.map_(*[part.kind for part in inner]), index, change)
+    struct = pyarrow.struct([(part.name, part.kind) for part in inner])
+    return _Part(column.name, pyarrow.list_(struct), index, change)
+
+
+def _free_name(name: str, taken: list[str]) -> str:
+    return _free_name(name + "_", taken) if name in taken else name
 
 
 def _kind_of(value: Any, column: Column) -> str:
@@ -119,12 +182,6 @@ def _common_kind(kinds: set[str]) -> str | None:
 
 def _leftover(value: Any, column: Column) -> str | None:
     return None if value is None or _TYPES[column.type][1](value) is not None else str(value)
-
-
-def _mapped(change: Callable[[Any], Any], values: list[Any], column: Column) -> list[Any]:
-    if column.many:
-        return [None if items is None else list(map(change, items)) for items in values]
-    return list(map(change, values))
 
 
 def _groups(chunks: Iterable[bytes]) -> Iterator[list[bytes]]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
 from wrapind.sinks.base import Draft, FileSink, PageRows, Run, Written, as_cell
+from wrapind.sinks.sqlite_children import inspect_children, write_children
 from wrapind.sinks.sqlite_keys import KeyLoader
 from wrapind.sinks.sqlite_moves import Moves, place_of
 from wrapind.sinks.sqlite_pages import PageLoader
@@ -22,7 +23,8 @@ LOCK_WAIT_SECONDS = 60
 
 class SqliteSink(FileSink):
     def __init__(self, columns: Sequence[Column], table: str, layout: Layout) -> None:
-        super().__init__(columns)
+        super().__init__([column._replace(children=(), pairs=False) for column in columns])
+        self.lists = [column for column in columns if column.children]
         self.table, self.layout = table, layout
 
     def encode(self, pages: list[PageRows]) -> bytes:
@@ -32,7 +34,9 @@ class SqliteSink(FileSink):
         return super().encode(pages)
 
     def _inspect(self, database: sqlite3.Connection) -> Table:
-        return inspect(database, self.table, self.columns, self.layout.append, self.layout.key)
+        table = inspect(database, self.table, self.columns, self.layout.append, self.layout.key)
+        inspect_children(database, table, self.lists)
+        return table
 
     def check(self, path: Path) -> None:
         self.earlier_chains(path)
@@ -77,6 +81,8 @@ class _Loading:
 
     def commit(self, run: Run) -> Written:
         written, database, table = self.loader.finish(run), self._rows.database, self._rows.table
+        if self._sink.lists:
+            written.problems += write_children(self._rows, self._sink.lists)
         record = table.record
         record.columns, record.keeps_runs = self._sink.columns, self._sink.layout.append
         record.last_run = run.started

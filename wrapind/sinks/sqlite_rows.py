@@ -10,7 +10,15 @@ from msgspec import Struct
 
 from wrapind.matching.outcome import Column
 from wrapind.sinks.base import PageRows
-from wrapind.sinks.sqlite_schema import Table, add_columns, free_name, history_of, numeric_columns, quoted
+from wrapind.sinks.sqlite_schema import (
+    NUMERIC,
+    Table,
+    add_columns,
+    free_name,
+    history_of,
+    numeric_columns,
+    quoted,
+)
 
 Values: TypeAlias = tuple[Any, ...]
 """A value for each of the run's columns."""
@@ -53,9 +61,7 @@ class Rows:
         self.compared = [i for i, name in enumerate(self.fields) if name in had and name != layout.follow]
         """The fields in which a difference from a stored row is a change."""
         numeric = numeric_columns(database, table.name)
-        self._numeric = {
-            index: columns[index].type for index, name in enumerate(self.fields) if name in numeric
-        }
+        self._numeric = {index: columns[index] for index, name in enumerate(self.fields) if name in numeric}
         self._history = ""
         self._describe()
 
@@ -131,13 +137,11 @@ class Rows:
         self.database.executemany(f"DELETE FROM {self.name} WHERE _rowid_ = ?", [(row.id,) for row in rows])
 
     def _as_stored(self, rows: Sequence[Values]) -> Sequence[Values]:
-        """A numeric column would round a text that did not convert, or sort it above all numbers."""
         misfits = {
             (number, index)
-            for index, kind in self._numeric.items()
+            for index, column in self._numeric.items()
             for number, row in enumerate(rows)
-            if type(value := row[index]) is str
-            or (kind == "price" and type(value) is int and abs(value) > _LARGEST_EXACT_FLOAT)
+            if type(row[index]) is not float and is_misfit(row[index], column)
         }
         for index in sorted({index for _, index in misfits}.difference(self._with_text)) if misfits else ():
             self._add_text_column(self.fields[index])
@@ -169,6 +173,9 @@ class Rows:
         cells = [*self._filled(values), *entered.items()]
         self._record([("gone", key, name, value, None, "") for name, value in cells])
 
+    def record_lost_child(self, key: str, path: str, child: str) -> None:
+        self._record([("changed", key, path, child, None, "")])
+
     def record_changes(self, key: str, old: Values, new: Values, run: str = "") -> bool:
         """Returns whether there were any."""
         lines = [
@@ -186,6 +193,13 @@ class Rows:
                 f"INSERT INTO {self.history} (change, key, field, old, new, _run) VALUES (?, ?, ?, ?, ?, ?)",
                 [(*line[:-1], line[-1] or self.run) for line in lines],
             )
+
+
+def is_misfit(value: Any, column: Column) -> bool:
+    """A numeric column would round a text that did not convert, or sort it above all numbers."""
+    if type(value) is int:
+        return column.type == "price" and abs(value) > _LARGEST_EXACT_FLOAT
+    return type(value) is str and column.type in NUMERIC and not column.many
 
 
 def unread_details(page: PageRows, doubted_links: list[str]) -> set[tuple[int, str]]:

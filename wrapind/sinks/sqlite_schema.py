@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sqlite3
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import msgspec
 
@@ -14,8 +14,8 @@ from wrapind.matching.outcome import Column
 FORMAT = 2
 """The version of a table's line in `_wrapind`. Every release must go on reading all earlier ones."""
 _OWN_COLUMNS = ("_page", "_row", "_source", "_run")
-_ELSEWHERE = "choose another table with --table"
-_NUMERIC = {"integer": "INTEGER", "number": "NUMERIC", "price": "REAL"}
+ELSEWHERE = "choose another table with --table"
+NUMERIC = {"integer": "INTEGER", "number": "NUMERIC", "price": "REAL"}
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -23,6 +23,18 @@ class Place(msgspec.Struct, frozen=True):
 
     database: str
     working_folder: str
+
+
+class ChildRecord(msgspec.Struct):
+    """The table of one list of child records."""
+
+    name: str
+    columns: list[Column] = []
+    text_columns: dict[str, str] = {}
+    id: str = ""
+    parent: str = ""
+    """The names of the columns that hold a child's id and its parent's."""
+    last_id: int = 0
 
 
 class TableRecord(msgspec.Struct):
@@ -41,6 +53,11 @@ class TableRecord(msgspec.Struct):
     """Those of each run whose rows a table with a key still holds."""
     chains: dict[str, list[str]] = {}
     """The pages to which --follow led, by the first."""
+    children: dict[str, ChildRecord] = {}
+    """By their paths."""
+    id: str = ""
+    """The name of the column that children point to, if there are any."""
+    last_id: int = 0
 
 
 class Table(msgspec.Struct):
@@ -62,57 +79,73 @@ def inspect(
 ) -> Table:
     """The table, or an error if writing these columns to it would lose or mix up anything."""
     if not name.strip() or not name.isprintable() or name.lower().startswith(("sqlite_", "_wrapind")):
-        raise WrapindError(f"{name!r} cannot be a table's name; {_ELSEWHERE}")
-    kind = _kind_of(database, name)
+        raise WrapindError(f"{name!r} cannot be a table's name; {ELSEWHERE}")
+    kind = kind_of(database, name)
     if kind is None:
         return Table(name)
-    found = database.execute("SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?)", [name])
-    present: dict[str, str] = dict(found.fetchall())
+    present = columns_in(database, name)
     record = record_of(database, name)
     if kind != "table" or record is None or not present.keys() >= set(_OWN_COLUMNS):
-        raise WrapindError(f"its {kind} {name!r} was not written by wrapind, and is left alone; {_ELSEWHERE}")
+        raise WrapindError(f"its {kind} {name!r} was not written by wrapind, and is left alone; {ELSEWHERE}")
     if record.keeps_runs and not append:
-        raise WrapindError(f"the table {name!r} keeps every run; add --append again, or {_ELSEWHERE}")
+        raise WrapindError(f"the table {name!r} keeps every run; add --append again, or {ELSEWHERE}")
     if record.key and (append or (key and sorted(key) != sorted(record.key))):
         option = "--append" if append else "--key"
         raise WrapindError(
-            f"the table {name!r} has the key {', '.join(record.key)}; leave out {option}, or {_ELSEWHERE}"
+            f"the table {name!r} has the key {', '.join(record.key)}; leave out {option}, or {ELSEWHERE}"
         )
     record.columns = [column for column in record.columns if column.name in present]
     record.text_columns = {field: text for field, text in record.text_columns.items() if text in present}
     if lost := [field for field in record.key if all(field != column.name for column in columns)]:
-        raise WrapindError(
-            f"the table {name!r} has the key {lost[0]}, which this wrapper lacks; {_ELSEWHERE}"
-        )
-    for column in record.columns:
+        raise WrapindError(f"the table {name!r} has the key {lost[0]}, which this wrapper lacks; {ELSEWHERE}")
+    ours = {
+        *_OWN_COLUMNS,
+        *(column.name for column in record.columns),
+        *["_key"] * bool(record.key),
+        record.id,
+    }
+    others = {column: default for column, default in present.items() if column not in ours}
+    check_columns(name, record.columns, columns, [*others, record.id])
+    users = {column: sql for column, sql in others.items() if column not in record.text_columns.values()}
+    return Table(name, record, True, users)
+
+
+def columns_in(database: sqlite3.Connection, table: str) -> dict[str, str]:
+    """Each with the SQL of its default."""
+    query = "SELECT name, coalesce(dflt_value, 'NULL') FROM pragma_table_info(?)"
+    return dict(database.execute(query, [table]).fetchall())
+
+
+def check_columns(
+    table: str, written: Sequence[Column], columns: Sequence[Column], present: Iterable[str]
+) -> None:
+    """The columns must cover those that were `written`, and take the name of no other."""
+    for column in written:
         if column not in columns:
             lacking = all(column.name != other.name for other in columns)
             raise WrapindError(
-                f"the table {name!r} has a column {column.name!r} that this wrapper "
+                f"the table {table!r} has a column {column.name!r} that this wrapper "
                 f"{'lacks' if lacking else 'gives another type'}; "
-                f"{'give the same --into as before, ' * lacking}drop that column, or {_ELSEWHERE}"
+                f"{'give the same --into as before, ' * lacking}drop that column, or {ELSEWHERE}"
             )
-    ours = {*_OWN_COLUMNS, *(column.name for column in record.columns), *["_key"] * bool(record.key)}
-    others = {column: default for column, default in present.items() if column not in ours}
+    others = {name.lower() for name in present} - {column.name.lower() for column in written}
     for column in columns:
-        if column.name.lower() in map(str.lower, others):
+        if column.name.lower() in others:
             raise WrapindError(
-                f"wrapind did not write the column {column.name!r} of {name!r}; rename it, or {_ELSEWHERE}"
+                f"wrapind did not write the column {column.name!r} of {table!r}; rename it, or {ELSEWHERE}"
             )
-    users = {column: sql for column, sql in others.items() if column not in record.text_columns.values()}
-    return Table(name, record, True, users)
 
 
 def add_columns(database: sqlite3.Connection, table: Table, columns: Sequence[Column]) -> None:
     """Create the table, or add those of the columns that it lacks."""
     name = quoted(table.name)
     if not table.exists:
-        fields = ", ".join(map(_definition, columns))
+        fields = ", ".join(map(definition, columns))
         database.execute(f"CREATE TABLE {name} (_page TEXT, _row INTEGER, {fields}, _source TEXT, _run TEXT)")
         add_index(database, table.name, "_source")
     for column in columns if table.exists else ():
         if column not in table.record.columns:
-            database.execute(f"ALTER TABLE {name} ADD COLUMN {_definition(column)}")
+            database.execute(f"ALTER TABLE {name} ADD COLUMN {definition(column)}")
 
 
 def add_index(database: sqlite3.Connection, table: str, columns: str, kind: str = "") -> None:
@@ -123,7 +156,7 @@ def add_index(database: sqlite3.Connection, table: str, columns: str, kind: str 
 def history_of(database: sqlite3.Connection, table: Table) -> str:
     """The name of the table's history, which is created if there is none."""
     record = table.record
-    if not record.history or _kind_of(database, record.history) is None:
+    if not record.history or kind_of(database, record.history) is None:
         taken = [name for (name,) in database.execute("SELECT name FROM sqlite_master")]
         record.history = free_name(f"{table.name}_history", taken)
         database.execute(
@@ -151,11 +184,11 @@ def save_record(database: sqlite3.Connection, table: Table) -> None:
 def numeric_columns(database: sqlite3.Connection, table: str) -> set[str]:
     """Those with a declared type; format 1 gave numbers none."""
     found = database.execute("SELECT name, type FROM pragma_table_info(?)", [table])
-    return {name for name, declared in found if declared in _NUMERIC.values()}
+    return {name for name, declared in found if declared in NUMERIC.values()}
 
 
-def _definition(column: Column) -> str:
-    return f"{quoted(column.name)} {'TEXT' if column.many else _NUMERIC.get(column.type, 'TEXT')}"
+def definition(column: Column) -> str:
+    return f"{quoted(column.name)} {'TEXT' if column.many else NUMERIC.get(column.type, 'TEXT')}"
 
 
 def own_tables(database: sqlite3.Connection) -> dict[str, TableRecord]:
@@ -164,20 +197,20 @@ def own_tables(database: sqlite3.Connection) -> dict[str, TableRecord]:
     return {name: record for name, record in found.items() if record}
 
 
-def _kind_of(database: sqlite3.Connection, name: str) -> str | None:
+def kind_of(database: sqlite3.Connection, name: str) -> str | None:
     query = "SELECT type FROM sqlite_master WHERE name = ? COLLATE NOCASE AND type != 'trigger'"
     return next((str(kind) for (kind,) in database.execute(query, [name]).fetchall()), None)
 
 
 def record_of(database: sqlite3.Connection, name: str) -> TableRecord | None:
-    if _kind_of(database, "_wrapind") is None:
+    if kind_of(database, "_wrapind") is None:
         return None
     line = database.execute("SELECT format, state FROM _wrapind WHERE name = ?", [name]).fetchone()
     if line is None:
         return None
     if line[0] not in range(1, FORMAT + 1):
-        raise WrapindError(f"a newer wrapind wrote the table {name!r}; upgrade wrapind, or {_ELSEWHERE}")
+        raise WrapindError(f"a newer wrapind wrote the table {name!r}; upgrade wrapind, or {ELSEWHERE}")
     try:
         return msgspec.json.decode(line[1], type=TableRecord)
     except (msgspec.DecodeError, TypeError):
-        raise WrapindError(f"the line for {name!r} in the table _wrapind is damaged; {_ELSEWHERE}") from None
+        raise WrapindError(f"the line for {name!r} in the table _wrapind is damaged; {ELSEWHERE}") from None

@@ -47,5 +47,7 @@ def show_table(sink: Sink, chunks: Iterable[bytes]) -> None:
 
 
 def _shown(value: Any) -> str:
-    text = "" if value is None else "; ".join(map(str, value)) if isinstance(value, list) else str(value)
+    if isinstance(value, dict):
+        value = ", ".join(f"{name}: {_shown(cell)}" for name, cell in value.items() if cell is not None)
+    text = "" if value is None else "; ".join(map(_shown, value)) if isinstance(value, list) else str(value)
     return printable(text[:_SHOWN_CHARACTERS]) + "…" * (len(text) > _SHOWN_CHARACTERS)

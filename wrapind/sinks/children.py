@@ -1,0 +1,75 @@
+"""A row for each child record, as `--rows` and the sheets of a workbook have them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from wrapind.errors import WrapindError
+from wrapind.matching.outcome import Column, children_of
+
+ROW = "_row"
+"""A record's number on its page; `reviews._row` is a child's in its list."""
+
+
+def lists_in(columns: Sequence[Column], prefix: str = "") -> dict[str, tuple[Column, ...]]:
+    """Each list of children by its path, parents first, with the columns that lead down to it."""
+    found: dict[str, tuple[Column, ...]] = {}
+    for column in columns:
+        if column.children:
+            found[path := prefix + column.name] = (column,)
+            found |= {inner: (column, *way) for inner, way in lists_in(column.children, f"{path}.").items()}
+    return found
+
+
+class _Step(NamedTuple):
+    """What the rows take from the records of one depth, by the columns' indexes."""
+
+    kept: list[int]
+    down: int | None
+
+
+class ChildRows:
+    """`with_parents` repeats the parents' fields in each row; without it, only their numbers are there.
+
+    Without a path, the rows are those of the page's own records.
+    """
+
+    def __init__(self, columns: Sequence[Column], path: str | None, *, with_parents: bool) -> None:
+        lists = lists_in(columns)
+        if path is not None and path not in lists:
+            others = f"it has {', '.join(lists)}" if lists else "it has none"
+            raise WrapindError(f"--rows: the wrapper has no child records called {path!r}; {others}")
+        self.columns: list[Column] = []
+        self._steps: list[_Step] = []
+        prefix = ""
+        for down in (*(lists[path] if path else ()), None):
+            kept = [
+                index
+                for index, column in enumerate(columns)
+                if column != down
+                and (with_parents or down is None)
+                # A parent's other lists would be repeated for every child.
+                and (not column.children or (with_parents and (column.pairs or down is None)))
+            ]
+            self.columns.append(Column(prefix + ROW, "integer"))
+            self.columns += [columns[index]._replace(name=prefix + columns[index].name) for index in kept]
+            self._steps.append(_Step(kept, None if down is None else columns.index(down)))
+            if down:
+                columns, prefix = down.children, f"{prefix}{down.name}."
+
+    def of(self, rows: Sequence[Sequence[Any]]) -> list[tuple[Any, ...]]:
+        """From the rows of one page."""
+        return list(self._below(rows, 0, ()))
+
+    def _below(
+        self, rows: Sequence[Sequence[Any]], depth: int, lead: tuple[Any, ...]
+    ) -> Iterator[tuple[Any, ...]]:
+        kept, down = self._steps[depth]
+        for number, row in enumerate(rows, 1):
+            cells = (*lead, number, *[row[index] for index in kept])
+            if down is None:
+                yield cells
+            else:
+                children = [tuple(child.values()) for child in children_of(row[down])]
+                yield from self._below(children, depth + 1, cells)
