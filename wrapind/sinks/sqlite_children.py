@@ -82,7 +82,7 @@ def write_children(rows: Rows, columns: Sequence[Column]) -> list[Problem]:
     last = max(record.last_id, _largest(database, rows.name, record.id))
     database.execute(f"UPDATE {rows.name} SET {record.id} = ? + _rowid_ WHERE {record.id} IS NULL", [last])
     record.last_id = max(last, _largest(database, rows.name, record.id))
-    problems = []
+    problems: list[Problem] = []
     for column in columns:
         table = _ChildTable(rows, column.name, column, rows.name, record.id)
         which = "_run IS NOT NULL" if table.lacks_earlier_rows else "_run = :run"
