@@ -4,12 +4,14 @@ WRAPIND_BUILD=compiled makes a failure to compile an error, and WRAPIND_BUILD=pl
 """
 
 import os
+import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 BUILD = os.environ.get("WRAPIND_BUILD")
+FLAGS = {"linux": ["-g0", "-fno-plt"], "darwin": ["-g0"]}.get(sys.platform, [])
 DIRECTIVES = {
     "annotation_typing": False,  # annotations are for mypy, and the `.pxd` files for Cython
     "infer_types": True,
@@ -22,9 +24,9 @@ DIRECTIVES = {
 sources = sorted(p.with_suffix(".py") for p in Path("wrapind").rglob("*.pxd") if p.stem != "buffers")
 extensions = cythonize(
     [
-        Extension(".".join(p.with_suffix("").parts), [p.as_posix()], extra_compile_args=["-g0"])
+        Extension(".".join(p.with_suffix("").parts), [p.as_posix()], extra_compile_args=FLAGS)
         for p in sources
-        if BUILD != "plain"
+        if BUILD != "plain" and sys.byteorder == "little"
     ],
     compiler_directives=DIRECTIVES,
     build_dir="build/cython",

@@ -2,7 +2,7 @@ from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndS
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t
-from libc.string cimport memchr
+from libc.string cimport memchr, memcpy
 
 ctypedef unsigned char* View
 ctypedef int64_t Long
@@ -25,9 +25,14 @@ cdef inline Long* long_integers(bytearray owner) noexcept:
 cdef inline Long widened(Long number) noexcept:
     return number
 
-cdef inline int find_byte(View data, int byte, int start, int end) noexcept:
+cdef inline Long find_byte(View data, int byte, Long start, Long end) noexcept:
     cdef View found = <View>memchr(data + start, byte, end - start) if start < end else NULL
-    return <int>(found - data) if found else end
+    return found - data if found else end
+
+cdef inline Long word(View data, Long start) noexcept:
+    cdef Long value
+    memcpy(&value, data + start, 8)
+    return value
 
 cdef inline bytes copy(View data, Py_ssize_t start, Py_ssize_t end):
     return PyBytes_FromStringAndSize(<char*>data + start, end - start)

@@ -49,6 +49,11 @@ def find_byte(data: bytes | bytearray, byte: int, start: int, end: int) -> int:
     return found.start() if found else end
 
 
+def word(data: bytes, start: int) -> int:
+    """Eight bytes as one integer, the first lowest. Compiled, the last of them is its sign."""
+    return int.from_bytes(data[start : start + 8], "little")
+
+
 def copy(data: bytes, start: int, end: int) -> bytes:
     return bytes(data[start:end])
 

@@ -44,7 +44,10 @@ VOID = _flag(elements.VOID)
 HEADING = _flag(elements.HEADINGS)
 TABLE_PART = _flag(elements.TABLE_PARTS)
 CLOSES_PARAGRAPH = _flag(elements.CLOSES_PARAGRAPH)
-ENDS_ITS_LIKE = _flag(frozenset(["a", "button", "optgroup", "option"]))
+ENDS_OTHERS = _flag(
+    elements.TABLE_PARTS | elements.HEADINGS | {"a", "button", "dd", "dt", "li", "optgroup", "option", "table"}
+)
+"""Their start tag may end other elements than a paragraph."""
 SPECIAL = _flag(elements.SPECIAL)
 SHIELDS_ITEMS = _flag(elements.SPECIAL - {"address", "div", "p"})
 FORMATTING = _flag(elements.FORMATTING)

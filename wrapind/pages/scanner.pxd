@@ -4,9 +4,13 @@ from wrapind cimport buffers
 from wrapind.buffers cimport Long, View
 from wrapind.pages cimport codes
 
-cdef int DEEPEST, _BATCH, _LONGEST_NAME
-cdef View _NAME_BITS, _KEY_CODES
-cdef Long* _KEYS
+cdef Long DEEPEST, _BATCH
+cdef Long _LOWER_CASE, _CLASS, _MULTIPLIER
+cdef tuple _NAMES
+cdef View _ENDS_NAME, _CODES
+cdef Long *_NAME_WORDS
+cdef Long *_END_TAG_WORDS
+cdef Long *_MASKS
 
 cdef class Tokens:
     cdef readonly bytes data
@@ -18,37 +22,43 @@ cdef class Tokens:
     cdef int *partners
     cdef int *outer
     cdef int *innermost
-    cdef int size, count, position, current
+    cdef Long size, count, position, current
     cdef Py_ssize_t capacity
     cdef bint is_finished
 
+@cython.locals(code=Long)
 cdef bint advance(Tokens tape) except -1
-cdef Long value_after(View data, int position, int end) noexcept
-cdef int name_end(View data, int position, int end) noexcept
-cdef bint is_at(View data, int position, int end, bytes lower_case) noexcept
-cdef bint is_same(View data, int position, View other, int other_position, int length) noexcept
+@cython.locals(close=Long)
+cdef Long value_after(View data, Long position, Long end) noexcept
+cdef Long name_end(View data, Long position, Long end) noexcept
+cdef bint is_at(View data, Long position, Long end, bytes lower_case) noexcept
+cdef bint is_same(View data, Long position, View other, Long other_position, Long length) noexcept
 
-cdef int _slot(Long key) noexcept
+@cython.locals(word=Long)
+cdef Long _word(View data, Long start, Long size) noexcept
+@cython.locals(name=bytes)
+cdef bint _is_name(View data, Long start, Long end, Long code) noexcept
+cdef Long _slot(Long word) noexcept
 cdef void _make_room(Tokens tape, Py_ssize_t capacity)
-cdef int _add(Tokens tape, int code, int start, int end) noexcept
-@cython.locals(is_end=int, name=int, position=int, key=Long, byte=int, is_comment=bint)
-cdef Long _lex(View data, int start, int size) noexcept
-cdef int _past(View data, int position, int end) noexcept
-@cython.locals(last=int)
-cdef int _comment_end(View data, int dashes, int end) noexcept
-cdef int _start_tag(Tokens tape, int token, int code) except -1
-cdef bint _closes_itself(Tokens tape, int code) except -1
-cdef int _ended_by_start(Tokens tape, int code, int flags) noexcept
-cdef int _cell(Tokens tape) noexcept
-cdef int _in_scope(Tokens tape, int element) noexcept
-cdef int _within(Tokens tape, int element, int barriers) noexcept
-cdef void _end_tag(Tokens tape, int token, int code) noexcept
-cdef int _end_frame(Tokens tape, int code, int token) noexcept
-cdef int _ended_by_end(Tokens tape, int token, int code, int flags) noexcept
-cdef bint _is_named(Tokens tape, int position, int name, int length) noexcept
-cdef void _close(Tokens tape, int outermost, int token) noexcept
-cdef int _pass_raw(Tokens tape, int token, int code) except -1
-@cython.locals(is_nested=bint, is_end=int, is_escape=bint)
-cdef int _raw_end(Tokens tape, int tag, int position, int code) noexcept
-@cython.locals(depth=int, is_open=bint)
-cdef int _template_end(Tokens tape, int position) noexcept
+cdef Long _add(Tokens tape, Long code, Long start, Long end) noexcept
+@cython.locals(close=Long, code=Long, known=Long, word=Long, name=Long, position=Long, key=Long, is_comment=bint)
+cdef Long _lex(View data, Long start, Long size) noexcept
+cdef Long _past(View data, Long position, Long end) noexcept
+@cython.locals(last=Long)
+cdef Long _comment_end(View data, Long dashes, Long end) noexcept
+cdef Long _start_tag(Tokens tape, Long token, Long code) except -1
+cdef bint _closes_itself(Tokens tape, Long code) except -1
+cdef Long _ended_by_start(Tokens tape, Long code, Long flags) noexcept
+cdef Long _cell(Tokens tape) noexcept
+cdef Long _in_scope(Tokens tape, Long element) noexcept
+cdef Long _within(Tokens tape, Long element, Long barriers) noexcept
+cdef void _end_tag(Tokens tape, Long token, Long code) noexcept
+cdef Long _end_frame(Tokens tape, Long code, Long token) noexcept
+cdef Long _ended_by_end(Tokens tape, Long token, Long code, Long flags) noexcept
+cdef bint _is_named(Tokens tape, Long position, Long name, Long length) noexcept
+cdef void _close(Tokens tape, Long outermost, Long token) noexcept
+cdef Long _pass_raw(Tokens tape, Long token, Long code) except -1
+@cython.locals(is_nested=bint, is_end=Long, is_escape=bint)
+cdef Long _raw_end(Tokens tape, Long tag, Long position, Long code) noexcept
+@cython.locals(depth=Long, is_open=bint)
+cdef Long _template_end(Tokens tape, Long position) noexcept

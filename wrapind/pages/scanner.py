@@ -12,36 +12,53 @@ from wrapind.pages import codes
 DEEPEST = 512
 """How far up a search goes among open elements, which keeps time linear. Browsers nest no deeper."""
 _BATCH = 64
-_SLOTS = 509
-_LONGEST_NAME = 10
 _XHTML_HEAD = 2048
 
-# A name is packed into one integer, six bits a letter. The bytes that end a name have no bits.
-_ALPHABET = b"abcdefghijklmnopqrstuvwxyz0123456789"
-_name_bits = bytes(
-    0 if byte in b" \t\n\r\f/>" else _ALPHABET.find(bytes([byte]).lower()) % 63 + 1 for byte in range(256)
-)
-_NAME_BITS = buffers.view(_name_bits)
-_keys, _key_codes = bytearray(8 * 2 * _SLOTS), bytearray([codes.OTHER] * 2 * _SLOTS)
-_KEYS, _KEY_CODES = buffers.long_integers(_keys), buffers.writable(_key_codes, 0)
+# Most of a scan is spent on names, so they are compared as words: eight bytes in one integer.
+_LOWER_CASE = int.from_bytes(b" " * 7, "little")
+_CLASS = int.from_bytes(b' class="', "little")
+_MULTIPLIER = 0x1CC9C04C7EB9D1C9
+"""Gives each known name a slot of its own."""
+_NAMES = tuple([name.encode() for name in codes.NAMES])
+_ends_name = bytes(byte in b" \t\n\r\f/>" for byte in range(256))
+_ENDS_NAME = buffers.view(_ends_name)
+_slots, _names, _end_tags, _masks = bytearray(1024), bytearray(8 * 128), bytearray(8 * 128), bytearray(8 * 8)
+_CODES = buffers.writable(_slots, 0)
+_NAME_WORDS = buffers.long_integers(_names)
+"""By code, the first seven bytes of its name."""
+_END_TAG_WORDS = buffers.long_integers(_end_tags)
+"""By code, its end tag after the `<`, and in the eighth byte the length of that; 1 if it is longer."""
+_MASKS = buffers.long_integers(_masks)
+"""For so many bytes of a word."""
 
 
-def _slot(key: int) -> int:
-    slot = key % 509  # `_SLOTS`, spelled out so that the compiler need not divide
-    while _KEYS[slot] != key and _KEYS[slot]:
-        slot += 1
-    return slot
+def _word(data: bytes, start: int, size: int) -> int:
+    if start + 8 <= size:
+        return buffers.word(data, start)
+    word = 0
+    for place in range(size - start):
+        word |= buffers.widened(data[start + place]) << 8 * place
+    return word
 
 
-def _file_names() -> None:
-    for code, name in enumerate(codes.NAMES):
-        key = sum(_name_bits[byte] << 6 * place for place, byte in enumerate(reversed(name.encode())))
+def _slot(word: int) -> int:
+    return word * _MULTIPLIER >> 52 & 1023
+
+
+def _fill_tables() -> None:
+    for length in range(8):
+        _MASKS[length] = int.from_bytes(b"\xff" * length, "little")
+    for code, name in enumerate(_NAMES):
+        word, end_tag = int.from_bytes(name[:7], "little"), b"/%b>" % name
+        _END_TAG_WORDS[code] = 1
         if code > codes.OTHER:
-            _KEY_CODES[_slot(key)] = code
-            _KEYS[_slot(key)] = key
+            assert not _CODES[_slot(word)], "two names share a slot; try other multipliers"
+            _CODES[_slot(word)], _NAME_WORDS[code] = code, word
+            if len(end_tag) < 8:
+                _END_TAG_WORDS[code] = int.from_bytes(end_tag.ljust(7, b"\0") + bytes([len(end_tag)]), "little")
 
 
-_file_names()
+_fill_tables()
 
 
 class Tokens:
@@ -120,6 +137,14 @@ def advance(tape: Tokens) -> bool:
             tape.current, tape.is_finished = 0, True
             _add(tape, codes.EDGE, size, size)
             break
+        code = tape.codes[tape.current]
+        length = _END_TAG_WORDS[code] >> 56
+        if _word(data, start + 1, size) & _MASKS[length] == _END_TAG_WORDS[code] & _MASKS[7]:
+            position = start + 1 + length  # the end tag of the current element, plainly written
+            token = _add(tape, code + codes.END, start, position)
+            tape.partners[token] = tape.current
+            _close(tape, tape.current, token)
+            continue
         lexed = _lex(data, start, size)
         code, position = lexed & 255, lexed >> 8
         if code == codes.EDGE:
@@ -135,27 +160,38 @@ def advance(tape: Tokens) -> bool:
 
 def _lex(data: bytes, start: int, size: int) -> int:
     """Where the markup at this `<` ends, shifted by 8 bits, and its code: `EDGE` if the `<` is only text."""
-    is_end = start + 1 < size and data[start + 1] == ord("/")
-    name = position = start + 1 + is_end
-    if position == size or not 0 < _NAME_BITS[data[position]] <= 26:
-        if is_end or (position < size and data[position] in b"!?"):
+    name, code = start + 1, 0
+    if name < size and data[name] == ord("/"):
+        name, code = name + 1, codes.END
+    if name == size or not ord("a") <= data[name] | 32 <= ord("z"):
+        if code or (name < size and data[name] in b"!?"):
             is_comment = is_at(data, start, size, b"<!--")
-            end = _comment_end(data, start + 2, size) if is_comment else _past(data, position, size)
-            return buffers.widened(end or size) << 8 | codes.COMMENT
-        return buffers.widened(position) << 8
-    key = buffers.widened(0)
-    while position < size and _NAME_BITS[data[position]]:
-        key = (key & (buffers.widened(1) << 54) - 1) << 6 | _NAME_BITS[data[position]]
-        position += 1
-    code = _KEY_CODES[_slot(key)] if position - name <= _LONGEST_NAME else codes.OTHER
-    while position < size:
-        byte = data[position]
-        position += 1
-        if byte == ord(">"):
-            return buffers.widened(position) << 8 | code | is_end << 7
-        if byte == ord("="):
-            position = value_after(data, position, size) & 0x7FFFFFFF
-    return buffers.widened(size) << 8 | codes.COMMENT  # a browser drops a tag that never ends
+            end = _comment_end(data, start + 2, size) if is_comment else _past(data, name, size)
+            return (end or size) << 8 | codes.COMMENT
+        return name << 8
+    position = name_end(data, name + 1, size)
+    word = (_word(data, name, size) | _LOWER_CASE) & _MASKS[min(position - name, 7)]
+    known = _CODES[_slot(word)]
+    if _NAME_WORDS[known] != word or (position - name >= 7 and not _is_name(data, name, position, known)):
+        known = codes.OTHER
+    while position < size and data[position] != ord(">"):
+        if _word(data, position, size) == _CLASS:
+            position += 6
+        while position < size and not ord("=") <= data[position] <= ord(">"):
+            position += 1
+        if position < size and data[position] == ord("="):
+            close = size
+            if position + 1 < size and data[position + 1] == ord('"'):
+                close = buffers.find_byte(data, ord('"'), position + 2, size)
+            position = close + 1 if close < size else value_after(data, position + 1, size) & 0x7FFFFFFF
+    if position == size:
+        return size << 8 | codes.COMMENT  # a browser drops a tag that never ends
+    return position + 1 << 8 | code + known
+
+
+def _is_name(data: bytes, start: int, end: int, code: int) -> bool:
+    name = _NAMES[code]
+    return len(name) == end - start and is_at(data, start, end, name)
 
 
 def value_after(data: bytes, position: int, end: int) -> int:
@@ -165,15 +201,15 @@ def value_after(data: bytes, position: int, end: int) -> int:
     if position < end and data[position] in b"\"'":
         close = buffers.find_byte(data, data[position], position + 1, end)
         if close < end:
-            return buffers.widened(position + 1) << 32 | close
+            return position + 1 << 32 | close
     start = position
     while position < end and data[position] != ord(">") and not codes.IS_SPACE[data[position]]:
         position += 1
-    return buffers.widened(start) << 32 | position
+    return start << 32 | position
 
 
 def name_end(data: bytes, position: int, end: int) -> int:
-    while position < end and _NAME_BITS[data[position]]:
+    while position < end and not _ENDS_NAME[data[position]]:
         position += 1
     return position
 
@@ -210,7 +246,7 @@ def _comment_end(data: bytes, dashes: int, end: int) -> int:
 def _start_tag(tape: Tokens, token: int, code: int) -> int:
     """Returns the flags of the element that it opens, or 0 if that is empty."""
     flags = codes.FLAGS[code]
-    if flags & (codes.CLOSES_PARAGRAPH | codes.TABLE_PART | codes.ENDS_ITS_LIKE):
+    if flags & codes.ENDS_OTHERS or (tape.innermost[codes.P] and flags & codes.CLOSES_PARAGRAPH):
         ended = _ended_by_start(tape, code, flags)
         if ended:
             _close(tape, ended, token)
@@ -247,7 +283,7 @@ def _ended_by_start(tape: Tokens, code: int, flags: int) -> int:
         elif code == codes.TR:
             holder = max(holder, section)
         return holder + 1 if holder else section or innermost[codes.TR] or _cell(tape)
-    if flags & codes.ENDS_ITS_LIKE:
+    if not flags & codes.CLOSES_PARAGRAPH:
         return _within(
             tape, innermost[code if code in (codes.A, codes.BUTTON) else codes.OPTION], codes.SPECIAL
         )
@@ -333,7 +369,7 @@ def _is_named(tape: Tokens, position: int, name: int, length: int) -> bool:
     """Is the name at `position` the same as the one at `name`?"""
     return (
         position + length < tape.size
-        and not _NAME_BITS[tape.view[position + length]]
+        and _ENDS_NAME[tape.view[position + length]]
         and is_same(tape.view, position, tape.view, name, length)
     )
 
@@ -400,3 +436,5 @@ def _template_end(tape: Tokens, position: int) -> int:
         is_open = code < codes.END and tape.view[position - 2] != ord("/")
         if is_open and code != codes.TEMPLATE and codes.FLAGS[code] & codes.RAW:
             position = _raw_end(tape, start, position, code)
+
+
