@@ -34,6 +34,9 @@ cdef inline Long word(View data, Long start) noexcept:
     memcpy(&value, data + start, 8)
     return value
 
+cdef inline void move(View source, Long start, View target, Long to, size_t size) noexcept:
+    memcpy(target + to, source + start, size)
+
 cdef inline bytes copy(View data, Py_ssize_t start, Py_ssize_t end):
     return PyBytes_FromStringAndSize(<char*>data + start, end - start)
 

@@ -54,6 +54,10 @@ def word(data: bytes, start: int) -> int:
     return int.from_bytes(data[start : start + 8], "little")
 
 
+def move(source: bytes, start: int, target: bytearray, to: int, size: int) -> None:
+    target[to : to + size] = source[start : start + size]
+
+
 def copy(data: bytes, start: int, end: int) -> bytes:
     return bytes(data[start:end])
 

@@ -24,7 +24,7 @@ cdef class Reading:
     cdef object first
     cdef list values
 
-    cdef void expect(self, Long skipped, Long most)
+    cdef expect(self, Long skipped, Long most)
     cdef bint take(self, str value, Py_ssize_t offset, confidence) except -1
     cdef object found(self, str value, Py_ssize_t offset, confidence)
 
@@ -50,7 +50,7 @@ cdef class RuleMatcher:
     cdef object read(self, Reading reading, Scope scope, bint many)
     cdef object _in_regions(self, Reading reading, Scope scope, Long nth, Long most, bint in_all)
     cdef object _choose(self, Reading reading, Scope scope, bint in_regions, Long nth, Long most)
-    cdef void _reach_all(self, Reading reading, Scope scope, bint in_regions)
+    cdef _reach_all(self, Reading reading, Scope scope, bint in_regions)
     cdef bint _reach(self, Reading reading, Scope scope) except -1
     cdef bint _texts(self, Reading reading, int tag, Long cursor, Long limit) except -1
     @cython.locals(value=Long)

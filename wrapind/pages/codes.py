@@ -24,7 +24,7 @@ DD, DT, H1, HEAD, LI, MATH = map(code_of, ("dd", "dt", "h1", "head", "li", "math
 NOSCRIPT, OBJECT, OL, OPTION, P = map(code_of, ("noscript", "object", "ol", "option", "p"))
 SCRIPT, STYLE, SVG, TABLE, TBODY = map(code_of, ("script", "style", "svg", "table", "tbody"))
 TD, TEMPLATE, TFOOT, TH, THEAD = map(code_of, ("td", "template", "tfoot", "th", "thead"))
-TITLE, TR, UL = map(code_of, ("title", "tr", "ul"))
+META, TITLE, TR, UL = map(code_of, ("meta", "title", "tr", "ul"))
 
 _flags = bytearray(4 * 256)
 FLAGS: list[int] = buffers.integers(_flags, 0)
@@ -45,7 +45,9 @@ HEADING = _flag(elements.HEADINGS)
 TABLE_PART = _flag(elements.TABLE_PARTS)
 CLOSES_PARAGRAPH = _flag(elements.CLOSES_PARAGRAPH)
 ENDS_OTHERS = _flag(
-    elements.TABLE_PARTS | elements.HEADINGS | {"a", "button", "dd", "dt", "li", "optgroup", "option", "table"}
+    elements.TABLE_PARTS
+    | elements.HEADINGS
+    | {"a", "button", "dd", "dt", "li", "optgroup", "option", "table"}
 )
 """Their start tag may end other elements than a paragraph."""
 SPECIAL = _flag(elements.SPECIAL)

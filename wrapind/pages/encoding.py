@@ -9,7 +9,8 @@ from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from wrapind.pages.utf8 import tally
+from wrapind.pages.tape import Tape
+from wrapind.pages.utf8 import tally, transcoded
 
 GUESSES = (
     *("cp1252", "iso8859-1", "cp1250", "iso8859-2", "cp1251", "koi8-r", "cp1253", "cp1254", "cp1255"),
@@ -69,13 +70,22 @@ def _may_be_seven_bit(content: bytes) -> bool:
 
 
 def declared(content: bytes) -> Encoding | None:
+    tape, end = Tape(content[:_HEAD_BYTES]), 0
+    while tag := tape.next_meta(end):
+        start, end = tag
+        if b"charset" in content[start:end].lower() and (found := _declared_by(content[start:end])):
+            return None if found == UTF8 else found
+    return None
+
+
+@lru_cache(maxsize=64)
+def _declared_by(tag: bytes) -> Encoding | None:
     from turbohtml import parse
 
-    for size in (1024, _HEAD_BYTES):  # most pages say it at once
-        head = parse(content[:size])
-        if head.encoding and head.encoding_confidence == "certain":
-            return None if head.encoding == "UTF-8" else Encoding(head.encoding.lower())
-    return None
+    head = parse(tag)
+    return (
+        Encoding(head.encoding.lower()) if head.encoding and head.encoding_confidence == "certain" else None
+    )
 
 
 @lru_cache(maxsize=8)  # learning decodes a page many times
@@ -135,9 +145,25 @@ def to_utf8(content: bytes, stated: str | None) -> bytes:
     name = encoding_of(content, stated).name
     if name == "utf-8":
         return content.removeprefix(codecs.BOM_UTF8)
+    if characters := _single_bytes(name):
+        return transcoded(content, characters)
     if name not in _SEVEN_BIT and content.isascii():
         return content
     return decode(content, name).encode(errors="replace")
+
+
+@lru_cache(maxsize=64)
+def _single_bytes(name: str) -> bytes | None:
+    """The table for `transcoded`, if the encoding is ASCII and one more character for each other byte."""
+    characters = decode(bytes(range(256)), name)
+    if (
+        name in _WIDE
+        or len(characters) != 256
+        or max(characters) > "\uffff"
+        or characters[:128].encode() != bytes(range(128))
+    ):
+        return None
+    return b"".join(code.ljust(3) + bytes([len(code)]) for code in map(str.encode, characters))
 
 
 def garbled(rows: list[dict[str, Any]]) -> list[str]:

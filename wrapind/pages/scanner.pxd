@@ -39,7 +39,7 @@ cdef Long _word(View data, Long start, Long size) noexcept
 @cython.locals(name=bytes)
 cdef bint _is_name(View data, Long start, Long end, Long code) noexcept
 cdef Long _slot(Long word) noexcept
-cdef void _make_room(Tokens tape, Py_ssize_t capacity)
+cdef _make_room(Tokens tape, Py_ssize_t capacity)
 cdef Long _add(Tokens tape, Long code, Long start, Long end) noexcept
 @cython.locals(close=Long, code=Long, known=Long, word=Long, name=Long, position=Long, key=Long, is_comment=bint)
 cdef Long _lex(View data, Long start, Long size) noexcept

@@ -55,7 +55,9 @@ def _fill_tables() -> None:
             assert not _CODES[_slot(word)], "two names share a slot; try other multipliers"
             _CODES[_slot(word)], _NAME_WORDS[code] = code, word
             if len(end_tag) < 8:
-                _END_TAG_WORDS[code] = int.from_bytes(end_tag.ljust(7, b"\0") + bytes([len(end_tag)]), "little")
+                _END_TAG_WORDS[code] = int.from_bytes(
+                    end_tag.ljust(7, b"\0") + bytes([len(end_tag)]), "little"
+                )
 
 
 _fill_tables()
@@ -436,5 +438,3 @@ def _template_end(tape: Tokens, position: int) -> int:
         is_open = code < codes.END and tape.view[position - 2] != ord("/")
         if is_open and code != codes.TEMPLATE and codes.FLAGS[code] & codes.RAW:
             position = _raw_end(tape, start, position, code)
-
-

@@ -12,7 +12,7 @@ cdef class Cell:
     cdef readonly int start, inner_start, inner_end
     cdef readonly bint is_heading
 
-    cdef void _fill(self, Tape tape, int token)
+    cdef _fill(self, Tape tape, int token)
 
 @cython.final
 cdef class Grid:
@@ -40,4 +40,4 @@ cpdef Grid grid_around(Tape tape, Long position)
 cdef Grid _read(Tape tape, int table)
 cdef list _start_line(dict hanging, Py_ssize_t number)
 cdef int _span(Tape tape, int token, bytes name) except -1
-cdef void _check_size(Long cells)
+cdef _check_size(Long cells)

@@ -5,7 +5,9 @@ from wrapind.buffers cimport Long, View
 from wrapind.pages cimport codes, scanner
 from wrapind.pages.scanner cimport Tokens
 
+cdef int _HIDDEN, _STRUCK
 cdef tuple _NAMES
+cdef dict _known_classes
 
 @cython.final
 cdef class Tape(Tokens):
@@ -15,7 +17,7 @@ cdef class Tape(Tokens):
     cdef Long before(self, Long token) noexcept
     cdef Long after(self, Long token) except 0
     cdef Long cursor(self, Long offset) except 0
-    cdef void finish(self)
+    cdef finish(self)
     cdef int next_token(self, int code, int token, Long limit) except -1
     @cython.locals(is_open=bint)
     cdef int holder(self, Long cursor) except -1
@@ -30,12 +32,18 @@ cdef class Tape(Tokens):
     cdef str name(self, int token)
     cdef bint is_break(self, int token) noexcept
     cdef bint is_unseen(self, int token) noexcept
+    cpdef bint is_hidden(self, Long token) except -1
+    @cython.locals(looks=int)
+    cdef int looks(self, int token) except -1
     cdef Long attribute(self, int token, bytes name) noexcept
     cpdef list attributes(self, Long token)
     cpdef int tag_at(self, Long offset) except -1
     cpdef str spaces(self, Long start, Long end)
+    cpdef tuple next_meta(self, Long offset)
     cpdef tuple script_at(self, Long offset)
 
+cdef int _style_looks(bytes style) except -1
+cdef int _class_looks(bytes names) except -1
 cdef int _name_start(View data, int position, int end) noexcept
 cdef int _name_end(View data, int position, int end) noexcept
 cdef Long _value(View data, int name_end, int end) noexcept

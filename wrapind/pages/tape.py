@@ -7,6 +7,7 @@ page's end names no token, so that it can be a limit without a scan.
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 from wrapind import buffers
@@ -20,7 +21,16 @@ if TYPE_CHECKING:
     from wrapind.pages.tables import Grid
     from wrapind.pages.tree import Tree
 
+HIDDEN, STRUCK = _HIDDEN, _STRUCK = 1, 2  # private: as C variables
 _NAMES = codes.NAMES
+# Style sheets are not read, but the classes that they cross out have telling names.
+_STRIKING_CLASS = re.compile(
+    rb"line-?through|strike|crossed|compare[-_]?at|(?<![a-z])(?:old|was)(?![a-z])"
+    rb"|(?:old|was|original|previous|former|before)[-_]*price|price[-_]*(?:old|was|original|previous|before)",
+    re.IGNORECASE,
+)
+_MOST_CLASSES = 10_000
+_known_classes: dict[bytes, int] = {}
 
 
 class Cache:
@@ -156,6 +166,27 @@ class Tape(Tokens):
         code = self.codes[token]
         return code == codes.NOSCRIPT or (code == codes.TITLE and self.parents[token] != 0)
 
+    def is_hidden(self, token: int) -> bool:
+        """Do this start tag's own attributes hide its element? A script may show it later."""
+        return 0 < token < self.count and self.looks(token) & _HIDDEN != 0
+
+    def looks(self, token: int) -> int:
+        """What a start tag says of its element: `HIDDEN`, `STRUCK`, both or neither."""
+        data, end = self.view, self.ends[token] - 1
+        looks = _STRUCK if codes.FLAGS[self.codes[token]] & codes.STRIKING else 0
+        start = _name_start(data, scanner.name_end(data, self.starts[token] + 1, end), end)
+        while start < end:
+            position = _name_end(data, start, end)
+            value = _value(data, position, end)
+            if position - start == 6 and scanner.is_at(data, start, end, b"hidden"):
+                looks |= _HIDDEN
+            elif position - start == 5 and scanner.is_at(data, start, end, b"style"):
+                looks |= _style_looks(self.data[value >> 32 : value & 0x7FFFFFFF])
+            elif position - start == 5 and scanner.is_at(data, start, end, b"class"):
+                looks |= _class_looks(self.data[value >> 32 : value & 0x7FFFFFFF])
+            start = _name_start(data, _after_value(data, position, value), end)
+        return looks
+
     def attribute(self, token: int, name: bytes) -> int:
         """The value of a start tag's attribute: its start, shifted by 32 bits, and its end; or 0."""
         data, end = self.view, self.ends[token] - 1
@@ -200,6 +231,11 @@ class Tape(Tokens):
             cursor = self.after(token) if self.starts[token] < self.size else self.end
         return "".join(pieces)
 
+    def next_meta(self, offset: int) -> tuple[int, int] | None:
+        """Where the first `meta` tag from this offset on starts and ends."""
+        token = self.next_token(codes.META, self.cursor(offset) >> 32, self.end) if offset < self.size else 0
+        return (self.starts[token], self.ends[token]) if token else None
+
     def script_at(self, offset: int) -> tuple[int, int] | None:
         """Where the script that holds this offset starts and ends."""
         if offset + 1 >= self.size:
@@ -208,6 +244,21 @@ class Tape(Tokens):
         if self.codes[token] != codes.CONTENT or self.codes[token - 1] != codes.SCRIPT:
             return None
         return self.starts[token], self.ends[token]
+
+
+def _style_looks(style: bytes) -> int:
+    rules = style.lower().replace(b" ", b"")
+    is_hidden = b"display:none" in rules or b"visibility:hidden" in rules
+    return _HIDDEN * is_hidden | _STRUCK * (b"line-through" in rules)
+
+
+def _class_looks(names: bytes) -> int:
+    looks = _known_classes.get(names)
+    if looks is None:
+        if len(_known_classes) > _MOST_CLASSES:
+            _known_classes.clear()
+        looks = _known_classes[names] = _STRUCK if _STRIKING_CLASS.search(names) else 0
+    return looks
 
 
 def _name_start(data: bytes, position: int, end: int) -> int:

@@ -27,14 +27,14 @@ cdef class Writer:
     cdef int is_spaced
     cdef list places
 
-    cdef void add(self, Long cursor, Long limit, int breaks)
+    cdef add(self, Long cursor, Long limit, int breaks)
     @cython.locals(reference=Reference, position=int)
-    cdef void add_source(self, int start, int end, bint in_attribute)
-    cdef void _reserve(self, Py_ssize_t size)
+    cdef add_source(self, int start, int end, bint in_attribute)
+    cdef _reserve(self, Py_ssize_t size)
     @cython.locals(reference=Reference)
-    cdef void _copy(self, View data, int position, int end, bint has_references, bint in_attribute)
+    cdef _copy(self, View data, int position, int end, bint has_references, bint in_attribute)
     @cython.locals(is_line=bint)
-    cdef void _add_break(self, int token, int breaks)
+    cdef _add_break(self, int token, int breaks)
     @cython.locals(count=int)
     cdef int _trim(self) noexcept
     cdef str take(self)

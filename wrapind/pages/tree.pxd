@@ -28,8 +28,8 @@ cdef class Tree:
     cpdef dict attributes(self, Element element)
 
 @cython.locals(element=Element)
-cdef void _read(Tree tree, Tape tape, Element root)
+cdef _read(Tree tree, Tape tape, Element root)
 @cython.locals(element=Element)
 cdef Element _element(Tape tape, int token, Element parent, int first)
 @cython.locals(token=Token)
-cdef void _add(Tree tree, int kind, str name, int start, int end, Element element)
+cdef _add(Tree tree, int kind, str name, int start, int end, Element element)

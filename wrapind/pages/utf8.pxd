@@ -8,6 +8,11 @@ cdef int _BLOCK, _SETTLED
 @cython.locals(data=View, size=Py_ssize_t, at=Py_ssize_t, whole=int, strays=int, length=int)
 cpdef tuple tally(bytes content)
 
+cdef Py_ssize_t _next_high(View data, Py_ssize_t at, Py_ssize_t size) noexcept
+
+@cython.locals(at=Py_ssize_t, length=Py_ssize_t)
+cpdef bytes transcoded(bytes content, bytes characters)
+
 @cython.locals(high=cython.uchar, offset=Py_ssize_t)
 cdef bint _is_ascii(View data, Py_ssize_t start) noexcept
 
@@ -17,5 +22,5 @@ cdef int _sequence_length(View data, Py_ssize_t at, Py_ssize_t size) noexcept
 @cython.locals(row=dict)
 cpdef bint any_suspect(list rows)
 
-@cython.locals(character=Py_UCS4, code=int, previous=int)
+@cython.locals(character=Py_UCS4, code=int, previous=int, letters=int, is_trail=bint)
 cdef bint _is_suspect(str value) noexcept

@@ -1,4 +1,4 @@
-"""The two looks at encoding that every page gets, compiled so that a sound page pays next to nothing."""
+"""What encodings cost every page, compiled so that a sound page pays next to nothing."""
 
 from __future__ import annotations
 
@@ -15,10 +15,7 @@ def tally(content: bytes) -> tuple[int, int]:
     data, size = buffers.view(content), len(content)
     at = whole = strays = 0
     while at < size:
-        while at + _BLOCK < size and _is_ascii(data, at):
-            at += _BLOCK
-        while at < size and data[at] < 0x80:
-            at += 1
+        at = _next_high(data, at, size)
         if at == size or not -_SETTLED < whole - 2 * strays < _SETTLED:
             break
         length = _sequence_length(data, at, size)
@@ -26,6 +23,14 @@ def tally(content: bytes) -> tuple[int, int]:
         strays += length == 1
         at += length
     return whole, strays
+
+
+def _next_high(data: bytes, at: int, size: int) -> int:
+    while at + _BLOCK < size and _is_ascii(data, at):
+        at += _BLOCK
+    while at < size and data[at] < 0x80:
+        at += 1
+    return at
 
 
 def _is_ascii(data: bytes, start: int) -> bool:
@@ -63,10 +68,29 @@ def any_suspect(rows: list[dict[str, Any]]) -> bool:
 def _is_suspect(value: str) -> bool:
     if value.isascii():
         return False
-    previous = 0
+    previous = letters = 0
     for character in value:
         code = ord(character)
-        if code == 0xFFFD or (code >= 0x80 and 0xC2 <= previous <= 0xF4):
+        letters = letters + 1 if 0xC0 <= code <= 0xFF else 0
+        is_trail = 0x80 <= code < 0xC0 or (code > 0xFF and character in "€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ")
+        if code == 0xFFFD or (is_trail and 0xC2 <= previous <= 0xF4) or letters == 6:
             return True
         previous = code
     return False
+
+
+def transcoded(content: bytes, characters: bytes) -> bytes:
+    """From one byte a character. `characters` has four bytes for each: its UTF-8, and last its length."""
+    data, size, table = buffers.view(content), len(content), buffers.view(characters)
+    memory = buffers.allocate(3 * size + _BLOCK)
+    target, at, length = buffers.writable(memory, 0), 0, 0
+    while at < size:
+        if at + _BLOCK < size and _is_ascii(data, at):
+            buffers.move(data, at, target, length, 64)
+            at, length = at + 64, length + 64
+            continue
+        for position in range(at, min(at + _BLOCK, size)):
+            buffers.move(table, 4 * data[position], target, length, 4)
+            length += table[4 * data[position] + 3]
+        at += _BLOCK
+    return buffers.copy(target, 0, length)
