@@ -22,11 +22,11 @@ def written():
 
 @pytest.fixture(scope="session")
 def learn():
-    """From (html, records) pairs. The classifier is left out unless a test is about it."""
+    """From (html, records) pairs."""
 
     def run(labelled, unlabelled=(), complete=True, **options):
         labels = [{"html": html, "records": records, "complete": complete} for html, records in labelled]
-        return wrapind.induce(labels, list(unlabelled), **{"classifier": False, **options})
+        return wrapind.induce(labels, list(unlabelled), **options)
 
     return run
 

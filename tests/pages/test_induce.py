@@ -53,16 +53,14 @@ def test_many_makes_a_list_of_one_labelled_row(command, root):
     assert rows[3] == {"title": "First Flush Darjeeling", "price": "£8.40"}
 
 
-def test_the_classifier_gives_spans_a_confidence_and_stays_off_a_plain_extract(command, root):
+def test_a_wrapper_of_rules_gives_spans_a_confidence_and_has_no_weights_file(command, root):
     shop = root / "fixtures/shop"
     command("induce", shop / "labels.jsonl", "-o", "w.yaml")
     spans = csv.DictReader(io.StringIO(command("extract", "w.yaml", shop / "pages/2.html", "--spans").stdout))
     confidences = [float(span["confidence"]) for span in spans if span["field"] == "price"]
     assert confidences
     assert all(0.5 < confidence <= 1 for confidence in confidences)
-    (weights,) = wrapind.load("w.yaml").spec.weights
-    Path(weights).unlink()
-    assert "£" in command("extract", "w.yaml", shop / "pages/2.html").stdout
+    assert [path.name for path in Path().iterdir()] == ["w.yaml"]
 
 
 def test_a_label_that_is_not_on_its_page_is_named_with_the_nearest_text(command):

@@ -26,9 +26,9 @@ def weights_files():
 
 
 def test_examples_may_be_grouped_by_field(shop):
-    shop("induce", "pages/1.html", *TITLES, *PRICES, "--no-classifier", "-o", "grouped.yaml")
+    shop("induce", "pages/1.html", *TITLES, *PRICES, "-o", "grouped.yaml")
     in_turn = [word for pair in zip(TITLES, PRICES) for word in pair]
-    shop("induce", "pages/1.html", *in_turn, "--no-classifier", "-o", "in_turn.yaml")
+    shop("induce", "pages/1.html", *in_turn, "-o", "in_turn.yaml")
     assert Path("grouped.yaml").read_bytes() == Path("in_turn.yaml").read_bytes()
     rows = wrapind.load("grouped.yaml").extract(Path("pages/1.html"))
     assert rows[1] == {"title": "Smoky Lapsang", "price": "£5.20"}
@@ -36,7 +36,7 @@ def test_examples_may_be_grouped_by_field(shop):
 
 def test_an_empty_example_keeps_grouped_fields_in_step(shop):
     sales = ["--example=sale=", "--example=sale=Save 20%"]
-    shop("induce", "pages/1.html", *TITLES, *sales, "--no-classifier", "-o", "w.yaml")
+    shop("induce", "pages/1.html", *TITLES, *sales, "-o", "w.yaml")
     rows = wrapind.load("w.yaml").extract(Path("pages/1.html"))
     assert [row["sale"] for row in rows[:2]] == [None, "Save 20%"]
 
@@ -119,25 +119,25 @@ def test_only_a_page_that_waits_for_a_script_may_need_javascript(root):
 
 
 def test_induce_says_what_it_learned_and_wrote(shop):
-    said = shop("induce", "labels.csv", "-o", "w.yaml").stderr
+    said = shop("induce", "labels.csv", "--method=boundary", "-o", "w.yaml").stderr
     [name] = weights_files()
     assert said.startswith("Learned a list of records (") and f"Wrote {name}" in said
     Path("one.html").write_text("<h1>Sencha</h1>")
-    said = shop("induce", "one.html", "--example=title=Sencha", "--no-classifier", "-o", "one.yaml").stderr
+    said = shop("induce", "one.html", "--example=title=Sencha", "-o", "one.yaml").stderr
     assert said.startswith("Learned one record a page (") and "weights" not in said
 
 
 @pytest.mark.parametrize(("copy", "encoding"), [(None, None), ("b.yml", "utf-8"), ("w.yaml.bak", "utf-16")])
 def test_relearning_removes_only_the_weights_that_it_leaves_unused(shop, copy, encoding):
-    shop("induce", "labels.csv", "-o", "w.yaml")
+    shop("induce", "labels.csv", "--method=boundary", "-o", "w.yaml")
     old = weights_files()
-    shop("induce", "labels.csv", "-o", "w.yaml")
+    shop("induce", "labels.csv", "--method=boundary", "-o", "w.yaml")
     assert weights_files() == old
     if copy:
         Path(copy).write_text(Path("w.yaml").read_text("utf-8"), encoding)
     stray = "weights-0123456789abcdef.npz"
     Path(stray).touch()
-    shop("induce", "pages/1.html", *TITLES, "-o", "w.yaml")
+    shop("induce", "pages/1.html", *TITLES, "--method=boundary", "-o", "w.yaml")
     new = set(wrapind.load("w.yaml").spec.weights)
     assert old and new and not old & new
     assert weights_files() == new | {stray} | (old if copy else set())
@@ -145,5 +145,5 @@ def test_relearning_removes_only_the_weights_that_it_leaves_unused(shop, copy, e
 
 def test_a_file_that_is_no_weights_is_never_removed(shop):
     Path("w.yaml").write_text("format: 1\nfields: {}\nweights: [labels.csv, pages/1.html]\n")
-    shop("induce", "labels.csv", "--no-classifier", "-o", "w.yaml")
+    shop("induce", "labels.csv", "-o", "w.yaml")
     assert Path("labels.csv").exists() and Path("pages/1.html").exists()

@@ -32,7 +32,7 @@ def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "--classifier/--no-classifier",
             default=True,
-            help="Train the boundary classifier: it helps to rank rules and gives --spans a confidence.",
+            help="Let the boundary classifier weigh where a value is cut from a longer text.",
         ),
     ]
     for option in reversed(options):

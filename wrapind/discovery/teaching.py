@@ -13,7 +13,7 @@ from wrapind.drift.observations import evenly
 from wrapind.labels.compare import fold
 from wrapind.learning import landmarks
 from wrapind.learning.examples import Context, Example, Sample, Task, Wanted
-from wrapind.learning.proposers.marks import Marks
+from wrapind.learning.proposers.template import Template
 from wrapind.learning.records.lists import Draft, ListLearner
 from wrapind.learning.scoring.choosing import Choice, Ranking
 from wrapind.matching.fields import IN_SCRIPT, Found
@@ -36,7 +36,7 @@ class Teacher:
     def __init__(self, reading: Reading, samples: list[Sample], columns: dict[Column, str]) -> None:
         self.reading = reading
         self.samples = samples
-        self.marks = Marks([sample.whole for sample in samples])
+        self.template = Template([sample.whole for sample in samples])
         self.draft = Draft({})
         self.contexts = {index: unit.sample.whole for index, unit in enumerate(reading.units)}
         self._framed: dict[str, Choice] = {}
@@ -66,7 +66,7 @@ class Teacher:
             )
         others = [sample for sample in self.samples if sample not in self._labelled]
         fields = {name: column.many for column, name in core.items()}
-        draft = ListLearner(fields, self._labelled, others, self.marks, "auto").learn() if core else None
+        draft = ListLearner(fields, self._labelled, others, self.template, "auto").learn() if core else None
         self.contexts = {}
         if draft and draft.frame:
             self._framed = {name: choice for name, choice in draft.choices.items() if choice.rules}
@@ -157,7 +157,7 @@ class Teacher:
         for sample in self._labelled:
             sample.records = sample.records or [{}]
         others = [sample for sample in self.samples if sample not in self._labelled]
-        return replace(spec, landmarks=landmarks.choose(spec, self._labelled, others, self.marks))
+        return replace(spec, landmarks=landmarks.choose(spec, self._labelled, others, self.template))
 
 
 def _lacks(context: Context, column: Column, is_list: bool) -> bool:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import gc
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, get_args
 
 from msgspec.structs import replace
@@ -24,6 +26,18 @@ from wrapind.wrapper import Wrapper
 
 MOST_UNLABELLED = 200
 """More unlabelled pages than this are sampled evenly: they would add time and little else."""
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Learning makes millions of objects and few cycles. Looking for those would take a third of its time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> Wrapper:
@@ -62,7 +76,8 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
 
         if settings.text:
             raise WrapindError(f"there is no option {next(iter(settings.text))!r} for templated pages")
-        induction = induce_pages(labelled, pages, settings)
+        with _without_collection():
+            induction = induce_pages(labelled, pages, settings)
     induction.report.problems += problems
     if total > len(pages):
         induction.report.notes.append(
@@ -133,6 +148,9 @@ def _finished(
     spec = replace(spec, fields=fields)
     validate(spec)
     profile = _profile(Wrapper(spec, induction.weights), [each.page for each in labelled], pages)
+    for each in induction.report.fields:
+        if profile and each.name in profile.fields:
+            profile.fields[each.name] = replace(profile.fields[each.name], confidence=each.confidence)
     return Wrapper(replace(spec, profile=profile), induction.weights, induction.report)
 
 

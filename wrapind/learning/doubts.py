@@ -8,6 +8,8 @@ from collections import Counter
 from wrapind.learning.examples import Context, Sample, overlaps
 from wrapind.learning.induction import Doubt
 from wrapind.learning.records.lists import Draft
+from wrapind.learning.scoring.candidates import RIGHT
+from wrapind.learning.scoring.choosing import Choice
 from wrapind.matching.records import Record
 from wrapind.matching.scopes import Scope
 from wrapind.pages.text import plain_text, visible_text
@@ -18,6 +20,13 @@ Rows = dict[Sample, list[tuple[Scope, Record]]]
 _TEMPLATE_WORDS = re.compile(r"\D{2,60}")
 _NEAR = 1500
 _FEW_LABELS = 3
+_MARGIN = 1.5
+"""An option that costs no more than this above the best is a rival."""
+_DISPUTED = 3.0, "two rules fit your labels and differ on {}"
+_MISSING = 2.0, "every label has it, but it is missing on {}"
+_ODD = 2.0, "its value is unlike the labelled ones on {}"
+_REPEATED = 1.5, "its rule fits several values, or several records, on {}"
+_UNSUPPORTED = 1.5, "one label is unlike the others, and its rule alone decides on {}"
 
 
 def _count(number: int, noun: str) -> str:
@@ -57,6 +66,49 @@ def _new_layouts(rows: Rows, is_list: bool) -> Counter[Sample]:
     return Counter({sample: sum(counts[part] for part in found & new) for sample, found in parts.items()})
 
 
+def _of_field(choice: Choice) -> dict[tuple[float, str], list[int]]:
+    """The unlabelled scopes in which the chosen rules may be wrong, by the kind of doubt."""
+    doubts: dict[tuple[float, str], list[int]] = {}
+    if not choice.rules or not choice.ranking:
+        return doubts
+    task, ranking, best = choice.task, choice.ranking, choice.options[0]
+    # The unlabelled pages favour values like the labels, and may mislead: so a rule as simple is a rival too.
+    rivals = [
+        ranking.answers(option.subject)
+        for option in choice.options
+        if option.score <= best.score + _MARGIN or option.cost.fitted() <= best.cost.fitted()
+    ]
+    # A field that is left out of a labelled record, and not found there, is taken to be optional.
+    is_optional = len(task.filled) < len(task.examples) or not all(
+        map(choice.answering, range(task.left_out))
+    )
+    is_alone = not task.many and not any(choice.rules[0].has_more(e.context) for e in task.examples[:40])
+    lone = [
+        rule
+        for rule in (choice.rules if choice.rules[1:] else ())
+        if rule.errors
+        and sum(bool(e.wanted) and v == RIGHT for e, v in zip(task.examples, rule.verdicts)) == 1
+    ]
+    for index, answer in enumerate(ranking.answers(choice.rules)):
+        rule = choice.answering(index)
+        if any(answers[index] not in ((), answer) for answers in rivals):
+            kind = _DISPUTED
+        elif not rule:
+            if is_optional:
+                continue
+            kind = _MISSING
+        elif rule in lone:
+            kind = _UNSUPPORTED
+        elif is_alone and rule.has_more(task.unlabelled[index]):
+            kind = _REPEATED
+        elif ranking.evidence.of(index, answer).fitted() > -_MARGIN / 2:
+            kind = _ODD
+        else:
+            continue
+        doubts.setdefault(kind, []).append(index)
+    return doubts
+
+
 def collect(draft: Draft, rows: Rows, is_list: bool) -> list[Doubt]:
     """Weightiest first. Each doubt lists first the pages that would settle most of the others too."""
     unlabelled = [sample for sample in rows if sample.records is None]
@@ -64,14 +116,7 @@ def collect(draft: Draft, rows: Rows, is_list: bool) -> list[Doubt]:
     found: list[tuple[float, str | None, str, Counter[Sample]]] = []
     for name, choice in draft.choices.items():
         contexts = choice.task.unlabelled
-        kinds = [
-            (choice.disputed, 3.0, "two rules fit your labels and differ on {}"),
-            (choice.repeated, 1.5, "its rule fits several values, or several records, on {}"),
-            (choice.unsupported, 1.5, "one label is unlike the others, and its rule alone decides on {}"),
-            (choice.missing, 2.0, "every label has it, but it is missing on {}"),
-            (choice.odd, 2.0, "its value is unlike the labelled ones on {}"),
-        ]
-        for indexes, weight, reason in kinds:
+        for (weight, reason), indexes in _of_field(choice).items():
             pages = Counter(
                 sample
                 for sample, scope in map(contexts.__getitem__, indexes)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wrapind.labels.compare import fold
 from wrapind.labels.locate import Locator, Spot
@@ -12,6 +12,7 @@ from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 from wrapind.pages.tree import Tree, tree_of
+from wrapind.rules.model import Region
 
 
 class Wanted(NamedTuple):
@@ -44,6 +45,10 @@ class Sample:
         self.complete = False
         self.rejects: dict[str, list[Wanted]] = {}
         self.field_count = 0
+        self.json_texts: dict[int, tuple[Any, list[tuple[Any, str]]]] = {}
+        """By the id of a JSON value: it, and each text in it after the way there."""
+        self.regions: dict[Region, tuple[int, int]] = {}
+        """Where each region that was tried lies."""
 
     @property
     def tree(self) -> Tree:
@@ -53,7 +58,7 @@ class Sample:
     def locator(self) -> Locator:
         return Locator(self.tree)
 
-    @property
+    @cached_property
     def whole(self) -> Context:
         return Context(self, whole(self.tape))
 

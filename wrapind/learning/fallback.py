@@ -33,9 +33,8 @@ def is_unfit(choice: Choice) -> bool:
     """Its rules miss many labels, or fit them only by having a pattern for each wording."""
     positives = sum(bool(example.wanted) for example in choice.task.examples)
     patterns = sum(candidate.rule.pattern is not None for candidate in choice.rules)
-    return choice.errors > positives / 10 or (
-        patterns >= 3 and len(choice.missing) * 10 >= len(choice.task.unlabelled)
-    )
+    blanks = sum(not choice.answering(index) for index in range(len(choice.task.unlabelled)))
+    return choice.errors > positives / 10 or (patterns >= 3 and blanks * 10 >= len(choice.task.unlabelled))
 
 
 def _holders(example: Example) -> list[list[Element]]:

@@ -23,7 +23,7 @@ class Options(Struct, frozen=True, kw_only=True):
     decimal_mark: DecimalMark | None = None
     base_url: str | None = None
     classifier: bool = True
-    """Rank rules with the boundary classifier too."""
+    """Let the boundary classifier weigh where a pattern cuts a value from a text."""
     text: dict[str, object] = {}
     """The options of the free-text learners, by name."""
 
@@ -48,6 +48,8 @@ class FieldReport(Struct):
     fill: float | None = None
     """The share of the unlabelled pages' rows that have a value."""
     samples: list[str] = []
+    confidence: float | None = None
+    """How likely a value of its rules is to be right."""
 
 
 class Report(Struct):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from wrapind.labels.compare import fold
 from wrapind.learning.examples import Sample
-from wrapind.learning.proposers.marks import BARE, Marks
+from wrapind.learning.proposers.template import BARE, Template
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.tree import START, TEXT
@@ -42,22 +42,24 @@ def _own_delimiters(rule: Rule) -> Iterator[tuple[str, float]]:
         yield escape(header.rpartition(" > ")[2]), 0.3
 
 
-def _template_marks(sample: Sample, position: int, marks: Marks) -> Iterator[tuple[str, float]]:
+def _template_marks(sample: Sample, position: int, template: Template) -> Iterator[tuple[str, float]]:
     tree = sample.tree
     values = {w.folded for record in sample.records or () for wanted in record.values() for w in wanted}
     middle = tree.index_at(position)
     indexes = [*range(max(middle - _REACH, 0), min(middle + _REACH, len(tree.tokens)))]
     for index in [*indexes, *range(max(len(tree.tokens) - 40, 0), len(tree.tokens))]:
         token = tree.tokens[index]
-        mark = marks.of_element(tree, token.element)[0] if token.kind == START else None
-        if token.kind == TEXT and (mark := marks.of_text(tree, token)):
+        mark = template.of_element(tree, token.element)[0] if token.kind == START else None
+        if token.kind == TEXT and (mark := template.of_text(tree, token)):
             text = fold(mark.text)
             mark = None if any(map(str.isdigit, text)) or any(value in text for value in values) else mark
         if mark and mark.cost < BARE and _is_telling(mark.text) and len(mark.text) > 11:
             yield mark.text, 1 + 0.3 * mark.cost + min(abs(index - middle), _REACH) / 60
 
 
-def choose(spec: Spec, labelled: list[Sample], unlabelled: list[Sample], marks: Marks) -> tuple[str, ...]:
+def choose(
+    spec: Spec, labelled: list[Sample], unlabelled: list[Sample], template: Template
+) -> tuple[str, ...]:
     """A page with any of them belongs. None are needed where every rule names something of the template."""
     matcher = PageMatcher(spec, {})
     rules = [rule for rule in spec.rules if not rule.is_blank]
@@ -82,7 +84,7 @@ def choose(spec: Spec, labelled: list[Sample], unlabelled: list[Sample], marks: 
     costs: dict[str, float] = {}
     for sample in [sample for sample in labelled if sample.records and found[sample]][:2]:
         first = min(value.start for values in found[sample][0][1].values() for value in values)
-        costs.update(_template_marks(sample, first, marks))
+        costs.update(_template_marks(sample, first, template))
     costs.update(pair for rule in rules for pair in _own_delimiters(rule))
     pages = {
         text: {s for s in found if left_delimiter(text).find(s.tape)}

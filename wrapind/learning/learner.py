@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
-
 from msgspec.structs import replace
 
 from wrapind.errors import PageError, WrapindError
@@ -12,11 +10,11 @@ from wrapind.learning import doubts, fallback, landmarks, reporting
 from wrapind.learning.examples import Example, Sample, Task
 from wrapind.learning.induction import Induction, Options, Report
 from wrapind.learning.preparing import Labels
-from wrapind.learning.proposers.marks import Marks
+from wrapind.learning.proposers.template import Template
 from wrapind.learning.records.lists import Draft, ListLearner
-from wrapind.learning.scoring.apart import keep_apart
-from wrapind.learning.scoring.candidates import WRONG
-from wrapind.learning.scoring.choosing import Choice, Ranking
+from wrapind.learning.scoring.candidates import RIGHT, WRONG
+from wrapind.learning.scoring.choosing import Choice
+from wrapind.learning.scoring.fields import choose_fields
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.rules.model import Field, Spec
@@ -24,10 +22,10 @@ from wrapind.rules.weights import weights_name
 
 
 def induce_pages(pages: list[LabelledPage], unlabelled: list[Page], options: Options) -> Induction:
-    return _Learner(pages, unlabelled, options).learn()
+    return Learner(pages, unlabelled, options).learn()
 
 
-class _Learner:
+class Learner:
     def __init__(self, pages: list[LabelledPage], unlabelled: list[Page], options: Options) -> None:
         self.options = options
         self.method = "auto" if options.method == "boundary" else options.method
@@ -55,16 +53,13 @@ class _Learner:
                     ["no label was found on its page, so there is nothing to learn from", *labels.problems]
                 )
             )
-        self.marks = Marks([sample.whole for sample in [*self.labelled, *self.unlabelled]])
+        self.template = Template([sample.whole for sample in [*self.labelled, *self.unlabelled]])
         self.is_list = options.many or any(len(page.records) > 1 for page in pages)
 
     def learn(self) -> Induction:
-        draft = self._list() if self.is_list else self._detail()
-        classifier = (
-            self._classifier(draft) if self.options.classifier or self.options.method == "boundary" else None
-        )
+        draft = self.draft()
         spec = replace(draft.spec(), encoding=self.options.encoding)
-        spec = replace(spec, landmarks=landmarks.choose(spec, self.labelled, self.unlabelled, self.marks))
+        spec = replace(spec, landmarks=landmarks.choose(spec, self.labelled, self.unlabelled, self.template))
         spec = self._with_fallbacks(spec, draft)
         if all(field.is_blank for field in spec.fields.values()):
             hint = (
@@ -75,8 +70,8 @@ class _Learner:
             raise WrapindError(
                 "\n".join([f"no rule fits the labels of any field.{hint}", *self.report.problems])
             )
-        if classifier:
-            spec = self._with_classifier(spec, draft, classifier)
+        if self.options.method == "boundary":
+            spec = self._by_classifier(spec, draft)
         spec = replace(spec, weights=tuple(self.weights))
         matcher = PageMatcher(spec, self.weights)
         rows = {
@@ -85,26 +80,31 @@ class _Learner:
         }
         report = reporting.replay(spec, rows)
         report.notes, report.problems = self.report.notes, self.report.problems + report.problems
+        for field in report.fields:
+            field.confidence = round(draft.choices[field.name].confidence, 2)
         report.doubts = doubts.collect(draft, rows, self.is_list)
         if not self.is_list:
             report.notes += reporting.list_hints({sample: rows[sample] for sample in self.labelled})
         return Induction(spec, report, self.weights)
 
+    def draft(self) -> Draft:
+        return self._list() if self.is_list else self._detail()
+
     def _detail(self) -> Draft:
-        choices = {}
+        tasks = []
         for name, many in self.fields.items():
             records = [(sample, sample.records[0]) for sample in self.labelled if sample.records]
             examples = [Example(sample.whole, record[name]) for sample, record in records if name in record]
             left_out = [sample for sample, record in records if name not in record]
             unknown = [sample.whole for sample in [*left_out, *self.unlabelled]]
             foreign = [sample.whole for sample in self.labelled if not sample.records]
-            task = Task(name, many, examples, unknown, foreign, len(left_out))
-            choices[name] = Ranking(task, self.method).choose()
-        keep_apart(choices)
-        return Draft(choices)
+            tasks.append(Task(name, many, examples, unknown, foreign, len(left_out)))
+        return Draft(choose_fields(tasks, self.method, self.options.classifier))
 
     def _list(self) -> Draft:
-        draft = ListLearner(self.fields, self.labelled, self.unlabelled, self.marks, self.method).learn()
+        draft = ListLearner(
+            self.fields, self.labelled, self.unlabelled, self.template, self.method, self.options.classifier
+        ).learn()
         if not draft:
             raise WrapindError(
                 "found no way to cut the pages into the labelled records. Give the records in page order, "
@@ -112,32 +112,18 @@ class _Learner:
             )
         return draft
 
-    def _classifier(self, draft: Draft) -> bytes | None:
-        """Train it on what the rules so far read, then let it rank the rules again."""
+    def _by_classifier(self, spec: Spec, draft: Draft) -> Spec:
+        """The rules only show the classifier where the labels stand."""
         from wrapind.learning.classifier import train
 
-        classifier = train(draft.choices, self.is_list, self.options.method == "boundary")
-        if not classifier:
-            return None
-        for name, choice in draft.choices.items():
-            if choice.ranking and choice.rules:
-                draft.choices[name] = choice.ranking.choose(
-                    partial(classifier.scores, name), choice.rules[0].spot
-                )
-        return classifier.model.to_bytes()
-
-    def _with_classifier(self, spec: Spec, draft: Draft, classifier: bytes) -> Spec:
-        name = weights_name(classifier, ".npz")
-        self.weights[name] = classifier
-        if self.options.method == "boundary":
-            fields = {
-                name: Field(
-                    boundary=True, attribute=f.attribute, many=f.many, required=f.required, level=f.level
-                )
-                for name, f in spec.fields.items()
-            }
-            spec = replace(spec, fields=fields, taggers={})
-        return replace(spec, boundary=name)
+        weights = train(draft.choices, self.is_list)
+        name = weights_name(weights, ".npz")
+        self.weights[name] = weights
+        fields = {
+            name: Field(boundary=True, attribute=f.attribute, many=f.many, required=f.required, level=f.level)
+            for name, f in spec.fields.items()
+        }
+        return replace(spec, fields=fields, taggers={}, boundary=name)
 
     def _with_fallbacks(self, spec: Spec, draft: Draft) -> Spec:
         fields, taggers = dict(spec.fields), {}
@@ -152,15 +138,13 @@ class _Learner:
             ):
                 fields[name], taggers[name] = replace(tagged.field, level=fields[name].level), tagged.rules
                 self.weights |= tagged.weights
-                draft.choices[name] = Choice(
-                    choice.task, choice.rules, ranking=choice.ranking
-                )  # their doubts go
+                draft.choices[name] = Choice(choice.task, choice.rules)  # their doubts go
                 self.report.notes.append(
                     f"{name}: no rule fits, so a CRF reads it from the text around it "
                     f"(on left-out pages: precision {tagged.precision:.2f}, recall {tagged.recall:.2f})"
                 )
             elif not _is_trusted(choice):
-                fields[name], choice.rules = Field(many=choice.task.many), []
+                fields[name], choice.rules = Field(many=choice.task.many), ()
                 self.report.problems.append(f"{name}: {_why_blank(choice, tagged)}")
         return replace(spec, fields=fields, taggers=taggers)
 
@@ -170,15 +154,10 @@ def _share_right(choice: Choice) -> float:
 
 
 def _is_trusted(choice: Choice) -> bool:
-    """Rules that miss some labels stay, if they are seldom wrong and are not mere lists of wordings."""
-    wrong = sum(choice.verdict(index) == WRONG for index in range(len(choice.task.examples)))
-    patterns = sum(candidate.rule.pattern is not None for candidate in choice.rules)
-    return (
-        bool(choice.rules)
-        and wrong <= max(len(choice.task.examples) // 4, 1)
-        and _share_right(choice) >= 0.5
-        and patterns < 3
-    )
+    """Rules that miss some labels stay, and those are named. Rules that fit a label each by chance do not."""
+    verdicts = [each for e, each in zip(choice.task.examples, choice.verdicts) if e.wanted]
+    right, patterns = verdicts.count(RIGHT), sum(c.rule.pattern is not None for c in choice.rules)
+    return right >= max(verdicts.count(WRONG), 1) and (patterns < 3 or right > 2 * patterns)
 
 
 def _why_blank(choice: Choice, tagged: fallback.Tagged | None) -> str:

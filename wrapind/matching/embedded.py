@@ -26,7 +26,7 @@ _ESCAPE = re.compile(
 )
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _STEP = re.compile(
-    rf"\.?(?P<key>[^.\[\]\"]++)|\[(?:(?P<index>-?\d{{1,9}})|(?P<all>\*)|(?P<quoted>{_QUOTED})"
+    rf"(?P<deep>\.(?=\.))|\.?(?P<key>[^.\[\]\"]++)|\[(?:(?P<index>-?\d{{1,9}})|(?P<all>\*)|(?P<quoted>{_QUOTED})"
     rf"|(?P<test>[^=\[\]\"]++)=(?P<expected>{_QUOTED}|[^\[\]\"]*+))\]"
 )
 _REFERENCE = re.compile(r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|(\w{2,31};))")
@@ -142,7 +142,9 @@ class JsonPath:
             if not step:
                 raise WrapindError(f"cannot read the JSON path {text!r}; write it like items[0].offers.price")
             position = step.end()
-            if step["test"]:
+            if step["deep"]:
+                self.steps.append(("deep", None))
+            elif step["test"]:
                 self.steps.append(("test", (step["test"], _unquoted(step["expected"]))))
             elif step["index"]:
                 self.steps.append(("index", int(step["index"])))
@@ -176,6 +178,8 @@ class JsonPath:
                 nodes = [node[argument] for node in objects if argument in node]
             elif kind == "pairs":
                 nodes = [{KEY: key, VALUE: value} for node in objects for key, value in node.items()]
+            elif kind == "deep":
+                nodes = _objects_in(objects)
             elif kind == "values":
                 nodes = [value for node in objects for value in node.values()]
             else:
@@ -185,6 +189,18 @@ class JsonPath:
 
 def _items(nodes: list[Any]) -> list[Any]:
     return [item for node in nodes for item in (node if isinstance(node, list) else [node])]
+
+
+def _objects_in(nodes: list[Any]) -> list[Any]:
+    """The objects among the nodes and below them, in the order of the source."""
+    found, waiting = [], nodes[::-1]
+    while waiting:
+        if isinstance(node := waiting.pop(), dict):
+            found.append(node)
+            waiting += reversed(node.values())
+        elif isinstance(node, list):
+            waiting += reversed(node)
+    return found
 
 
 def _unquoted(text: str) -> str:

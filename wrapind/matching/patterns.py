@@ -39,8 +39,8 @@ _WHOLE_CLASSES = {
 _OPENERS = {"Digit": r"\d", "Integer": r"\d", "Number": r"\-−.\d"}
 """The characters that a class can start with."""
 _ANCHORS = ("Start", "End")
-_LAST = Class("Last")
-"""Holds the item after it to its last occurrence."""
+_LAST: dict[Item, int] = {Class(f"Last{n + 1}" if n else "Last"): n for n in range(9)}
+"""Each holds the item after it to the occurrence that so many more follow."""
 _GAP = r"\s*+"
 
 Slots = tuple[tuple[int, int], ...]
@@ -99,9 +99,10 @@ class Pattern:
         source, lead, run = "", _skip(segment[0]) or ".*?", []
         for index, item in enumerate(segment):
             after = segment[index + 1] if index + 1 < len(segment) else None
-            if item == _LAST and after:
+            if item in _LAST and after:
                 following = self._item(after._replace(taken=False) if isinstance(after, Class) else after)
-                run.append(f"(?={following}(?!.*?{following}))")
+                more = f"(?>.*?{following})" * _LAST[item]
+                run.append(f"(?={following}{more}(?!.*?{following}))")
             elif isinstance(item, Class) and item.name == TEXT:
                 if run:
                     source += f"(?>{lead}{_GAP.join(run)})"

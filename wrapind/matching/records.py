@@ -102,6 +102,9 @@ class PageMatcher:
         confidences = [found.confidence for *_, found in values]
         if self.spec.boundary:
             confidences = self.models.confidences(tape, [(name, found) for _, name, _, found in values])
+        elif profile := self.spec.profile:
+            learned = {name: field.confidence for name, field in profile.fields.items()}
+            confidences = [found.confidence or learned.get(name) for _, name, _, found in values]
         bounds = [(offsets[place[0]], offsets[place[1]]) if place else (None, None) for place in places]
         return [
             ValueSpan(row, name, found.value, start, end, confidence, within)

@@ -35,6 +35,8 @@ class FieldProfile(Part, frozen=True):
     near: str = ""
     """Words of the markup and text around the value."""
     examples: tuple[str, ...] = ()
+    confidence: Share | None = None
+    """How likely the learner took a value of its rules to be right."""
 
 
 class Profile(Part, frozen=True):

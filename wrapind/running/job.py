@@ -53,6 +53,7 @@ def columns_of(wrapper: Wrapper, view: View) -> list[Column]:
     if view == "spans":
         spec = wrapper.spec
         has_model = spec.text is not None or spec.boundary is not None or bool(spec.taggers)
+        has_model |= bool(spec.profile and any(field.confidence for field in spec.profile.fields.values()))
         return [
             Column("field"),
             *placed("value", ""),

@@ -7,49 +7,44 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from wrapind.labels.locate import Spot
+from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.proposers.anchors import Anchors
-from wrapind.learning.proposers.marks import BARE, joined
-from wrapind.learning.proposers.patterns import AS_IT_IS, Refinement, cutting, splitting
-from wrapind.learning.proposers.proposals import Proposal
+from wrapind.learning.proposers.patterns import cutting, splitting
+from wrapind.learning.proposers.proposals import UNCUT, Cut, Proposal, Seed
+from wrapind.learning.proposers.template import BARE, end_tag, joined
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import EVERY_TAG, LINE_BREAK
 from wrapind.pages.elements import BLOCKS, VOID
 from wrapind.pages.text import PARAGRAPHS, visible_text
-from wrapind.pages.tree import END, START, TEXT, Element
+from wrapind.pages.tree import END, SCRIPT, START, TEXT, Element
 from wrapind.rules.model import Choice, Rule
 from wrapind.rules.notation import escape
 
 _LONGEST_EXTRA = 300
 _NAMED = 2.3
-_ATTRIBUTE_COSTS = {"href": 0.3, "src": 0.3, "content": 0.9, "datetime": 0.5} | dict.fromkeys(
-    ["tabindex", "width", "height", "border", "size", "colspan", "rowspan", "cellpadding", "cellspacing"], 4.0
-)
+_ATTRIBUTES = {"href": "link", "src": "link", "content": "content attribute", "datetime": "content attribute"}
+_LAYOUT_ATTRIBUTES = re.compile("tabindex|width|height|border|size|colspan|rowspan|cellpadding|cellspacing")
 
 
-class Cut(NamedTuple):
+class Extent(NamedTuple):
     """The value's text starts after the token with this index, and `words` after that."""
 
     token: int
     right: Choice | None
-    refinements: list[Refinement]
-    cost: float
+    cuts: list[Cut]
+    cost: Cost
     words: str = ""
     element: Element | None = None
 
 
-def refinements(
-    anchors: Anchors, spot: Spot, text: str, start: int, values: list[str] | None
-) -> list[Refinement]:
+def in_text(anchors: Anchors, spot: Spot, text: str, start: int, values: list[str] | None) -> list[Cut]:
     """How to get the value, or all the values of a list, from a text in which it starts at `start`."""
-    alone = cutting(text, start, start + len(spot.value), anchors.marks)
-    return (
-        alone if values is None else splitting(text, start, [spot.value, *values[1:]], anchors.marks) + alone
-    )
+    alone = cutting(text, start, start + len(spot.value), anchors.template)
+    cuts = splitting(text, start, [spot.value, *values[1:]], anchors.template) if values else []
+    return sorted(cuts + alone, key=lambda cut: cut.cost)
 
 
-def in_source(
-    anchors: Anchors, spot: Spot, start: int, end: int, values: list[str] | None
-) -> list[Refinement]:
+def in_source(anchors: Anchors, spot: Spot, start: int, end: int, values: list[str] | None) -> list[Cut]:
     """The same for the visible text of a stretch of source."""
     tape = anchors.tree.tape
     start, end = max(start, anchors.start), min(end, anchors.end)
@@ -58,9 +53,11 @@ def in_source(
     text = visible_text(tape, start, end)
     offset = text.find(spot.value, len(visible_text(tape, start, spot.start)))
     extra = len(text) - sum(map(len, values or [spot.value]))
-    if offset < 0 or extra > _LONGEST_EXTRA + 3 * len(values or ""):
+    # A value at the edge of a text can be cut from it however long that is.
+    is_at_edge = not values and min(offset, extra - offset) < 40 and len(spot.text) > len(text) / 2
+    if offset < 0 or (extra > _LONGEST_EXTRA + 3 * len(values or "") and not is_at_edge):
         return []
-    options = refinements(anchors, spot, text, offset, values)
+    options = in_text(anchors, spot, text, offset, values)
     if not extra and not values:
         return options
     own = anchors.tokens[spot.first].element
@@ -68,26 +65,32 @@ def in_source(
         # These are listed one by one, so a separator that no label shows is unlikely.
         if own.name == "a" and start >= own.inner_start:
             options = [option for option in options if not option.split]
-        options = [o._replace(cost=o.cost + 0.7) if o.split else o for o in options]
+        options = [o.plus(feature("split of items", bool(o.split))) for o in options]
     if values and len(values) > 1 and spot.is_whole and own.last - own.first <= 2:
         # Each value has its own element, so a mark between two may stand inside one on another page.
         is_literal = {o: bool(o.split) and o.split not in (LINE_BREAK, EVERY_TAG) for o in options}
-        options = [o._replace(cost=o.cost + 2.5 * is_literal[o]) for o in options]
+        options = [o.plus(feature("separator between items", is_literal[o])) for o in options]
     # What stands on other lines, or far from the value, is likelier to differ on other pages.
     lines = visible_text(tape, start, end, PARAGRAPHS).count("\n") if not values else 0
-    vagueness = min(0.2 * lines, 0.8) + max(extra - 40, 0) / 150 + 0.5 * (spot.is_whole and not values)
-    has_breaks = bool(left_delimiter("<br>").find(tape, start, end))
-    costs = (
-        vagueness * bool(option.pattern) + 1.2 * (option.split == LINE_BREAK and not has_breaks)
-        for option in options
+    vagueness = (
+        feature("other lines in the text", min(lines, 4))
+        + feature("long text", round(min(max(extra - 40, 0) / 150, 2), 1))
+        + feature("pattern for a whole element", spot.is_whole and not values)
     )
-    return [option._replace(cost=option.cost + cost) for option, cost in zip(options, costs)]
+    is_unseen = not left_delimiter("<br>").find(tape, start, end)
+    cuts = [
+        option.plus(vagueness if option.pattern else FREE).plus(
+            feature("split at unseen lines", option.split == LINE_BREAK and is_unseen)
+        )
+        for option in options
+    ]
+    return sorted(cuts, key=lambda cut: cut.cost)
 
 
-def element_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Cut]:
+def elements(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Extent]:
     """The elements whose text is the value, or holds it."""
     holders = anchors.holders(anchors.tree.around(spot.start, spot.end))
-    previous, is_named, growths, cost = None, False, 0, 0.0
+    previous, is_named, growths, cost = None, False, 0, FREE
     for holder in holders[:6]:
         options = in_source(anchors, spot, holder.inner_start, holder.inner_end, values)
         cuts = [option[:2] for option in options]
@@ -95,17 +98,19 @@ def element_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iter
         growths += is_larger
         if not options or growths > 2:
             return
-        cost += 0.5 if is_larger else 0.0
+        cost += feature("larger element", is_larger)
         if previous is not None and not is_larger:
             # An outer element that holds only the value here may hold more on other pages.
-            cost += 0.9 if values else 0.45 * is_named
+            cost += feature("outer element of an item") if values else feature("outer element", is_named)
         if values and previous is not None and holders[0].name in ("a", "li"):
             options = _for_a_list(False, options)  # it would run the items together
         # Prose that fills one paragraph here may fill several on other pages.
         is_paragraph = holder.name == "p" and not values and len(spot.value) > 30 and _is_only_child(holder)
-        yield Cut(holder.first, None, options, cost + 1.0 * is_paragraph, element=holder)
+        yield Extent(
+            holder.first, None, options, cost + feature("one paragraph", is_paragraph), element=holder
+        )
         previous = cuts
-        is_named = holder.name != "a" and anchors.marks.of_element(anchors.tree, holder)[0].cost < _NAMED
+        is_named = holder.name != "a" and anchors.template.of_element(anchors.tree, holder)[0].cost < _NAMED
 
 
 def _is_only_child(element: Element) -> bool:
@@ -113,7 +118,7 @@ def _is_only_child(element: Element) -> bool:
     return bool(parent and parent.first + 1 == element.first and parent.last <= element.last + 1)
 
 
-def _run_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Cut]:
+def _runs(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Extent]:
     """The text between two tags that are not one element's: `<br>text<br>`, `</b>text</li>`."""
     tokens, tree = anchors.tokens, anchors.tree
     holder = tree.around(spot.start, spot.end)
@@ -126,27 +131,32 @@ def _run_cuts(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterato
         i for i in starts[-1:] if i >= 0 and tokens[i].start >= anchors.start and tokens[i].kind != TEXT
     ]:
         for right, end, cost in _rights(anchors, spot, holder, index):
-            yield Cut(index, right, in_source(anchors, spot, tokens[index].end, end, values), cost)
+            yield Extent(index, right, in_source(anchors, spot, tokens[index].end, end, values), cost)
             before = spot.text[: spot.cut[0]].strip()
             if before and len(before) <= 40 and index == spot.first - 1 and not any(map(str.isdigit, before)):
                 source = tree.tape.data[tokens[index].end : spot.start].strip()
-                if (words_cost := anchors.marks.words_cost(before, source)) and words_cost < BARE:
+                if (words_cost := anchors.template.words_cost(before, source)) and words_cost < BARE:
                     options = in_source(anchors, spot, spot.start, end, values)
-                    yield Cut(index, right or f"</{holder.name}>", options, cost + words_cost, escape(before))
+                    yield Extent(index, right or end_tag(holder), options, cost + words_cost, escape(before))
     if (outer := holder.parent) and outer.name and holder.name not in BLOCKS and holder.first > 0:
         index = holder.first - 1  # `<b>Label</b> <a>value</a>`, where other pages may have no link
         if tokens[index].kind == END and tokens[index].start >= anchors.start:
             for right, end, cost in _rights(anchors, spot, outer, index):
-                yield Cut(index, right, in_source(anchors, spot, tokens[index].end, end, values), cost + 0.1)
+                yield Extent(
+                    index,
+                    right,
+                    in_source(anchors, spot, tokens[index].end, end, values),
+                    cost + feature("step"),
+                )
 
 
 def _rights(
     anchors: Anchors, spot: Spot, holder: Element, index: int
-) -> Iterator[tuple[Choice | None, int, float]]:
+) -> Iterator[tuple[Choice | None, int, Cost]]:
     tokens = anchors.tokens
-    own_end = [f"</{holder.name}>"] if holder.name else []
-    if holder.name:
-        yield None if index == holder.first else own_end[0], holder.inner_end, 0.1
+    own_end = list(filter(None, [end_tag(holder)]))
+    if own_end:
+        yield None if index == holder.first else own_end[0], holder.inner_end, feature("to the end tag")
     following = [
         t
         for t in tokens[spot.last + 1 : min(holder.last, spot.last + 40)]
@@ -154,15 +164,20 @@ def _rights(
     ]
     line_end = next((t for t in following if t.name in BLOCKS), None)
     for token in dict.fromkeys(filter(None, [*following[:1], line_end])):
-        for mark in anchors.marks.of_element(anchors.tree, token.element)[:1]:
-            for text in dict.fromkeys([f"<{token.name}>", mark.text]):
-                yield (text, *own_end) if own_end else text, token.start, 0.3 if token is line_end else 0.6
+        cost = feature("to the next block" if token is line_end else "to the next tag")
+        for mark in anchors.template.of_element(anchors.tree, token.element)[:1]:
+            for text in dict.fromkeys([anchors.template.plain(anchors.tree, token) or "<*>", mark.text]):
+                yield (text, *own_end) if own_end else text, token.start, cost
     if following and spot.first == spot.last:
-        yield "<*>", tokens[spot.last].end, 0.8
+        yield "<*>", tokens[spot.last].end, feature("to any tag")
     if index != holder.first:
         # Where other facts share the element, each has its line, though this one comes last here.
         has_lines = any(token.name == "br" for token in tokens[max(holder.first, index - 40) : index])
-        yield None, line_end.start if line_end else holder.inner_end, 0.0 if has_lines else 0.35
+        yield (
+            None,
+            line_end.start if line_end else holder.inner_end,
+            feature("to the line's end", not has_lines),
+        )
 
 
 def _column_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:
@@ -175,72 +190,105 @@ def _column_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:
     )
     for left in ends:
         yield Proposal(
-            Rule(left=left, right=ends), 1.0, spot.first, in_source(anchors, spot, start, end, None)
+            Rule(left=left, right=ends),
+            feature("preformatted column"),
+            spot.first,
+            in_source(anchors, spot, start, end, None),
         )
 
 
-def _for_a_list(repeats: bool, options: list[Refinement]) -> list[Refinement]:
+def _for_a_list(repeats: bool, options: list[Cut]) -> list[Cut]:
     """A list's rule has to find the values that come after the first."""
     if repeats:
         return options
     costed = (
-        o if o.split or not o.goes_on else o._replace(cost=o.cost + 2.5, goes_on=False) for o in options
+        o if o.split or not o.goes_on else o._replace(cost=o.cost + feature("first item only"), goes_on=False)
+        for o in options
     )
     return sorted(costed, key=lambda option: option.cost)
 
 
-def _gapped_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:
-    """The text of an element, less what is set into it, such as an advert or a caption."""
-    marks = [anchors.marks.of_element(anchors.tree, element) for element in spot.omitted]
-    for pick in (0, -1):
-        texts = tuple(dict.fromkeys(each[pick].text for each in marks))
-        cost = 0.3 * max(each[pick].cost for each in marks)
-        for holder in anchors.holders(anchors.tree.around(spot.start, spot.end))[:2]:
-            for anchor in anchors.to(holder.first):
-                rule = Rule(region=anchor.region, left=anchor.left, without=texts if texts[1:] else texts[0])
-                yield Proposal(rule, anchor.cost + cost, anchor.landmark, AS_IT_IS, anchor.is_label)
+def _beside(anchors: Anchors, spot: Spot, holder: Element) -> tuple[Element, ...]:
+    """The children that hold all of the holder's other text, such as a badge before a title."""
+    others = [*range(holder.first + 1, spot.first), *range(spot.last + 1, holder.last)]
+    texts = [token for token in map(anchors.tokens.__getitem__, others[:40]) if token.kind == TEXT]
+    children = [next((e for e in t.element.lineage() if e.parent is holder), holder) for t in texts]
+    is_apart = all(child.inner_end <= spot.start or child.start >= spot.end for child in children)
+    return tuple(dict.fromkeys(children)) if spot.is_whole and is_apart and len(others) <= 40 else ()
 
 
-def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Proposal]:
-    """`values` are all of the list that the spot begins, if the field repeats."""
+def omissions(anchors: Anchors, spot: Spot, holder: Element) -> Iterator[tuple[Choice, Cost]]:
+    """What to leave out of an element to get the value: an advert set into it, a caption or a badge."""
+    omitted = spot.omitted + _beside(anchors, spot, holder) if spot.kind == TEXT else ()
+    names = [anchors.template.of_element(anchors.tree, element) for element in omitted]
+    for pick in (0, -1) if names and (spot.omitted or len(names) < 3) else ():
+        texts = tuple(dict.fromkeys(each[pick].text for each in names))
+        cost = max(each[pick].cost for each in names).secondary() + feature("without", not spot.omitted)
+        yield texts if texts[1:] else texts[0], cost
+
+
+def _without_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:
+    for holder in anchors.holders(anchors.tree.around(spot.start, spot.end))[:2]:
+        for without, cost in omissions(anchors, spot, holder):
+            for anchor in anchors.within_budget(holder.first, cost):
+                rule = Rule(region=anchor.region, left=anchor.left, without=without)
+                yield Proposal(rule, anchor.cost + cost, anchor.landmark, UNCUT, anchor.has_caption)
+
+
+def propose(seed: Seed) -> Iterator[Proposal]:
+    _, anchors, spot, values = seed
+    if spot.kind == SCRIPT or not anchors.start <= spot.start < anchors.end:
+        return
     if spot.attribute:
-        options = refinements(anchors, spot, spot.text, spot.cut[0], values)
-        extra = _ATTRIBUTE_COSTS.get(spot.attribute, 1.2) + anchors.marks.hint(spot.attribute)
-        for anchor in anchors.to(spot.first) if options else ():
+        options = in_text(anchors, spot, spot.text, spot.cut[0], values)
+        other = "layout attribute" if _LAYOUT_ATTRIBUTES.fullmatch(spot.attribute) else "value in attribute"
+        extra = feature(_ATTRIBUTES.get(spot.attribute, other)) + anchors.template.hint(spot.attribute)
+        for anchor in anchors.within_budget(spot.first, extra + options[0].cost) if options else ():
             rule = Rule(region=anchor.region, left=anchor.left, attribute=spot.attribute)
             ways = _for_a_list(anchor.repeats, options) if values else options
-            yield Proposal(rule, anchor.cost + extra, anchor.landmark, ways, anchor.is_label)
+            yield Proposal(rule, anchor.cost + extra, anchor.landmark, ways, anchor.has_caption)
         if options and (captioned := anchors.captioned(spot.first)):
             rule = Rule(left=captioned.left, attribute=spot.attribute)
             yield Proposal(rule, captioned.cost + extra, captioned.landmark, options, True)
         return
+    yield from _without_rules(anchors, spot)
     if spot.omitted:
-        yield from _gapped_rules(anchors, spot)
         return
     if anchors.tokens[spot.first].element.name == "pre":
-        yield from (proposal for proposal in _column_rules(anchors, spot) if proposal.refinements)
-    for cut in [*element_cuts(anchors, spot, values), *_run_cuts(anchors, spot, values)]:
-        if cut.refinements:
-            yield from _cut_rules(anchors, cut, bool(values))
+        yield from (proposal for proposal in _column_rules(anchors, spot) if proposal.cuts)
+    for extent in [*elements(anchors, spot, values), *_runs(anchors, spot, values)]:
+        if extent.cuts:
+            yield from _rules(anchors, extent, bool(values))
     if not spot.is_whole and (options := in_source(anchors, spot, anchors.start, anchors.end, values)):
-        yield Proposal(Rule(), 2.5, None, [option for option in options if option.pattern] or AS_IT_IS)
-
-
-def _cut_rules(anchors: Anchors, cut: Cut, repeats: bool) -> Iterator[Proposal]:
-    if cut.words:
-        ways = _for_a_list(False, cut.refinements) if repeats else cut.refinements
-        yield Proposal(Rule(left=cut.words, right=cut.right), cut.cost + 0.6, cut.token + 1, ways, True)
-    for anchor in anchors.to(cut.token):
-        cost = cut.cost + (
-            min(anchor.cost * 0.2, 0.5) + 0.3 * bool(anchor.region) if cut.words else anchor.cost
+        yield Proposal(
+            Rule(), feature("pattern alone"), None, [option for option in options if option.pattern] or UNCUT
         )
-        ways = _for_a_list(anchor.repeats and not cut.words, cut.refinements) if repeats else cut.refinements
-        rule = Rule(region=anchor.region, left=joined(anchor.left, cut.words), right=cut.right)
-        landmark = cut.token + 1 if cut.words else anchor.landmark
-        yield Proposal(rule, cost, landmark, ways, anchor.is_label or bool(cut.words))
-    if cut.element:
-        cheapest = sorted(anchors.to(cut.token), key=lambda anchor: anchor.cost)[:6]
-        for right, cost, landmark in anchors.sequels(cut.element):
-            for anchor in cheapest:
+
+
+def _rules(anchors: Anchors, extent: Extent, repeats: bool) -> Iterator[Proposal]:
+    if extent.words:
+        ways = _for_a_list(False, extent.cuts) if repeats else extent.cuts
+        yield Proposal(
+            Rule(left=extent.words, right=extent.right),
+            extent.cost + feature("words without their tag"),
+            extent.token + 1,
+            ways,
+            True,
+        )
+    spent = extent.cost + extent.cuts[0].cost
+    once = _for_a_list(False, extent.cuts) if repeats else extent.cuts
+    # Words in the text name the value, so that a vague anchor will do.
+    is_named = extent.words or extent.cuts[0].has_caption
+    for anchor in anchors.within_budget(extent.token, spent - BARE if is_named else spent):
+        cost = extent.cost + (anchor.cost.secondary() if extent.words else anchor.cost)
+        ways = extent.cuts if anchor.repeats and not extent.words else once
+        rule = Rule(region=anchor.region, left=joined(anchor.left, extent.words), right=extent.right)
+        landmark = extent.token + 1 if extent.words else anchor.landmark
+        yield Proposal(rule, cost, landmark, ways, anchor.has_caption or bool(extent.words))
+    if extent.element and spent < anchors.budget:
+        for right, cost, landmark in anchors.sequels(extent.element):
+            for anchor in anchors.to(extent.token)[:6]:
                 rule = Rule(region=anchor.region, left=anchor.left, right=right)
-                yield Proposal(rule, cut.cost + cost + 0.3 * anchor.cost, landmark, cut.refinements, True)
+                yield Proposal(
+                    rule, extent.cost + cost + anchor.cost.secondary(), landmark, extent.cuts, True
+                )

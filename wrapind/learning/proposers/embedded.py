@@ -5,22 +5,22 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
-from itertools import islice
 from math import log10
 from typing import Any
 
 from wrapind.labels.locate import Spot
-from wrapind.learning.examples import Context
+from wrapind.learning.costs import FREE, Cost, feature
+from wrapind.learning.examples import Sample
 from wrapind.learning.proposers.anchors import Anchors
-from wrapind.learning.proposers.delimiters import refinements
-from wrapind.learning.proposers.marks import BARE
-from wrapind.learning.proposers.proposals import Proposal
+from wrapind.learning.proposers.delimiters import in_text
+from wrapind.learning.proposers.proposals import Proposal, Seed
+from wrapind.learning.proposers.template import BARE
 from wrapind.matching.embedded import PLAIN_KEY, json_at, json_text, read_json
 from wrapind.pages.tree import SCRIPT, Token
 from wrapind.rules.model import Rule
 from wrapind.rules.notation import escape
 
-_BASE_COST = 2.2
+_LINKED_DATA = '<script type="application/ld+json">'
 _ASSIGNMENT = re.compile(
     rb"(?<![\w$.])([\w$.]{3,60}+(?:\[[\"'][\w$-]+[\"']\])?\s*[=(])\s*(?=[{\[]|JSON\.parse)"
 )
@@ -30,50 +30,78 @@ _NAMING_KEYS = ("@type", "__typename", "type", "name", "key", "label", "id")
 
 Step = tuple[str | int, Any]
 """A key or an index, and the object or list that it goes into."""
+Trail = tuple[Step, ...]
 
 
-def trails(node: Any, value: str, trail: tuple[Step, ...] = ()) -> Iterator[tuple[tuple[Step, ...], str]]:
-    """Each way down to a text that holds the value."""
+def _leaves(node: Any, trail: Trail = ()) -> Iterator[tuple[Trail, str]]:
     if isinstance(node, (dict, list)) and len(trail) < 40:
         for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            yield from trails(child, value, (*trail, (key, node)))
-    elif isinstance(node, str) and len(node) < 2 * len(value) + 100 and value in (text := json_text(node)):
-        yield trail, text
+            if isinstance(child, str):
+                yield (*trail, (key, node)), child
+            else:
+                yield from _leaves(child, (*trail, (key, node)))
+    elif isinstance(node, str):
+        yield trail, node
 
 
-def paths(trail: tuple[Step, ...]) -> Iterator[tuple[str, float]]:
+def trails(sample: Sample, root: Any, value: str, room: int = 0) -> list[tuple[Trail, str]]:
+    """Each way down to a text that holds the value, and not much more than `room` beside it."""
+    if id(root) not in sample.json_texts:
+        sample.json_texts[id(root)] = root, [(trail, json_text(text)) for trail, text in _leaves(root)]
+    longest = 2 * (len(value) + room) + 100
+    return [leaf for leaf in sample.json_texts[id(root)][1] if value in leaf[1] and len(leaf[1]) < longest]
+
+
+def paths(trail: Trail) -> Iterator[tuple[str, Cost]]:
     """The path that goes through every item of a list, and those that pick an item by name or place."""
     if trail and trail[0][0] == "@graph" and isinstance(trail[0][1]["@graph"], list):
         trail = trail[2:]
-    loose = named = placed = ""
+    loose = named = placed = typed = ""
     places = 0
     for position, (key, holder) in enumerate(trail):
         if isinstance(key, str):
-            if not position and isinstance(holder.get("@type"), str):
-                named = _test(holder, None)
-            is_data = len(key) > 2 and sum(map(str.isdigit, key)) > 2
-            step = (
-                ".*"
-                if is_data
-                else f".{key}"
-                if PLAIN_KEY.fullmatch(key)
-                else f"[{json.dumps(key, ensure_ascii=False)}]"
-            )
-            loose, named, placed = loose + step, named + step, placed + step
+            if "[@type" not in typed and (test := _test(holder, None)).startswith("[@type"):
+                typed += test
+                named += test * (not named.endswith("]"))
+            is_data = key.isdigit() or sum(map(str.isdigit, key)) > 2
+            quoted = f"[{json.dumps(key, ensure_ascii=False)}]"
+            step = ".*" if is_data else f".{key}" if PLAIN_KEY.fullmatch(key) else quoted
+            loose, named, placed, typed = loose + step, named + step, placed + step, typed + step
         else:
             following = trail[position + 1][0] if position + 1 < len(trail) else None
             named += _test(holder[key], following) if isinstance(holder[key], dict) else ""
             placed += f"[{key}]"
             places += key > 0
-    is_typed = "@type" in named
-    yield from {
-        placed.removeprefix("."): 0.5 + 2 * places,
-        named.removeprefix("."): 0.3 if is_typed else 0.6,
-        loose.removeprefix("."): 0.2,
-    }.items()
+    costs = {
+        placed: feature("path by place") + feature("later item", places),
+        named: feature("path by name"),
+        typed: feature("path by type"),
+        loose: feature("plain path"),
+    }
+    # Items of one kind may be grouped on another page, as a recipe's steps are into sections.
+    lists = [index for index, (key, _) in enumerate(trail[:-1]) if isinstance(key, int)]
+    if lists and "[@type" in typed and "@type" in trail[-1][1] and PLAIN_KEY.fullmatch(str(trail[-1][0])):
+        outer = next((path for path, _ in paths(trail[: lists[0]]) if "[@type" in path), None)
+        costs |= {f"{outer}..{trail[-1][0]}": feature("path to any depth")} if outer else {}
+    yield from ((path.removeprefix("."), cost) for path, cost in costs.items())
+
+
+def _company(trail: Trail, others: list[list[tuple[Trail, str]]]) -> Cost:
+    """A value is likelier to be meant where it stands in one object with the record's other values."""
+    holder = next((node for _, node in trail if isinstance(node, dict) and "@graph" not in node), None)
+    holder = next((node for _, node in trail if isinstance(node, dict) and "@type" in node), holder)
+    count = sum(any(node is holder for way, _ in ways[:20] for _, node in way) for ways in others)
+    return feature("object without the other fields", 1 - count / len(others) if others else 0)
+
+
+def _keys(path: str) -> str:
+    """The last two, which name the value."""
+    return ".".join(re.sub(r"\[.*?\]", "", path).split(".")[-2:])
 
 
 def _test(node: dict[str, Any], wanted: object) -> str:
+    kinds = node.get("@type")
+    node = {"@type": kinds[0]} if kinds and isinstance(kinds, list) else node
     key = next((k for k in _NAMING_KEYS if k != wanted and isinstance(node.get(k), str)), None)
     if key is None or len(node[key]) > 40:
         return ""
@@ -81,42 +109,60 @@ def _test(node: dict[str, Any], wanted: object) -> str:
     return f"[{key}={expected}]"
 
 
-def script_starts(anchors: Anchors, token: Token, position: int) -> Iterator[tuple[str, int, float]]:
+def script_starts(anchors: Anchors, token: Token, position: int) -> Iterator[tuple[str, int, Cost]]:
     """Ways to name the start of JSON that may hold this position: the `script`, the start and a cost."""
     data = anchors.tree.tape.data
-    for mark in anchors.marks.of_element(anchors.tree, token.element)[:2]:
-        yield mark.text, token.start, 0 if mark.cost < BARE else 1
+    if anchors.tree.attributes(token.element).get("type", "").lower() == "application/ld+json":
+        yield _LINKED_DATA, token.start, feature("JSON-LD")
+        return
+    for name in anchors.template.of_element(anchors.tree, token.element)[:2]:
+        yield name.text, token.start, feature("script") + feature("unnamed script", name.cost >= BARE)
     for assignment in list(_ASSIGNMENT.finditer(data, token.start, position))[-2:]:
-        yield assignment[1].decode(), assignment.end(), 0.3
+        yield assignment[1].decode(), assignment.end(), feature("script") + feature("after an assignment")
     for opener in list(_OPENER.finditer(data, max(token.start, position - 600), position))[-3:]:
-        yield opener[1].decode(), opener.end(), 0.8
+        yield opener[1].decode(), opener.end(), feature("script") + feature("after a key")
 
 
-def propose(context: Context, anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Proposal]:
-    def through(root: Any) -> Iterator[tuple[str, float, Any]]:
-        found = sorted(islice(trails(root, spot.value), 60), key=lambda each: (len(each[1]), len(each[0])))
+def propose(seed: Seed) -> Iterator[Proposal]:
+    context, anchors, spot, values = seed
+
+    record = (context.sample.records or [{}])[0]
+    others = [each[0].text for each in record.values() if each and each[0].text != spot.value][:8]
+
+    def through(root: Any) -> Iterator[tuple[str, Cost, Any]]:
+        found = trails(context.sample, root, spot.value, sum(map(len, (values or [])[1:])))
+        beside = [trails(context.sample, root, other) for other in others] if found else []
+        found.sort(key=lambda each: (len(each[1]), len(each[0])))
         for trail, text in found[:6]:
-            options = refinements(anchors, spot, text, text.index(spot.value), values)
+            options = in_text(anchors, spot, text, text.index(spot.value), values)
+            company = _company(trail, beside) if options and context.scope.node is None else FREE
             for path, cost in paths(trail) if options else ():
-                yield path, cost + 0.05 * len(trail) + anchors.marks.hint(path[-30:]), options
+                yield (
+                    path,
+                    cost + company + feature("depth", len(trail)) + anchors.template.hint(_keys(path)),
+                    options,
+                )
 
     token = anchors.tokens[spot.first]
     if context.scope.node is not None:
         yield from (
-            Proposal(Rule(json=path), 1 + cost, path, options)
+            Proposal(Rule(json=path), feature("key of the record") + cost, path, options)
             for path, cost, options in through(context.scope.node)
         )
     elif spot.attribute and spot.text[:1] in "{[":
         for path, cost, options in through(read_json(spot.text)):
-            for anchor in sorted(anchors.to(spot.first), key=lambda anchor: anchor.cost)[:4]:
+            for anchor in anchors.to(spot.first)[:4]:
                 rule = Rule(region=anchor.region, left=anchor.left, attribute=spot.attribute, json=path)
-                yield Proposal(rule, 1 + cost + anchor.cost, path, options)
+                yield Proposal(rule, feature("JSON in attribute") + cost + anchor.cost, path, options)
     elif token.kind == SCRIPT:
         for script, start, script_cost in script_starts(anchors, token, spot.start):
-            slowness = 0 if script.startswith('"') else max(log10(token.end - start) - 4, 0)
+            size = 0 if script.startswith(('"', _LINKED_DATA)) else max(log10(token.end - start + 1) - 4, 0)
             for path, cost, options in through(json_at(anchors.tree.tape, start, token.end)):
                 yield Proposal(
-                    Rule(script=script, json=path), _BASE_COST + script_cost + slowness + cost, path, options
+                    Rule(script=script, json=path),
+                    script_cost + feature("large script", size) + cost,
+                    path,
+                    options,
                 )
         yield from _after_key(anchors, spot, token)
 
@@ -127,12 +173,16 @@ def _after_key(anchors: Anchors, spot: Spot, token: Token) -> Iterator[Proposal]
     before = data[max(token.start, spot.start - 80) : spot.start]
     if key := _KEY.search(before[:-1] if before[-1:] in (b'"', b"'") else before):
         code = key[1].decode()
-        yield Proposal(Rule(script=code, json=""), _BASE_COST + 1.2 + anchors.marks.hint(code), code)
+        yield Proposal(
+            Rule(script=code, json=""),
+            feature("script") + feature("key in code") + anchors.template.hint(code),
+            code,
+        )
     elif (lead := re.search(rb"[A-Za-z][\w$-]{2,}[^\w\s]{1,3}$", before)) and spot.end < token.end:
         closer = data[spot.end : spot.end + 1].decode("latin-1")
         if closer.strip() and closer.isascii() and not closer.isalnum():
             yield Proposal(
                 Rule(script=lead[0].decode(errors="replace"), pattern=f"{{Text}} {escape(closer)}"),
-                _BASE_COST + 2.5,
+                feature("script") + feature("pattern in code"),
                 lead[0],
             )

@@ -7,51 +7,37 @@ the small ones from one example, and leave it to the scorer to test them on the 
 from __future__ import annotations
 
 import re
-from itertools import islice
 from typing import NamedTuple
 
 from wrapind.labels.compare import fold
-from wrapind.learning.proposers.marks import Marks, joined
+from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.proposers.plurals import counted
+from wrapind.learning.proposers.proposals import UNCUT, Cut
+from wrapind.learning.proposers.template import Template, joined
 from wrapind.matching.fields import EVERY_TAG, LINE_BREAK
 from wrapind.matching.patterns import compiled
 from wrapind.rules.model import Choice
 from wrapind.rules.notation import escape
 
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+|\S")
-_VALUE_CLASSES = {
-    "{Number}": 0.0, "{Currency} {Number}": 0.0, "{Number} {Currency}": 0.0, "{Integer}": 0.6, "{Text}": 0.2,
-    "{Word}": 0.6, "{Token}": 0.5, "{Number} {Word}": 0.4, "{Number} {Token}": 0.6,
+_CLASSES = {
+    "{Number}": "number", "{Currency} {Number}": "number", "{Number} {Currency}": "number",
+    "{Integer}": "integer", "{Text}": "any text", "{Word}": "one word", "{Token}": "one word",
+    "{Number} {Word}": "number and word", "{Number} {Token}": "number and word",
 }  # fmt: skip
-_USUAL_SEPARATORS = {",": 0.45, "|": 0.9, "/": 1.0, ";": 1.0}
 _MOST = 40
-
-
-class Refinement(NamedTuple):
-    pattern: str | None = None
-    split: Choice | None = None
-    cost: float = 0.0
-    is_label: bool = False
-    """The pattern holds a word of the template, and so tells this value from its neighbours."""
-    goes_on: bool = True
-
-
-AS_IT_IS = [Refinement()]
+_LONGEST_SHAPE = 9
 
 
 class _Side(NamedTuple):
     text: str
-    cost: float
-    is_label: bool = False
+    cost: Cost
+    has_caption: bool = False
 
 
-def _takes(pattern: str, text: str, start: int, end: int) -> bool:
-    return compiled(pattern).take(text) == text[start:end]
-
-
-def _literal(words: list[re.Match[str]], marks: Marks, before: str = "") -> _Side | None:
+def _literal(words: list[re.Match[str]], template: Template, before: str = "") -> _Side | None:
     """Consecutive words as part of a pattern: numbers become a class, and other data rules them out."""
-    text, cost, is_label = "", 0.12 * len(words), False
+    text, cost, has_caption = "", feature("literal", len(words)), False
     for previous, word in zip([None, *words], words):
         text += " " if previous and previous.end() < word.start() else ""
         text += (
@@ -60,115 +46,150 @@ def _literal(words: list[re.Match[str]], marks: Marks, before: str = "") -> _Sid
             else counted(previous[0] if previous else before, escape(word[0]))
         )
         if word[0].isalpha():
-            share = (
-                marks.share(word[0].encode())
-                if word[0].isascii()
-                else max(marks.share(word[0].encode()), 0.3)
-            )
-            if share == 0:
+            share = template.share(word[0].encode())
+            if share == 0 and word[0].isascii():
                 return None
-            cost += 0.7 * (1 - share) + marks.hint(word[0]) / 2
-            is_label = True
-    return _Side(text, cost - 0.15 * is_label, is_label)
+            cost += feature("word not on all pages", round(1 - share, 1)) + template.hint(word[0]).secondary()
+            cost += feature("word of a label", template.is_in_a_label(word[0]))
+            has_caption = True
+    return _Side(text, cost + feature("word beside the value", has_caption), has_caption)
 
 
-def _lefts(before: str, marks: Marks) -> list[_Side]:
+def _from_the_end(mark: str, count: int) -> _Side:
+    """A separator that is the last but `count` in the text."""
+    return _Side(
+        f"{{Last{count + 1 if count else ''}}} {escape(mark)}", feature("last separator", 1 + count / 2)
+    )
+
+
+def _lefts(before: str, rest: str, template: Template) -> list[_Side]:
     words = list(_WORD.finditer(before))
     if not words:
-        return [_Side("", 0), _Side("{Start}", 0.2)]
+        return [_Side("", FREE), _Side("{Start}", feature("held to the start"))]
     sides = [
-        _Side("", 0.5),
-        *filter(None, (_literal(words[-count:], marks) for count in (1, 2, 3)[: len(words)])),
+        _Side("", feature("open on the left")),
+        *filter(None, (_literal(words[-count:], template) for count in (1, 2, 3)[: len(words)])),
     ]
     last = words[-1][0]
     if not last[0].isalnum():
         if 1 < (count := before.count(last)) <= 6:
-            sides.append(_Side(" * ".join([escape(last)] * count), 0.3 + 0.2 * count))
-        if count > 1 or not any(map(str.isalpha, before[-3:])):
-            sides.append(_Side(f"{{Last}} {escape(last)}", 0.7))
+            sides.append(_Side(" * ".join([escape(last)] * count), feature("counted separator", count)))
+        if (count := rest.count(last)) < 4:
+            sides.append(_from_the_end(last, count))
         for word in reversed(words[-9:-2]):
             if (
-                (side := _literal([word], marks))
-                and (side.is_label or word[0] != last)
+                (side := _literal([word], template))
+                and (side.has_caption or word[0] != last)
                 and not word[0][0].isdigit()
             ):
-                sides.append(_Side(f"{side.text} * {escape(last)}", side.cost + 0.7, side.is_label))
+                sides.append(
+                    _Side(
+                        f"{side.text} * {escape(last)}",
+                        side.cost + feature("skip in pattern"),
+                        side.has_caption,
+                    )
+                )
                 break
     for count in (1, 2):
         if len(before.split()) == count:
-            sides.append(_Side(joined("{Start}", *["{_Token}"] * count), 0.6 + 0.2 * count))
+            sides.append(
+                _Side(joined("{Start}", *["{_Token}"] * count), feature("counted word", 1 + count / 2))
+            )
     return list(dict.fromkeys(sides))
 
 
-def _rights(value: str, after: str, marks: Marks) -> list[_Side]:
+def _rights(value: str, after: str, template: Template) -> list[_Side]:
     words = list(_WORD.finditer(after))
     if not words:
-        return [_Side("", 0), _Side("{End}", 0.3)]
+        return [_Side("", FREE), _Side("{End}", feature("held to the end"))]
     sides = [
-        _Side("", 0.3),
-        *filter(None, (_literal(words[:count], marks, value) for count in (1, 2, 3)[: len(words)])),
+        _Side("", feature("open on the right")),
+        *filter(None, (_literal(words[:count], template, value) for count in (1, 2, 3)[: len(words)])),
     ]
     if words[0][0].isalpha() and after[words[0].end() :].lstrip().startswith(":"):
         # The next value's label says nothing of this one, and other pages may lack it.
-        sides = [side._replace(cost=side.cost + 0.9 * side.is_label, is_label=False) for side in sides]
-    if len(words) <= 8 and (side := _literal(words, marks, value)):
-        sides.append(_Side(f"{side.text} {{End}}", min(side.cost, 0.25), side.is_label))
+        sides = [_Side(s.text, s.cost + feature("next caption in pattern", s.has_caption)) for s in sides]
+    if len(words) <= 8 and (side := _literal(words, template, value)):
+        sides.append(
+            _Side(
+                f"{side.text} {{End}}",
+                side.cost.secondary() + feature("literal to the end"),
+                side.has_caption,
+            )
+        )
     first = words[0][0]
-    if not first[0].isalnum() and after.count(first) == 1:
-        sides.append(_Side(f"{{Last}} {escape(first)}", 0.2 if first == "(" else 0.45))
+    if not first[0].isalnum() and (count := after.count(first) - 1) < 4:
+        side = _from_the_end(first, count)
+        sides.append(side._replace(cost=feature("last bracket")) if first == "(" and not count else side)
     if len(after.split()) == 1:
-        sides.append(_Side("{_Token} {End}", 0.9))
+        sides.append(_Side("{_Token} {End}", feature("counted word", 1.5)))
     return list(dict.fromkeys(sides))
 
 
-def _sides_cost(left: _Side, right: _Side) -> float:
+def _sides_cost(left: _Side, right: _Side) -> Cost:
     """A number needs a word on one side only. Each further word is one more that other pages may lack."""
     for named, other in ((right, left), (left, right)):
-        if named.is_label:
-            return named.cost + (other.cost + 0.2 if other.text else 0.05)
+        if named.has_caption:
+            return named.cost + (other.cost + feature("both sides") if other.text else FREE)
     return left.cost + right.cost
 
 
-def _guards(text: str, marks: Marks) -> list[Refinement]:
+def _guards(text: str, template: Template) -> list[Cut]:
     """A value such as "2 bathrooms" holds its own label. A pattern that takes nothing only tests the text."""
     words = list(_WORD.finditer(text))
     if len(words) < 2 or len(words) > 3 or not words[0][0][0].isdigit() or not words[1][0].isalpha():
         return []
-    side = _literal(words[:2], marks)
-    return [Refinement(side.text, None, 0.9 + side.cost, True)] if side else []
+    side = _literal(words[:2], template)
+    return [Cut(side.text, None, feature("test of the text") + side.cost, True)] if side else []
 
 
-def cutting(text: str, start: int, end: int, marks: Marks) -> list[Refinement]:
-    """Patterns that take `text[start:end]` and nothing else from this text, cheapest first."""
+def _shape(value: str) -> str | None:
+    """A code or a date as a run of classes: `{Integer}/{Integer}/{Integer}`."""
+    words = re.findall(r"\d+|[^\W\d_]+|\s+|.", value)
+    if not 1 < len(words) <= _LONGEST_SHAPE or not (value[0] + value[-1]).isalnum():
+        return None
+    parts = ["{Integer}" if w.isdigit() else "{Word}" if w.isalpha() else escape(w) for w in words]
+    return "".join(parts) if "{Integer}" in parts else None
+
+
+def cutting(text: str, start: int, end: int, template: Template) -> list[Cut]:
+    """Patterns that may take `text[start:end]` and nothing else from this text, cheapest first."""
     if (start, end) == (0, len(text)):
-        return AS_IT_IS + _guards(text, marks)
+        return UNCUT + _guards(text, template)
     value = text[start:end]
-    classes = [(name, cost) for name, cost in _VALUE_CLASSES.items() if _takes(name, value, 0, len(value))]
-    rights = _rights(value, text[end : end + 200], marks)
-    options = [
-        Refinement(
+    classes = {name: feature(kind) for name, kind in _CLASSES.items() if compiled(name).take(value) == value}
+    if "{Number}" not in classes and (shape := _shape(value)):
+        classes.setdefault(shape, feature("value's shape"))
+    # A side without words only holds if the class does not fit earlier in the text.
+    is_first = {name: compiled(name).bounds(text) == (start, end) for name in classes}
+    rights = _rights(value, text[end : end + 200], template)
+    cuts = [
+        Cut(
             joined(left.text, name, right.text),
             None,
-            0.7 + cost + (left.cost + right.cost if name == "{Text}" else _sides_cost(left, right)),
-            left.is_label or right.is_label,
+            feature("pattern")
+            + cost
+            + (left.cost + right.cost if name == "{Text}" else _sides_cost(left, right)),
+            left.has_caption or right.has_caption,
         )
-        for left in _lefts(text[max(start - 200, 0) : start], marks)
+        for left in _lefts(text[max(start - 200, 0) : start], text[start:], template)
         for right in rights
-        for name, cost in classes
-        if name != "{Text}"
-        or (
-            (left.text or not start)
-            and left.text != "{Start}"
-            and (right.text or end == len(text))
-            and right.text != "{End}"
+        for name, cost in classes.items()
+        if (left.text or right.text or is_first[name])
+        and (
+            name != "{Text}"
+            or (
+                (left.text or not start)
+                and left.text != "{Start}"
+                and (right.text or end == len(text))
+                and right.text != "{End}"
+            )
         )
     ]
-    options.sort(key=lambda option: option.cost)
-    fitting = (option for option in options[: 2 * _MOST] if _takes(option.pattern or "", text, start, end))
-    return list(islice(fitting, _MOST))
+    return sorted(cuts, key=lambda cut: cut.cost)[:_MOST]
 
 
-def splitting(text: str, start: int, values: list[str], marks: Marks) -> list[Refinement]:
+def splitting(text: str, start: int, values: list[str], template: Template) -> list[Cut]:
     """Ways to get a whole list out of one text in which its first value starts at `start`."""
     separators, end = [], start + len(values[0])
     for value in values[1:]:
@@ -179,16 +200,21 @@ def splitting(text: str, start: int, values: list[str], marks: Marks) -> list[Re
         is_word = not gap.strip() or any(map(str.isalpha, gap)) or "-" in gap
         separators.append(gap if is_word else gap.strip())
         end = at + len(value)
-    splits: dict[Choice, float] = {}
+    splits: dict[Choice, Cost] = {}
     if all(not fold(separator) for separator in separators):
-        splits[LINE_BREAK] = 0.5
+        splits[LINE_BREAK] = feature("split at lines")
     if distinct := tuple(dict.fromkeys(filter(None, separators))):
-        splits[distinct[0] if len(distinct) == 1 else distinct] = 1.5 if " " in distinct else 0.5
+        splits[distinct[0] if len(distinct) == 1 else distinct] = feature(
+            "split at spaces" if " " in distinct else "split"
+        )
     elif not separators:
-        splits |= {mark: cost for mark, cost in _USUAL_SEPARATORS.items() if mark not in values[0]}
+        guesses = {mark: "guessed comma" if mark == "," else "guessed separator" for mark in ",|/;"}
+        splits |= {mark: feature(kind) for mark, kind in guesses.items() if mark not in values[0]}
     if separators and not any(character.isalnum() for separator in separators for character in separator):
-        splits[EVERY_TAG] = 1.5
-    cuts = [cut for cut in cutting(text, start, end, marks) if cut.pattern is None or "{Text}" in cut.pattern]
+        splits[EVERY_TAG] = feature("split at every tag")
+    cuts = [
+        cut for cut in cutting(text, start, end, template) if cut.pattern is None or "{Text}" in cut.pattern
+    ]
     return [
         cut._replace(split=split, cost=cut.cost + cost) for cut in cuts[:6] for split, cost in splits.items()
     ]

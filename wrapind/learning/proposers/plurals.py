@@ -7,6 +7,8 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from wrapind.learning.costs import Cost, feature
+from wrapind.learning.examples import Task
 from wrapind.rules.model import Rule
 
 # A label's last word: it fills its element or comes before a colon.
@@ -40,11 +42,14 @@ def _respelled(text: object, finder: re.Pattern[str]) -> Iterator[str]:
         yield from (text[: word.start()] + spelling + text[word.end() :] for spelling in _spellings(word[1]))
 
 
-def respellings(rule: Rule, many: bool) -> list[tuple[Rule, bool]]:
-    """Each with whether it is likely enough to take before any page has shown it."""
-    found = [(replace(rule, right=text), True) for text in _respelled(rule.right, _UNIT_WORD)]
+def propose(task: Task, rule: Rule) -> Iterator[tuple[Rule, Cost]]:
+    """A unit, and the caption of a list, are likely to change their number even if no page has shown it."""
+    yield from (
+        (replace(rule, right=text), feature("likely plural")) for text in _respelled(rule.right, _UNIT_WORD)
+    )
+    cost = feature("likely plural" if task.many else "plural")
     if region := rule.region:
         heads = _respelled(region.head, _LABEL_WORD)
-        found += [(replace(rule, region=replace(region, head=text)), many) for text in heads]
-    found += [(replace(rule, left=text), many) for text in _respelled(rule.left, _LABEL_WORD)]
-    return found + [(replace(rule, pattern=text), many) for text in _respelled(rule.pattern, _LABEL_WORD)]
+        yield from ((replace(rule, region=replace(region, head=text)), cost) for text in heads)
+    yield from ((replace(rule, left=text), cost) for text in _respelled(rule.left, _LABEL_WORD))
+    yield from ((replace(rule, pattern=text), cost) for text in _respelled(rule.pattern, _LABEL_WORD))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -10,35 +11,43 @@ from math import log
 from msgspec.structs import replace
 
 from wrapind.labels.locate import Spot
-from wrapind.learning.examples import Sample, WantedRecord
+from wrapind.learning.costs import Cost, feature
+from wrapind.learning.examples import Context, Sample, WantedRecord
 from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.embedded import paths, script_starts, trails
-from wrapind.learning.proposers.marks import BARE, Marks
 from wrapind.learning.proposers.tables import is_data_table
+from wrapind.learning.proposers.template import BARE, Template, end_tag
 from wrapind.learning.proposers.trees import css_of
 from wrapind.learning.records.alignment import Layout, align, coverage, varying_fields
 from wrapind.matching.embedded import json_at
 from wrapind.pages.elements import VOID
 from wrapind.pages.tables import grid_at
-from wrapind.pages.tree import SCRIPT, START, Element
+from wrapind.pages.tree import SCRIPT, START, TEXT, Element
 from wrapind.rules.model import Splitter, choices
 
+_FIRST_WORD = re.compile(rb"\s*([A-Za-z]{2,20})[\s:.]")
 OWN_END = "</*>"
 _SCREENED_RECORDS = 14
 _FINALISTS = 24
+_SPAN = 8
 
 
 @dataclass
 class Cutting:
     splitter: Splitter
-    cost: float
+    cost: Cost
     layouts: list[Layout]
     covered: dict[str, float]
-    score: float
+    misfit: float
+    """How badly it fits the labelled records, its own cost included."""
 
     @property
     def starts(self) -> tuple[int, ...]:
         return tuple(context.scope.start for layout in self.layouts for context, _ in layout.records())
+
+    def junk(self) -> list[Context]:
+        """The scopes that the labels show to be no records."""
+        return [Context(lay.sample, lay.scopes[index]) for lay in self.layouts for index in lay.others()[0]]
 
     def unplaced(self) -> list[tuple[Sample, WantedRecord]]:
         return [
@@ -50,9 +59,9 @@ class Cutting:
 
 
 class SplitterSearch:
-    def __init__(self, labelled: list[Sample], marks: Marks, method: str) -> None:
+    def __init__(self, labelled: list[Sample], template: Template, method: str) -> None:
         self.labelled = labelled
-        self.marks = marks
+        self.template = template
         self.method = method
         self.keys = varying_fields(labelled)
 
@@ -65,7 +74,7 @@ class SplitterSearch:
             if not ranked or not (unplaced := ranked[0].unplaced()):
                 break
             ranked = sorted(
-                [*self._with_other_layout(ranked[0], *unplaced[0]), *ranked], key=lambda c: -c.score
+                [*self._with_other_layout(ranked[0], *unplaced[0]), *ranked], key=lambda c: c.misfit
             )
         return ranked
 
@@ -80,19 +89,19 @@ class SplitterSearch:
                     and (other.close if other.close == best.splitter.close else OWN_END)
                 )
                 if len(opens) > 1:
-                    proposals[Splitter(opens, close)] = best.cost + 0.5 * cost
+                    proposals[Splitter(opens, close)] = best.cost + cost.times(0.5)
         return self._rank(proposals, sample, None)
 
     def _rank(
-        self, proposals: dict[Splitter, float], seed: Sample, most: int | None = _SCREENED_RECORDS
+        self, proposals: dict[Splitter, Cost], seed: Sample, most: int | None = _SCREENED_RECORDS
     ) -> list[Cutting]:
         screened = [self._fit(splitter, cost, [seed], most) for splitter, cost in proposals.items()]
-        screened.sort(key=lambda cutting: -cutting.score)
-        close = [c for c in screened[:_FINALISTS] if c.score > screened[0].score - 8]
+        screened.sort(key=lambda cutting: cutting.misfit)
+        close = [c for c in screened[:_FINALISTS] if c.misfit < screened[0].misfit + _SPAN]
         ranked = [self._fit(cutting.splitter, cutting.cost, self.labelled, None) for cutting in close]
-        return sorted((c for c in ranked if c.starts), key=lambda cutting: -cutting.score)
+        return sorted((c for c in ranked if c.starts), key=lambda cutting: cutting.misfit)
 
-    def _fit(self, splitter: Splitter, cost: float, samples: list[Sample], most: int | None) -> Cutting:
+    def _fit(self, splitter: Splitter, cost: Cost, samples: list[Sample], most: int | None) -> Cutting:
         layouts = [align(sample, splitter, self.keys, most) for sample in samples]
         covered = coverage(layouts)
         # A group's heading lies in few of its records' scopes, if any, and that is no merit. A value that
@@ -109,28 +118,30 @@ class SplitterSearch:
         total = sum(len(sample.records or []) for sample in samples)
         placed = count / sum(len(layout.places) for layout in layouts)
         lone = all(len(layout.scopes) < 2 for layout in layouts)
-        score = (
-            12 * sum(merits)
-            + 60 * placed
-            - cost
-            - 3 * log(1 + between / count)
-            - log(1 + max(outside, 0) / total)
-            - 5 * lone
+        misfit = (
+            cost
+            + feature("fields inside").times(sum(merits))
+            + feature("records placed").times(placed)
+            + feature("scopes between records").times(log(1 + between / count))
+            + feature("scopes beside records").times(log(1 + max(outside, 0) / total))
+            + feature("one scope a page", lone)
         )
-        return Cutting(splitter, cost, layouts, covered, score)
+        return Cutting(splitter, cost, layouts, covered, float(misfit))
 
-    def _proposals(self, sample: Sample, records: list[WantedRecord]) -> dict[Splitter, float]:
-        anchors = Anchors(sample.whole, self.marks)
-        proposals: dict[Splitter, float] = {}
+    def _proposals(self, sample: Sample, records: list[WantedRecord]) -> dict[Splitter, Cost]:
+        anchors = Anchors(sample.whole, self.template)
+        proposals: dict[Splitter, Cost] = {}
         for spot in (spot for record in records for spot in self._key_spots(sample, record)):
-            found = self._in_script(anchors, spot) if spot.kind == SCRIPT else self._around(anchors, spot)
+            found = (
+                self._in_script(sample, anchors, spot) if spot.kind == SCRIPT else self._around(anchors, spot)
+            )
             for splitter, cost in found:
                 if allowed := self._as_method_allows(splitter):
                     proposals[allowed] = min(cost, proposals.get(allowed, cost))
         return proposals
 
     def _as_method_allows(self, splitter: Splitter) -> Splitter | None:
-        if self.method in ("auto", "boundary"):
+        if self.method == "auto":
             return splitter
         if splitter.table or splitter.script or not isinstance(splitter.open, str):
             return None
@@ -152,7 +163,7 @@ class SplitterSearch:
             spot for spots in found[:3] for spot in sorted(spots, key=lambda s: (s.kind, not s.is_whole))[:3]
         ]
 
-    def _around(self, anchors: Anchors, spot: Spot) -> Iterator[tuple[Splitter, float]]:
+    def _around(self, anchors: Anchors, spot: Spot) -> Iterator[tuple[Splitter, Cost]]:
         token = anchors.tokens[spot.first]
         if token.element.name == "pre":
             yield Splitter("{Newline}", "</pre>"), BARE
@@ -170,43 +181,58 @@ class SplitterSearch:
         before = reversed(anchors.tokens[max(index - 150, 0) : index])
         return list(islice((t.element for t in before if t.kind == START and t.element.parent is parent), 3))
 
-    def _opens(
-        self, anchors: Anchors, element: Element, holds_spot: bool
-    ) -> Iterator[tuple[Splitter, float]]:
-        marks = self.marks.of_element(anchors.tree, element)
-        opens = dict([*self.marks.of_first_class(anchors.tree, element), *marks[:3], marks[-1]])
+    def _opens(self, anchors: Anchors, element: Element, holds_spot: bool) -> Iterator[tuple[Splitter, Cost]]:
+        names = self.template.of_element(anchors.tree, element)
+        opens = dict([*self.template.of_first_class(anchors.tree, element), *names[:3], names[-1]])
         for index in range(element.first + 1, min(element.first + 3, element.last)):
             leads = [
                 a
                 for a in anchors.adjacent(index)
                 if a.landmark == element.first and "=" not in a.left.partition(">")[0]
             ]
-            opens.update((a.left, min(a.cost, BARE) + 0.3) for a in sorted(leads, key=lambda a: a.cost)[:2])
+            opens.update(
+                (a.left, min(a.cost, BARE) + feature("open of several tags"))
+                for a in sorted(leads, key=lambda a: a.cost)[:2]
+            )
+        after = anchors.tokens[min(element.first + 1, len(anchors.tokens) - 1)]
+        word = (
+            _FIRST_WORD.match(anchors.tree.tape.data, after.start, after.end) if after.kind == TEXT else None
+        )
+        if word and anchors.tree.tape.data.count(word[1]) > 2:
+            opens[f"{names[-1].text} {word[1].decode()}"] = feature("open with a word")
         parent = element.parent.name if element.parent else ""
         for text, cost in opens.items():
-            cost += 0.8 * (
-                "href=" in text
-            )  # where a link leads is data, and other records may lead elsewhere
+            cost += feature("open by an address", "href=" in text)  # other records may lead elsewhere
             is_ambiguous = text.count(f"<{element.name}") > 1
-            if holds_spot and element.name not in VOID and not is_ambiguous:
-                yield Splitter(text, f"</{element.name}>"), cost
+            if holds_spot and element.name not in VOID and not is_ambiguous and end_tag(element):
+                yield Splitter(text, end_tag(element)), cost
             outer = "table" if parent in ("tbody", "tr") else parent
-            yield Splitter(text, f"</{outer}>" if outer in ("table", "ul", "ol", "dl") else None), cost + 0.8
+            yield (
+                Splitter(text, f"</{outer}>" if outer in ("table", "ul", "ol", "dl") else None),
+                cost + feature("no close"),
+            )
 
-    def _tables(self, anchors: Anchors, table: Element) -> Iterator[tuple[Splitter, float]]:
+    def _tables(self, anchors: Anchors, table: Element) -> Iterator[tuple[Splitter, Cost]]:
         grid = grid_at(anchors.tree.tape, table.tag)
         if is_data_table(grid):
             has_headings = any(cell.is_heading for line in grid.lines[:3] for cell in line if cell)
-            marks = self.marks.of_element(anchors.tree, table)
-            for text, cost in dict.fromkeys([*marks[:2], marks[-1]]):
-                yield Splitter(text, table="rows"), 0.3 * cost - 0.5 if has_headings else 0.3 * cost + 1.5
-                yield Splitter(text, table="columns"), 0.3 * cost + 1.5
+            names = self.template.of_element(anchors.tree, table)
+            for text, cost in dict.fromkeys([*names[:2], names[-1]]):
+                yield (
+                    Splitter(text, table="rows"),
+                    cost.secondary()
+                    + feature("table with headings" if has_headings else "table without headings"),
+                )
+                yield Splitter(text, table="columns"), cost.secondary() + feature("records in columns")
 
-    def _in_script(self, anchors: Anchors, spot: Spot) -> Iterator[tuple[Splitter, float]]:
+    def _in_script(self, sample: Sample, anchors: Anchors, spot: Spot) -> Iterator[tuple[Splitter, Cost]]:
         token = anchors.tokens[spot.first]
         for script, start, cost in script_starts(anchors, token, spot.start):
-            for trail, _ in islice(trails(json_at(anchors.tree.tape, start, token.end), spot.value), 4):
+            for trail, _ in trails(sample, json_at(sample.tape, start, token.end), spot.value)[:4]:
                 for depth in range(max(len(trail) - 4, 0), len(trail)):
                     if isinstance(trail[depth][1], dict):
                         for path, extra in paths(trail[:depth]):
-                            yield Splitter(script=script, json=path), 4 + cost + extra
+                            yield (
+                                Splitter(script=script, json=path),
+                                feature("records in a script") + cost + extra,
+                            )

@@ -5,14 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from statistics import median, median_low
 
+from msgspec.structs import replace
+
 from wrapind.labels.locate import Spot
+from wrapind.learning.costs import Cost, feature
 from wrapind.learning.examples import Context
 from wrapind.learning.proposers import delimiters
 from wrapind.learning.proposers.anchors import Anchors
-from wrapind.learning.proposers.proposals import Proposal
+from wrapind.learning.proposers.proposals import Proposal, Seed
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.scopes import stretch, whole
 from wrapind.pages.tables import HEADER_PATH, Cell, Grid, grid_around
+from wrapind.pages.tree import SCRIPT
 from wrapind.rules.model import Rule
 
 _LONGEST_HEADER = 50
@@ -41,7 +45,7 @@ def _place(grid: Grid, spot: Spot, only_line: int | None) -> tuple[int, int, Cel
     return None
 
 
-def _headers(anchors: Anchors, grid: Grid, line: int, place: int) -> Iterator[tuple[str, float, int]]:
+def _headers(anchors: Anchors, grid: Grid, line: int, place: int) -> Iterator[tuple[str, Cost, int]]:
     """The texts above a cell that may name it, with their costs and lines."""
     cell = grid.cell(line, place)
     above: list[str] = []
@@ -51,15 +55,22 @@ def _headers(anchors: Anchors, grid: Grid, line: int, place: int) -> Iterator[tu
         if not header or not 0 < len(text) <= _LONGEST_HEADER or len(set(grid.lines[index])) < 2:
             continue
         word = max(grid.tape.data[header.inner_start : header.inner_end].split(), key=len)
-        share = anchors.marks.page_share(word)
+        share = anchors.template.page_share(word)
         if header.is_heading or (share > 0.4 and not any(map(str.isdigit, text)) and not above):
             is_first = grid.header(text) == (index, place)
             path = text if is_first or not above or above[-1] == text else above[-1] + HEADER_PATH + text
-            yield path, (0.7 if header.is_heading else 2.2) + anchors.marks.hint(text), index
+            yield (
+                path,
+                feature("header" if header.is_heading else "cell as header") + anchors.template.hint(text),
+                index,
+            )
             above.append(text)
 
 
-def propose(context: Context, anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Proposal]:
+def propose(seed: Seed) -> Iterator[Proposal]:
+    context, anchors, spot, values = seed
+    if spot.kind == SCRIPT:
+        return
     tape, scope = context.sample.tape, context.scope
     start, end = scope.start, scope.end
     grid, own_line = (scope.grid, scope.line) if scope.grid else (grid_around(tape, spot.start), None)
@@ -68,36 +79,44 @@ def propose(context: Context, anchors: Anchors, spot: Spot, values: list[str] | 
         return
     line, place, cell = found
     columns = list(_headers(anchors, grid, line, place))
-    rules = []
+    rules: list[tuple[Rule, Cost]] = []
     if own_line is not None:
         is_turned = start == end
         rules = [(Rule(row=text) if is_turned else Rule(column=text), cost) for text, cost, _ in columns]
     elif grid.spans[0][0] >= start:
-        rules = [(Rule(column=text), cost + 0.5) for text, cost, index in columns if index == line - 1]
+        rules = [
+            (Rule(column=text), cost + feature("first row"))
+            for text, cost, index in columns
+            if index == line - 1
+        ]
         for row, row_cost, _ in _headers(anchors, grid.turned, place, line):
-            rules += [(Rule(row=row, column=text), max(cost, row_cost) + 0.4) for text, cost, _ in columns]
-    inner = Anchors(Context(context.sample, stretch(tape, cell.inner_start, cell.inner_end)), anchors.marks)
-    everywhere = Anchors(Context(context.sample, whole(tape)), anchors.marks)
+            rules += [
+                (Rule(row=row, column=text), max(cost, row_cost) + feature("row and column"))
+                for text, cost, _ in columns
+            ]
+    inner = Anchors(
+        Context(context.sample, stretch(tape, cell.inner_start, cell.inner_end)), anchors.template
+    )
+    everywhere = Anchors(Context(context.sample, whole(tape)), anchors.template)
     options = (
         []
         if spot.attribute
         else delimiters.in_source(everywhere, spot, cell.inner_start, cell.inner_end, values)
     )
     parts = sorted(
-        (p for p in delimiters.propose(inner, spot, values) if p.rule.left and not p.rule.region),
+        (p for p in delimiters.propose(seed._replace(anchors=inner)) if p.rule.left and not p.rule.region),
         key=lambda p: p.cost,
     )
+    holder = anchors.tree.around(cell.inner_start, cell.inner_end)
+    omissions = list(delimiters.omissions(anchors, spot, holder))
     for rule, cost in rules:
+        header = (rule.row, rule.column)
         if options:
-            yield Proposal(rule, cost, (rule.row, rule.column), options, True)
+            yield Proposal(rule, cost, header, options, True)
+        for without, extra_cost in omissions:
+            yield Proposal(replace(rule, without=without), cost + extra_cost, header, has_caption=True)
         for part in parts[:12]:
-            inside = Rule(
-                row=rule.row,
-                column=rule.column,
-                left=part.rule.left,
-                right=part.rule.right,
-                attribute=part.rule.attribute,
-            )
+            inside = replace(part.rule, row=rule.row, column=rule.column)
             yield Proposal(
-                inside, cost + 0.2 + 0.2 * part.cost, (rule.row, rule.column), part.refinements, True
+                inside, cost + feature("part of a cell") + part.cost.secondary(), header, part.cuts, True
             )

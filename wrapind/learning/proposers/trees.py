@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from wrapind.labels.locate import Spot
+from wrapind.learning.costs import Cost, feature
 from wrapind.learning.proposers.anchors import Anchors
-from wrapind.learning.proposers.delimiters import element_cuts, refinements
-from wrapind.learning.proposers.marks import BARE, Mark
-from wrapind.learning.proposers.proposals import Proposal
+from wrapind.learning.proposers.delimiters import elements, in_text
+from wrapind.learning.proposers.proposals import Proposal, Seed
+from wrapind.learning.proposers.template import BARE, Delimiter
 from wrapind.pages.text import plain_text
 from wrapind.pages.tree import START, TEXT, Element
 from wrapind.rules.model import Rule
@@ -44,10 +44,12 @@ def css_of(mark: str) -> str | None:
     return css
 
 
-def _selectors(anchors: Anchors, element: Element) -> list[Mark]:
-    marks = anchors.marks.of_element(anchors.tree, element)
+def _selectors(anchors: Anchors, element: Element) -> list[Delimiter]:
+    marks = anchors.template.of_element(anchors.tree, element)
     return [
-        Mark(css, mark.cost) for mark in dict.fromkeys([*marks[:2], marks[-1]]) if (css := css_of(mark.text))
+        Delimiter(css, mark.cost)
+        for mark in dict.fromkeys([*marks[:2], marks[-1]])
+        if (css := css_of(mark.text))
     ]
 
 
@@ -59,7 +61,7 @@ def _rank(anchors: Anchors, element: Element, first: int) -> int:
     )
 
 
-def _css_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, float, int]]:
+def _css_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, Cost, int]]:
     own = _selectors(anchors, element)
     yield from ((Rule(css=css), cost, element.first) for css, cost in own)
     children = placed = ""
@@ -71,13 +73,22 @@ def _css_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, float
         children = f"{joint}{child.name}{children}"
         placed = f"{joint}{child.name}:nth-of-type({_rank(anchors, child, holder.first)}){placed}"
         for css, cost in _selectors(anchors, holder):
-            yield Rule(css=f"{css} {own[0].text}"), cost + 0.3 * own[0].cost + 0.1 * height, holder.first
-            yield Rule(css=css + children), cost + 0.8 + 0.2 * height, holder.first
-            yield Rule(css=css + placed), cost + 2.5 + 0.3 * height, holder.first
+            cost += feature("height", height)
+            yield Rule(css=f"{css} {own[0].text}"), cost + own[0].cost.secondary(), holder.first
+            yield (
+                Rule(css=css + children),
+                cost + feature("path of children") + feature("step", height),
+                holder.first,
+            )
+            yield (
+                Rule(css=css + placed),
+                cost + feature("path of places") + feature("step", 2 * height),
+                holder.first,
+            )
         child = holder
 
 
-def _label_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, float, int]]:
+def _label_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, Cost, int]]:
     """From the element that holds a label, up to a shared parent and down to this one."""
     tree = anchors.tree
     texts = (
@@ -85,7 +96,7 @@ def _label_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, flo
     )
     for index in texts:
         token = anchors.tokens[index]
-        mark = anchors.marks.of_text(tree, token) if token.start >= anchors.start else None
+        mark = anchors.template.of_text(tree, token) if token.start >= anchors.start else None
         text = plain_text(tree.tape, token.start, token.end)
         if not mark or mark.cost >= BARE or '"' in text or not text.isprintable():
             continue
@@ -101,29 +112,24 @@ def _label_paths(anchors: Anchors, element: Element) -> Iterator[tuple[Rule, flo
         rest = "".join(f"/{each.name}" for each in down[1:]).replace("/tr", "//tr")
         yield (
             Rule(xpath=f"{path}{axis}{down[0].name}[{_rank(anchors, down[0], index)}]{rest}"),
-            mark.cost + 0.3,
+            mark.cost + feature("sibling by place"),
             index,
         )
-        yield Rule(xpath=f"{path}{axis}{down[0].name}{rest}"), mark.cost + 0.8, index
+        yield Rule(xpath=f"{path}{axis}{down[0].name}{rest}"), mark.cost + feature("path of children"), index
         return
 
 
-def propose(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator[Proposal]:
+def propose(seed: Seed) -> Iterator[Proposal]:
+    _, anchors, spot, values = seed
     if spot.attribute:
-        targets = [
-            (
-                anchors.tokens[spot.first].element,
-                refinements(anchors, spot, spot.text, spot.cut[0], values),
-                0.5,
-            )
-        ]
+        cuts = in_text(anchors, spot, spot.text, spot.cut[0], values)
+        targets = [(anchors.tokens[spot.first].element, cuts, feature("content attribute"))]
     else:
-        targets = [
-            (cut.element, cut.refinements, cut.cost)
-            for cut in element_cuts(anchors, spot, values)
-            if cut.element
-        ]
+        extents = elements(anchors, spot, values) if spot.kind == TEXT else ()
+        targets = [(each.element, each.cuts, each.cost) for each in extents if each.element]
     for element, options, extra in (target for target in targets if target[1]):
         for rule, cost, landmark in [*_css_paths(anchors, element), *_label_paths(anchors, element)]:
             with_attribute = Rule(css=rule.css, xpath=rule.xpath, attribute=spot.attribute)
-            yield Proposal(with_attribute, cost + extra, landmark, options, rule.xpath is not None)
+            yield Proposal(
+                with_attribute, cost + extra + feature("parse"), landmark, options, rule.xpath is not None
+            )

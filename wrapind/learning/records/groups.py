@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.examples import Context, Example, Sample, Task, Wanted
 from wrapind.learning.proposers.anchors import Anchors
-from wrapind.learning.proposers.marks import Marks
+from wrapind.learning.proposers.template import BARE, Template, end_tag
 from wrapind.learning.records.alignment import holds
 from wrapind.matching.rows import holder_indexes
 from wrapind.matching.scopes import Scope, cutter
@@ -24,7 +25,7 @@ class Level(NamedTuple):
     """No splitter: the page."""
 
     splitter: Splitter | None
-    cost: float
+    cost: Cost
     task: Task
 
 
@@ -56,10 +57,10 @@ def _task(name: str, many: bool, splitter: Splitter | None, members: Members) ->
     return Task(name, many, examples, unlabelled, []), orphans / sum(map(len, members.values()))
 
 
-def _splitters(members: Members, marks: Marks) -> Iterator[tuple[Splitter, float]]:
+def _splitters(members: Members, template: Template) -> Iterator[tuple[Splitter, Cost]]:
     """Opens at or around the value's last occurrence before a record that has it."""
     sample, scope, wanted = next((s, scope, w) for s, records in members.items() for scope, w in records if w)
-    anchors = Anchors(sample.whole, marks)
+    anchors = Anchors(sample.whole, template)
     spots = [
         spot for spot in sample.whole.spots(wanted[0]) if spot.start < scope.start and spot.kind != SCRIPT
     ]
@@ -71,26 +72,34 @@ def _splitters(members: Members, marks: Marks) -> Iterator[tuple[Splitter, float
             if token.kind == START
         ]
         for element in dict.fromkeys([*anchors.holders(token.element)[:6], *leads]):
-            is_container = element.inner_end > scope.start
+            close = end_tag(element) if element.inner_end > scope.start else None
             for anchor in sorted(anchors.adjacent(element.first), key=lambda anchor: anchor.cost)[:8]:
-                yield Splitter(anchor.left, f"</{element.name}>" if is_container else None), anchor.cost
-            yield Splitter(f"<{element.name}>", f"</{element.name}>" if is_container else None), 3.0
+                yield Splitter(anchor.left, close), anchor.cost
+            if tag := template.plain(anchors.tree, anchors.tokens[element.first]):
+                yield Splitter(tag, close), BARE
 
 
-def levels(name: str, many: bool, members: Members, marks: Marks, known: list[Splitter]) -> list[Level]:
+def levels(name: str, many: bool, members: Members, template: Template, known: list[Splitter]) -> list[Level]:
     """The likeliest homes of a field, best first. `known` are the groups that other fields already have."""
-    proposals: dict[Splitter | None, float] = {None: 1.0, **dict(_splitters(members, marks))}
-    proposals |= dict.fromkeys(known, 0.0)
+    proposals: dict[Splitter | None, Cost] = {
+        None: feature("page level"),
+        **dict(_splitters(members, template)),
+    }
+    proposals |= dict.fromkeys(known, FREE)
     found = []
     for splitter, cost in proposals.items():
-        if result := _task(name, many, splitter, members):
+        if (result := _task(name, many, splitter, members)) and result[0].examples:
             task, orphans = result
             groups = len(task.examples) + len(task.unlabelled)
             # Headings that repeat within pages are groups, though the few labelled records all share one.
             if splitter:
-                cost = 0.2 * cost + 8 * orphans + (0 if groups > len(members) else 1.2)
                 different = {(example.context.sample, *example.wanted) for example in task.examples}
-                cost += 2 * (1 - len(different) / len(task.examples)) if task.examples else 9
+                cost = (
+                    cost.secondary()
+                    + feature("records outside the groups", orphans)
+                    + feature("one group a page", groups <= len(members))
+                    + feature("groups with equal labels", 1 - len(different) / len(task.examples))
+                )
             found.append(Level(splitter, cost, task))
     found.sort(key=lambda level: level.cost)
     return found[:_TRIED] + [level for level in found[_TRIED:] if not level.splitter]

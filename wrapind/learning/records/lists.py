@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from wrapind.learning.costs import feature, probability, total
 from wrapind.learning.examples import Context, Example, Sample, Task, spread
-from wrapind.learning.proposers.marks import Marks
 from wrapind.learning.proposers.splitters import Cutting, SplitterSearch
+from wrapind.learning.proposers.template import Template
 from wrapind.learning.records import groups
-from wrapind.learning.records.frames import Filled, Frame, FrameSearch
-from wrapind.learning.scoring.apart import keep_apart
+from wrapind.learning.records.frames import Frame, FrameSearch
+from wrapind.learning.records.likeness import Contents, Reader
 from wrapind.learning.scoring.choosing import Choice, Ranking
+from wrapind.learning.scoring.fields import choose_fields
+from wrapind.learning.scoring.options import Option, ranked
 from wrapind.rules.model import FORMAT, PAGE_LEVEL, Spec, Splitter
 from wrapind.types.shapes import family_of, shape_of
 
-_UNLABELLED_RECORDS = 250
+_UNLABELLED_RECORDS = 150
 _ATTEMPTS = 3
 _RIVAL_FRAMES = 8
 _INSIDE = 0.7
@@ -36,6 +38,9 @@ class Draft:
     """Scopes that look like records but give no row."""
     unlike: list[Context] = field(default_factory=list)
     """Rows that do not look like the labelled records."""
+    frames: list[Option[Frame]] = field(default_factory=list)
+    """All that were ranked, best first."""
+    search: FrameSearch | None = None
 
     @property
     def errors(self) -> int:
@@ -65,20 +70,22 @@ class ListLearner:
         fields: dict[str, bool],
         labelled: list[Sample],
         unlabelled: list[Sample],
-        marks: Marks,
+        template: Template,
         method: str,
+        classifier: bool = True,
     ) -> None:
         self.fields = fields
         self.labelled = labelled
         self.unlabelled = unlabelled
-        self.marks = marks
+        self.template = template
         self.method = method
+        self.classifier = classifier
 
     def learn(self) -> Draft | None:
-        cuttings = SplitterSearch([s for s in self.labelled if s.records], self.marks, self.method).run()
+        cuttings = SplitterSearch([s for s in self.labelled if s.records], self.template, self.method).run()
         distinct = {(c.starts, c.splitter.table, bool(c.splitter.close)): c for c in reversed(cuttings)}
         best = None
-        for cutting in sorted(distinct.values(), key=lambda c: -c.score)[:_ATTEMPTS]:
+        for cutting in sorted(distinct.values(), key=lambda c: c.misfit)[:_ATTEMPTS]:
             draft = self._draft(cutting, cuttings)
             if not best or draft.errors < best.errors:
                 best = draft
@@ -86,8 +93,8 @@ class ListLearner:
                 break
         return best
 
-    def _draft(self, cutting: Cutting, cuttings: list[Cutting]) -> Draft:
-        search = FrameSearch(cutting, self.unlabelled, self.marks, self.method)
+    def _draft(self, cutting: Cutting, cuttings: list[Cutting], may_switch: bool = True) -> Draft:
+        search = FrameSearch(self.unlabelled, self.template, self.method)
         own = [
             name
             for name in self.fields
@@ -95,24 +102,22 @@ class ListLearner:
             or name == max(cutting.covered, key=cutting.covered.__getitem__)
         ]
         records = [pair for layout in cutting.layouts for pair in layout.records()]
-        junk = [
-            Context(lay.sample, lay.scopes[index]) for lay in cutting.layouts for index in lay.others()[0]
-        ]
-        others = self._other_records(cutting, search.best(cutting), search)
-        choices = {}
+        others = self._other_records(cutting, search.options(cutting)[0].subject, search)
+        tasks = []
         for name in own:
             examples = [Example(context, record[name]) for context, record in records if name in record]
             left_out = spread([context for context, record in records if name not in record], 50)
             unknown = left_out + spread(others, _UNLABELLED_RECORDS)
-            task = Task(name, self.fields[name], examples, unknown, spread(junk, 40), len(left_out))
-            choices[name] = Ranking(task, self.method).choose()
-        keep_apart(choices)
+            tasks.append(
+                Task(name, self.fields[name], examples, unknown, spread(cutting.junk(), 10), len(left_out))
+            )
+        choices = choose_fields(tasks, self.method, self.classifier)
         usual = tuple(
             n
             for n in own
             if choices[n].rules and all(e.wanted for e in choices[n].task.examples) and not choices[n].errors
         )
-        filled = _filled(choices, usual)
+        read = _reader(choices, usual)
         uses_grid = any(c.rule.column or c.rule.row for choice in choices.values() for c in choice.rules)
         rivals = [
             other
@@ -122,18 +127,19 @@ class ListLearner:
         ]
         if cutting.splitter.table == "rows" and not uses_grid and len(rivals) > 1:
             rivals.remove(cutting)  # reading a table as a grid is slow, and gains nothing here
-        cutting, frame = max(
-            ((c, search.best(c, filled, usual)) for c in rivals[:_RIVAL_FRAMES]),
-            key=lambda pair: pair[1].score,
-        )
-        draft = Draft(choices, frame, unplaced=len(cutting.unplaced()))
+        options = {o: c for c in rivals[:_RIVAL_FRAMES] for o in search.options(c, read, usual)}
+        frames = ranked(list(options))
+        if may_switch and options[frames[0]] is not cutting and len(frames[0].finds) > 1.5 * len(others) + 2:
+            return self._draft(options[frames[0]], cuttings, False)  # the fields have not seen its records
+        cutting, frame = options[frames[0]], frames[0].subject
+        draft = Draft(choices, frame, unplaced=len(cutting.unplaced()), frames=frames, search=search)
         rivals = [cutting, *(rival for rival in rivals[:_RIVAL_FRAMES] if rival is not cutting)]
-        draft.left_out, draft.unlike = search.doubtful(frame, rivals, filled)
+        draft.left_out, draft.unlike = search.doubtful(frame, rivals, read)
         for name in self.fields:
             if name not in own or (
                 choices[name].errors > choices[name].task.size // 5 and cutting.covered.get(name, 1) < 1
             ):
-                self._inherit(name, draft, cutting, filled)
+                self._inherit(name, draft, cutting, read)
         draft.choices = {name: draft.choices[name] for name in self.fields}
         return draft
 
@@ -144,9 +150,9 @@ class ListLearner:
         ]
         others += [Context(sample, scope) for sample in search.unlabelled for scope in frame.scopes(sample)]
         others = spread(others, 3 * _UNLABELLED_RECORDS)
-        return [context for context in others if search.presumed(context, None) > 0]
+        return [context for context in others if search.likeness(cutting).by_looks(context) < 0]
 
-    def _inherit(self, name: str, draft: Draft, cutting: Cutting, filled: Filled) -> None:
+    def _inherit(self, name: str, draft: Draft, cutting: Cutting, read: Reader) -> None:
         assert draft.frame
         members: groups.Members = {}
         labels = {
@@ -158,7 +164,7 @@ class ListLearner:
             scopes = [
                 s
                 for s in draft.frame.scopes(sample)[:2000]
-                if draft.frame.admits(filled(Context(sample, s))[0])
+                if draft.frame.admits(read(Context(sample, s)).fields)
             ]
             if scopes:
                 members[sample] = [(scope, labels.get((sample, scope.start))) for scope in scopes]
@@ -176,23 +182,33 @@ class ListLearner:
             return
         known = [group for group in draft.levels.values() if group]
         options = []
-        for level in groups.levels(name, self.fields[name], members, self.marks, known):
-            choice = Ranking(level.task, self.method).choose()
+        for level in groups.levels(name, self.fields[name], members, self.template, known):
+            choice = Ranking(level.task, self.method, self.classifier).choose()
             if choice.rules:
-                doubts = len(choice.missing) + len(choice.odd)
-                options.append(
-                    (
-                        level.cost
-                        + 10 * choice.errors / len(level.task.examples)
-                        + 5 * doubts / level.task.size,
-                        level,
-                        choice,
-                    )
-                )
+                options.append(_level_option(level, choice))
         if options:
-            _, level, choice = min(options, key=lambda option: option[0])
+            level, choice = ranked(options)[0].subject
             if choice.errors / len(level.task.examples) < draft.choices[name].errors / len(blank.examples):
                 draft.choices[name], draft.levels[name] = choice, level.splitter
+
+
+def _level_option(level: groups.Level, choice: Choice) -> Option[tuple[groups.Level, Choice]]:
+    """Three equal labels do not make a field the page's, if other groups on it have values of their own."""
+    assert choice.ranking
+    task, evidence = level.task, choice.ranking.evidence
+    answers = list(enumerate(choice.ranking.answers(choice.rules)))
+    likely = [
+        (task.unlabelled[i].sample, v) for i, v in answers if v and probability(evidence.of(i, v)) > 0.3
+    ]
+    values = {*likely, *((e.context.sample, tuple(w.text for w in e.wanted)) for e in task.examples)}
+    costs = [
+        level.cost,
+        choice.rules[0].cost.secondary(),
+        feature("labels missed", choice.errors / len(task.examples)),
+        feature("groups without a likely value", (len(answers) - len(likely)) / task.size),
+        feature("groups differ", len(values) > len({sample for sample, _ in values})),
+    ]
+    return Option((level, choice), total(costs))
 
 
 def _fits(cutting: Cutting, choices: dict[str, Choice]) -> bool:
@@ -209,17 +225,15 @@ def _fits(cutting: Cutting, choices: dict[str, Choice]) -> bool:
     )
 
 
-def _filled(
-    choices: dict[str, Choice], usual: tuple[str, ...]
-) -> Callable[[Context], tuple[frozenset[str], float]]:
+def _reader(choices: dict[str, Choice], usual: tuple[str, ...]) -> Reader:
     own = dict(choices)
     kinds = {
         name: {family_of(shape_of(w.text)) for e in own[name].task.examples for w in e.wanted}
         for name in usual
     }
-    known: dict[tuple[Sample, int, int], tuple[frozenset[str], float]] = {}
+    known: dict[tuple[Sample, int, int], Contents] = {}
 
-    def filled(context: Context) -> tuple[frozenset[str], float]:
+    def read(context: Context) -> Contents:
         key = (
             context.sample,
             context.scope.start,
@@ -227,11 +241,10 @@ def _filled(
         )
         if key not in known:
             values = {name: found[0].value for name, choice in own.items() if (found := choice.find(context))}
-            fits = [
-                (1 if family_of(shape_of(values[n])) in kinds[n] else 0.4) if n in values else 0
-                for n in usual
-            ]
-            known[key] = frozenset(values), sum(fits) / len(fits) if fits else float(bool(values))
+            missing = frozenset(usual).difference(values)
+            misshapen = sum(family_of(shape_of(values[n])) not in kinds[n] for n in usual if n in values)
+            count = len(usual) or 1
+            known[key] = Contents(frozenset(values), missing, len(missing) / count, misshapen / count)
         return known[key]
 
-    return filled
+    return read

@@ -1,76 +1,78 @@
-"""What unlabelled pages say: how much each value that some rule finds there looks like the field.
+"""What unlabelled pages say: the features of each value that some rule finds there.
 
-Three kinds of evidence are added up, as log odds: the value's shape and surroundings beside those of the
-values that are not in dispute, the votes of independent rules, and the boundary classifier.
+They are the votes of independent rules, the value's shape and surroundings beside those of the labels and of
+the values that are not in dispute, and the boundary classifier's view of where it was cut.
 """
 
 from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice, pairwise
-from math import exp, log, tanh
-from typing import TypeAlias
+from math import exp, log
 
-from wrapind.drift.surroundings import is_struck, texts_after, texts_before
+from msgspec.structs import replace
+
+from wrapind.drift.surroundings import is_struck
+from wrapind.learning.costs import FREE, Cost, feature, total
 from wrapind.learning.examples import Context, Task
-from wrapind.learning.scoring.candidates import Candidate
+from wrapind.learning.scoring.boundaries import BoundaryClassifier, Span
+from wrapind.learning.scoring.candidates import RIGHT, Candidate, Values, values_of
+from wrapind.learning.scoring.trials import trial
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
-from wrapind.pages.tape import Tape
-from wrapind.pages.tree import END, tree_of
-from wrapind.types.shapes import family_of, shape_of
+from wrapind.pages.text import plain_text
+from wrapind.pages.tree import START, TEXT, Token
+from wrapind.types.shapes import family_of, is_figure, shape_of
 
-Values: TypeAlias = tuple[str, ...]
-Classifier: TypeAlias = Callable[[list[tuple[Tape, Found]]], list[float | None]]
-"""How likely each value is to be the field, where the classifier can tell."""
+Traits = dict[str, object]
 
-
-_WEIGHTS = {
-    "shape": 0.5,
-    "kind": 1.0,
-    "length": 0.6,
-    "edges": 0.4,
-    "before": 0.9,
-    "after": 0.25,
-    "tag": 0.4,
-    "caption": 0.9,
-}
-_SHAPE = ("shape", "kind", "length", "edges")
-_NEAR = 400
+_DIGITS = re.compile(r"\d+")
 _PROSE = 64
 """Past this many characters, a text may have any length."""
 _AGREED = 0.8
 _FAR = 900
 """The values of one list seldom lie further apart than this."""
-_MOST_CLASSIFIED = 150
+_MOST_LEARNED = 40
+_NEAR = 12
 
 
-def values_of(found: list[Found]) -> Values:
-    return tuple(each.value for each in found)
-
-
-def _traits(tape: Tape, found: Found, scope_start: int) -> dict[str, object]:
-    value = found.value
+def _shape_traits(value: str) -> Traits:
     shape = shape_of(value)
-    traits: dict[str, object] = {
+    return {
         "shape": shape,
-        "kind": family_of(shape),
+        "family": family_of(shape),
         "length": min(len(value), _PROSE).bit_length(),
         "edges": (value[0].isalnum() or value[0], value[-1].isalnum() or value[-1]),
+        "brackets": value.count("(") - value.count(")"),
+        "separators": (", " in value, ":" in value, "|" in value) if len(value) < _PROSE else None,
     }
-    tree = tree_of(tape)
-    after = next(texts_after(tree, found.end, found.end + _NEAR), "")[:20]
-    if found.kind in (IN_TEXT, IN_PIECES):
-        before = next(texts_before(tree, found.start, max(found.start - _NEAR, scope_start)), ("",))[0]
-        traits["before"] = re.sub(r"\d+", "0", before[-30:]).rstrip("s:")
-        traits["after"] = re.sub(r"\d+", "0", after)
-        opener = tree.tokens[tree.index_at(found.start - 1)]
-        classes = "" if opener.kind == END else tree.attributes(opener.element).get("class", "")
-        traits["tag"] = re.sub(r"\d+", "", classes)
-    elif found.kind == IN_ATTRIBUTE:
-        traits["caption"] = re.sub(r"\d+", "0", after)
-    return traits
+
+
+def _surroundings(context: Context, found: Found) -> Traits:
+    if found.kind not in (IN_TEXT, IN_PIECES, IN_ATTRIBUTE):
+        return {}
+    tree, floor = context.sample.tree, context.scope.start if context.scope.start <= found.start else 0
+
+    def text(tokens: list[Token]) -> str:
+        token = next((t for t in tokens if t.kind == TEXT and t.start >= floor), None)
+        return _DIGITS.sub("0", plain_text(tree.tape, token.start, token.end)[-30:]) if token else ""
+
+    first, last = tree.index_at(found.start - 1) + 1, tree.index_at(found.end - 1) + 1
+    if found.kind == IN_ATTRIBUTE:
+        return {"link text": text(tree.tokens[last : last + 1])}
+    holders = (e for e in islice(tree.around(found.start, found.end).lineage(), 5) if e.start >= floor)
+    names = [(e.name, _DIGITS.sub("", tree.attributes(e).get("class", ""))) for e in holders]
+    return {
+        "text before": text(tree.tokens[max(first - _NEAR, 0) : first][::-1]).rstrip("s:"),
+        "text after": text(tree.tokens[last : last + _NEAR]),
+        "element": tuple(names[:1]),
+        "ancestors": tuple((name, classes.partition(" ")[0]) for name, classes in names[1:]),
+        "inner tags": frozenset(
+            t.name for t in tree.tokens[first : min(last, first + 30)] if t.kind == START
+        ),
+    }
 
 
 def _widest_gap(found: list[Found]) -> int:
@@ -78,187 +80,185 @@ def _widest_gap(found: list[Found]) -> int:
 
 
 class _Norm:
-    """How usual each trait is among values that are taken to be right."""
+    """How usual each trait is among the labels, and among the values that the rules agree on."""
 
     def __init__(self) -> None:
+        self.labelled: dict[str, set[object]] = defaultdict(set)
         self.counts: dict[str, Counter[object]] = defaultdict(Counter)
+        self._strictness: dict[str, float] = {}
 
-    def add(self, traits: dict[str, object]) -> None:
+    def add(self, traits: Traits, is_label: bool) -> None:
         for name, trait in traits.items():
             self.counts[name][trait] += 1
+            if is_label:
+                self.labelled[name].add(trait)
 
-    def surprise(self, name: str, trait: object) -> float:
-        counts = self.counts.get(name)
-        if not counts or trait in counts:
-            return 0.0
-        distance = 1.0
-        if name == "length":
-            distance = min(abs(trait - seen) for seen in counts) - 0.7  # type: ignore[operator]
-        singles = sum(count == 1 for count in counts.values())
-        # Good-Turing: traits seen once say how often a new one is to be expected.
-        novelty = (singles * (1 if counts.total() > 1 else 0.4) + 0.4) / (counts.total() + 0.8)
-        return _WEIGHTS[name] * distance * min(max(-log(novelty), 0.6 * (name == "length")), 3.0)
+    def surprise(self, traits: Traits) -> Cost:
+        cost = FREE
+        for name, trait in traits.items():
+            if trait in self.labelled[name] or not (counts := self.counts[name]):
+                continue
+            amount = self.strictness(name) / max(counts[trait], 1) ** 2
+            if isinstance(trait, int) and name == "length":
+                amount *= (
+                    min(abs(trait - seen) for seen in self.labelled[name] if isinstance(seen, int)) - 0.7
+                )
+            cost += feature(f"new {name}", round(min(amount, 4.0), 1))
+        return cost
+
+    def strictness(self, name: str) -> float:
+        """Good-Turing: traits seen once say how often a new one is to be expected."""
+        if name not in self._strictness:
+            counts = self.counts[name]
+            singles = sum(count == 1 for count in counts.values()) * (1 if counts.total() > 1 else 0.4)
+            self._strictness[name] = min(max(-log((singles + 0.4) / (counts.total() + 0.8)), 0.2), 3.0)
+        return self._strictness[name]
 
 
 class Evidence:
-    def __init__(self, task: Task, candidates: list[Candidate]) -> None:
+    def __init__(self, task: Task, candidates: list[Candidate], classifier: bool) -> None:
         self.task = task
-        self.candidates = candidates
-        self._traits: dict[tuple[Tape, Found], dict[str, object]] = {}
-        least = min(candidate.cost for candidate in candidates)
-        self.weights = {c: exp(-0.7 * (c.cost - least)) for c in candidates}
-        self.votes = [self._votes(index) for index in range(len(task.unlabelled))]
-        self._sites = {c: (c.spot, *(f[0].start for _, f in self._labelled_values(c, 1))) for c in candidates}
-        self._shows_struck = False
-        self.shapes = _Norm()
-        self.surroundings: dict[object, _Norm] = defaultdict(_Norm)
-        self._widest_gap = 0
-        self._learn_norms()
+        self.candidates = sorted(candidates, key=self._standing)
+        least = self._standing(self.candidates[0])
+        self._weights = {c: exp(-0.7 * (self._standing(c) - least)) for c in self.candidates}
+        self.answers = {c: [values_of(found) for found in c.outputs] for c in self.candidates}
+        ballots: dict[tuple[int, ...], dict[int, tuple[float, Candidate]]] = {}
+        self._votes = [self._vote(answers, ballots) for answers in zip(*self.answers.values())]
+        """For each unlabelled scope, each answer's share of the votes and the best rule that gives it."""
+        self._uses_classifier = classifier and any(c.rule.pattern for c in candidates) and not task.many
+        self._norms: dict[object, _Norm] = {}
         self._dissents: dict[Candidate, float] = {}
-        self.classified: dict[tuple[Tape, Found], float] = {}
-        self._odds: dict[tuple[int, object, tuple[Found, ...]], float] = {}
+        self._costs: dict[tuple[int, Values], Cost] = {}
+        self._is_optional = len(task.filled) < len(task.examples)
+        self._labels = [w.text for example in task.examples for w in example.wanted]
+        self._are_figures = all(is_figure(shape_of(label)) for label in self._labels)
+        self._are_unique = len(set(self._labels)) == len(self._labels) > 1
+        self._agreed = list(islice(self._undisputed(), _MOST_LEARNED))
+        self._shapes = _Norm()
+        for label in self._labels[:200]:
+            self._shapes.add(_shape_traits(label), True)
+        for value in (value for _, values in self._agreed for value in values[:8]):
+            self._shapes.add(_shape_traits(value), False)
+        shown = self._labelled_values(self.candidates[0])
+        self._widest_gap = max((_widest_gap(found) for _, found in shown), default=0)
+        self._shows_struck = any(is_struck(context.sample.tape, found[0]) for context, found in shown)
+        self._counts = Counter(values for votes in self._votes for values in votes)
 
-    def traits(self, context: Context, found: Found) -> dict[str, object]:
-        key = (context.sample.tape, found)
-        if key not in self._traits:
-            self._traits[key] = _traits(
-                *key, context.scope.start if context.scope.start <= found.start else 0
-            )
-        return self._traits[key]
+    def _standing(self, candidate: Candidate) -> float:
+        return float(candidate.cost + feature("labels missed", candidate.errors / len(candidate.verdicts)))
 
-    def _votes(self, index: int) -> dict[Values, float]:
-        """Each answer's share of the votes. Rules on one landmark vote once, and on one occurrence weakly."""
-        ballots: dict[Values, dict[object, dict[object, float]]] = {}
-        for candidate in self.candidates:
-            by_landmark = ballots.setdefault(values_of(candidate.outputs[index]), {}).setdefault(
-                candidate.spot, {}
-            )
-            by_landmark[candidate.landmark] = max(
-                by_landmark.get(candidate.landmark, 0), self.weights[candidate]
-            )
-        votes = {
-            values: sum(
-                0.7 * max(weights.values()) + 0.3 * sum(weights.values()) for weights in by_spot.values()
-            )
-            for values, by_spot in ballots.items()
-        }
-        total = sum(votes.values())
-        return {values: vote / total for values, vote in votes.items()}
+    def _vote(
+        self, answers: tuple[Values, ...], known: dict[tuple[int, ...], dict[int, tuple[float, Candidate]]]
+    ) -> dict[Values, tuple[float, Candidate]]:
+        """Rules on one landmark vote once, and on one occurrence weakly."""
+        firsts: dict[Values, int] = {}
+        sides = tuple([firsts.setdefault(values, index) for index, values in enumerate(answers)])
+        if sides not in known:
+            ballots: dict[int, dict[object, dict[object, float]]] = defaultdict(lambda: defaultdict(dict))
+            for side, candidate in zip(sides, self.candidates):
+                ballots[side][candidate.spot].setdefault(candidate.landmark, self._weights[candidate])
+            votes = {
+                side: sum(0.7 * max(each.values()) + 0.3 * sum(each.values()) for each in by_spot.values())
+                for side, by_spot in ballots.items()
+            }
+            known[sides] = {
+                side: (votes[side] / sum(votes.values()), self.candidates[side]) for side in votes
+            }
+        return {answers[side]: vote for side, vote in known[sides].items()}
 
-    def _learn_norms(self) -> None:
-        for count, candidate in enumerate({self.site(c): c for c in reversed(self.candidates)}.values()):
-            for context, found in self._labelled_values(candidate, 40):
-                self._widest_gap = max(self._widest_gap, _widest_gap(found))
-                self._shows_struck |= is_struck(context.sample.tape, found[0])
-                self._add(self.site(candidate), context, found, with_shapes=not count)
-        for index, context in enumerate(self.task.unlabelled):
-            votes = self.votes[index]
-            agreed = max(filter(None, votes), key=votes.__getitem__, default=())
-            blank = votes.get((), 0)
-            if agreed and votes[agreed] >= _AGREED * (1 - blank) and blank < 0.7:
-                readers = {
-                    self.site(c): c.outputs[index]
-                    for c in self.candidates
-                    if values_of(c.outputs[index]) == agreed
-                }
-                for count, (spot, found) in enumerate(readers.items()):
-                    self._add(spot, context, found, with_shapes=not count)
+    def _undisputed(self) -> Iterator[tuple[int, Values]]:
+        for index, votes in enumerate(self._votes):
+            blank = votes[()][0] if () in votes else 0
+            for values, (share, _) in votes.items():
+                if values and share >= _AGREED * (1 - blank) and blank < 0.7:
+                    yield index, values
 
-    def _labelled_values(self, candidate: Candidate, most: int) -> list[tuple[Context, list[Found]]]:
-        right = (
-            e.context
-            for e, verdict in zip(self.task.examples, candidate.verdicts)
-            if e.wanted and not verdict
-        )
-        return [(context, candidate.find(context, self.task.many)) for context in islice(right, most)]
+    def _labelled_values(self, candidate: Candidate) -> list[tuple[Context, list[Found]]]:
+        right = (e for e, each in zip(self.task.examples, candidate.verdicts) if e.wanted and each == RIGHT)
+        return [(e.context, candidate.find(e.context, self.task.many)) for e in islice(right, _MOST_LEARNED)]
 
-    def site(self, candidate: Candidate) -> object:
-        """Rules that read the same stretch of source have the same surroundings."""
-        return self._sites.get(candidate, candidate.spot)
+    def _taken_as_right(self, candidate: Candidate) -> Iterator[tuple[Context, Found, bool]]:
+        yield from ((context, found[0], True) for context, found in self._labelled_values(candidate))
+        for index, values in self._agreed:
+            if self.answers[candidate][index] == values:
+                yield self.task.unlabelled[index], candidate.outputs[index][0], False
 
-    def adopt(self, variant: Candidate, original: Candidate) -> None:
-        self.weights[variant], self._sites[variant] = self.weights[original], self._sites[original]
+    def _norm(self, candidate: Candidate) -> _Norm:
+        """Rules that read the same stretch of a labelled page have the same surroundings."""
+        if candidate not in self._norms:
+            values = list(self._taken_as_right(candidate))
+            site = (values[0][0], values[0][1].start) if values else None
+            if site not in self._norms:
+                self._norms[site] = _Norm()
+                for context, found, is_label in values:
+                    self._norms[site].add(_surroundings(context, found), is_label)
+            self._norms[candidate] = self._norms[site]
+        return self._norms[candidate]
 
-    def _add(self, spot: object, context: Context, found: list[Found], with_shapes: bool) -> None:
-        for each in found[:8] if with_shapes else ():
-            self.shapes.add({name: self.traits(context, each)[name] for name in _SHAPE})
-        self.surroundings[spot].add(
-            {n: t for n, t in self.traits(context, found[0]).items() if n not in _SHAPE}
-        )
+    def _span(self, candidate: Candidate, context: Context, found: Found) -> Span:
+        """The value in the text that it was cut from."""
+        uncut = replace(candidate.rule, pattern=None, nth=None)
+        texts = trial(uncut).every(context.sample.tape, context.scope, 50) if candidate.rule.pattern else ()
+        for text in texts:
+            if text.start == found.start and text.value.startswith(found.value, found.offset):
+                return Span(text.value, found.offset, found.offset + len(found.value))
+        return Span(found.value, 0, len(found.value))
 
-    def classify(self, classifier: Classifier, spot: object) -> None:
-        """Score the disputed values of the rules that read the occurrence which the classifier learned."""
-        disputed = {
-            (context.sample.tape, found): None
-            for candidate in [c for c in self.candidates if c.spot == spot][:12]
-            for context, votes, output in zip(self.task.unlabelled, self.votes, candidate.outputs)
-            if len(votes) > 1
-            for found in output[:1]
-        }
-        values = list(disputed)[:_MOST_CLASSIFIED]
-        self.classified = {value: sure for value, sure in zip(values, classifier(values)) if sure is not None}
-        if self.classified:
-            self._odds.clear()
-
-    def oddness(self, candidate: Candidate, index: int) -> tuple[float, float]:
-        """How unusual the values' shapes are, and how unusual their surroundings."""
-        context, found = self.task.unlabelled[index], candidate.outputs[index]
-        each = [sum(self.shapes.surprise(n, self.traits(context, f)[n]) for n in _SHAPE) for f in found[:30]]
-        around = self.traits(context, found[0]).items()
-        norm = self.surroundings[self.site(candidate)]
-        surroundings = sum(norm.surprise(n, t) for n, t in around if n not in _SHAPE)
-        is_scattered = _widest_gap(found) > max(_FAR, 3 * self._widest_gap)
-        is_crossed = not self._shows_struck and is_struck(context.sample.tape, found[0])
-        return (sum(each) / len(each) + max(each)) / 2, surroundings + 2.6 * is_scattered + 5 * is_crossed
-
-    def odds(self, candidate: Candidate, index: int) -> float:
-        """The log odds that the candidate's answer in this scope is right, if it gives one."""
-        found = candidate.outputs[index]
-        key = (index, self.site(candidate), tuple(found))
-        if key not in self._odds:
-            votes, values = self.votes[index], values_of(found)
-            rival = max(
-                (vote * self._opposition(other, values) for other, vote in votes.items() if other != values),
-                default=0.0,
-            )
-            odds = 1.3 + 1.8 * (votes.get(values, 0) - rival) - sum(self.oddness(candidate, index))
-            if (sure := self.classified.get((self.task.unlabelled[index].sample.tape, found[0]))) is not None:
-                odds += 1.0 * (sure - 0.5)
-            self._odds[key] = odds
-        return (
-            self._odds[key]
-            - 2.5 * self._dissent(candidate)
-            - 3.5 * self._takes_a_look_alike(candidate, index)
-        )
-
-    def _takes_a_look_alike(self, candidate: Candidate, index: int) -> bool:
-        """It has further matches on the labelled pages, and the rules that have none find nothing here."""
-        if not candidate.has_look_alikes:
-            return False
-        exact = [c for c in self.candidates if c.spot == candidate.spot and not c.has_look_alikes]
-        return (
-            len(exact) > 1
-            and min(c.cost for c in exact) < candidate.cost + 0.7
-            and not any(c.outputs[index] for c in exact)
-        )
-
-    @staticmethod
-    def _opposition(other: Values, values: Values) -> float:
-        """A rule that finds nothing says less against a value than one that finds another."""
-        return 0.0 if other == values else 1.0 if other else 0.35
+    @cached_property
+    def _classifier(self) -> BoundaryClassifier | None:
+        cutter = next(candidate for candidate in self.candidates if candidate.rule.pattern)
+        spans = [self._span(cutter, context, found) for context, found, _ in self._taken_as_right(cutter)]
+        return BoundaryClassifier(spans) if spans else None
 
     def _dissent(self, candidate: Candidate) -> float:
-        """How often the other rules outvote it. Such a rule is not to be believed where it answers alone."""
+        """How often the other rules outvote it."""
         if candidate not in self._dissents:
             margins = [
-                max(vote * self._opposition(other, values) for other, vote in votes.items() if other)
-                - votes.get(values, 0)
-                for votes, values in zip(self.votes, map(values_of, candidate.outputs))
-                if values and any(votes) and votes.get((), 0) < 0.5
+                max(share for other, (share, _) in votes.items() if other) - votes[values][0]
+                for votes, values in zip(self._votes, self.answers[candidate])
+                if values and (() not in votes or votes[()][0] < 0.5)
             ]
-            self._dissents[candidate] = sum(max(margin, 0) for margin in margins) / (len(margins) + 1)
+            self._dissents[candidate] = sum(margins) / (len(margins) + 1)
         return self._dissents[candidate]
 
-    def gain(self, candidate: Candidate, index: int) -> float:
-        """From -1, a wrong value, to 1, a right one. A blank is 0."""
-        return tanh(self.odds(candidate, index) / 2) if candidate.outputs[index] else 0.0
+    def of(self, index: int, values: Values) -> Cost:
+        """The log odds against these being the field's values in this unlabelled scope."""
+        if (index, values) not in self._costs:
+            self._costs[index, values] = self._cost(index, values)
+        return self._costs[index, values]
+
+    def _cost(self, index: int, values: Values) -> Cost:
+        context, votes = self.task.unlabelled[index], self._votes[index]
+        share, reader = votes[values]
+        found = reader.outputs[index]
+        shapes = [self._shapes.surprise(_shape_traits(value)) for value in values[:30]]
+        blank = votes[()][0] if () in votes else 0.0
+        cost = (
+            feature("value")
+            + feature("votes").times(share)
+            + feature("rival votes").times(
+                max((v for o, (v, _) in votes.items() if o and o != values), default=0)
+            )
+            + feature("blank votes").times(blank)
+            + feature("blank votes for an optional value", self._is_optional).times(blank)
+            + feature("outvoted rule").times(self._dissent(reader))
+            + feature("look-alike in a gap", reader.has_look_alikes and blank > 0.1)
+            + (max(shapes) + total(shapes).times(1 / len(shapes))).times(0.5)
+            + self._norm(reader).surprise(_surroundings(context, found[0]))
+            + feature("scattered", _widest_gap(found) > max(_FAR, 3 * self._widest_gap))
+            + feature("struck out", not self._shows_struck and is_struck(context.sample.tape, found[0]))
+            + feature("a label's value", values[0] in self._labels)
+            + feature("placeholder", self._are_unique and self._counts[values] > max(len(self._votes) / 4, 3))
+            + feature(
+                "no digit",
+                self._are_figures and not _DIGITS.search(values[0]),
+            )
+        )
+        if len(votes) > 1 + (() in votes):
+            own, others = "".join(values), ["".join(other) for other in votes if other and other != values]
+            cost += feature("part of a rival", any(own in other for other in others))
+            cost += feature("holds a rival", any(other in own for other in others))
+            if self._uses_classifier and self._classifier:
+                begins, ends = self._classifier.chances(self._span(reader, context, found[0]))
+                cost += feature("unlikely start").times(1 - begins) + feature("unlikely end").times(1 - ends)
+        return cost

@@ -1,0 +1,71 @@
+"""Which occurrence of a value a label is likely to mean. People copy what they see, and what stands out."""
+
+from __future__ import annotations
+
+import re
+
+from wrapind.labels.locate import Spot
+from wrapind.learning.costs import Cost, feature
+from wrapind.learning.examples import Context, Wanted
+from wrapind.learning.proposers.anchors import Anchors
+from wrapind.learning.proposers.template import BARE
+from wrapind.pages.tree import SCRIPT, TEXT, Element, Tree
+
+_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top)\s*:\s*-\d{3}", re.I)
+_FRINGES = ("nav", "footer", "aside", "select", "button", "title")
+_IN_MARKUP = 8
+_IN_SCRIPTS = 4
+
+
+def is_hidden(tree: Tree, element: Element) -> bool:
+    attributes = tree.attributes(element)
+    return "hidden" in attributes or bool(_HIDING_STYLE.search(attributes.get("style", "")))
+
+
+def likely(context: Context, wanted: Wanted, anchors: Anchors) -> list[tuple[Spot, Cost]]:
+    """The occurrences that are worth a search, each with what it adds to the cost of its rules."""
+    spots = sorted(context.spots(wanted), key=lambda spot: len(spot.text) - len(spot.value))[:60]
+    is_shown = any(spot.kind == TEXT for spot in spots)
+    if len(spots) > 1:
+        spots.sort(key=lambda spot: _promise(anchors, spot))
+    in_scripts = [spot for spot in spots if spot.kind == SCRIPT][:_IN_SCRIPTS]
+    in_markup = [spot for spot in spots if spot.kind != SCRIPT][:_IN_MARKUP]
+    return [(spot, _cost(anchors, spot, is_shown)) for spot in spots if spot in in_markup + in_scripts]
+
+
+def _promise(anchors: Anchors, spot: Spot) -> float:
+    """A guess at the cost of its best rule."""
+    if spot.kind == SCRIPT:
+        data = anchors.tree.tape.data
+        is_linked = "ld+json" in anchors.tree.attributes(anchors.tokens[spot.first].element).get("type", "")
+        lead = data[max(spot.start - 30, 0) : spot.start].decode(errors="replace")
+        is_part = data[spot.end : spot.end + 1] not in b"\"',}"
+        return (
+            anchors.template.hint(lead)
+            + feature("pattern", is_part)
+            + feature("JSON-LD" if is_linked else "script")
+        )
+    near = anchors.adjacent(spot.first if spot.attribute else max(spot.first - 1, 0))
+    cost = min((anchor.cost for anchor in near), default=BARE).times(0.5)
+    if extra := min(len(spot.text) - len(spot.value), 100):
+        cost += (
+            feature("pattern", 1.5) + feature("long text", extra / 30) + anchors.template.hint(spot.text[:60])
+        )
+    return cost + feature("value in attribute", bool(spot.attribute))
+
+
+def _cost(anchors: Anchors, spot: Spot, is_shown_somewhere: bool) -> Cost:
+    if spot.kind != TEXT:
+        is_part_of_address = spot.attribute in ("href", "src") and not spot.is_whole
+        return (
+            feature("shown elsewhere", is_shown_somewhere)
+            + feature("part of an address", is_shown_somewhere and is_part_of_address)
+            + feature("meta tag", anchors.tokens[spot.first].name == "meta")
+        )
+    holders = anchors.holders(anchors.tokens[spot.first].element)
+    names = {element.name for element in holders}
+    return (
+        feature("hidden", any(is_hidden(anchors.tree, element) for element in holders[:6]))
+        + feature("in the fringes", not names.isdisjoint(_FRINGES))
+        + feature("in the h1", "h1" in names)
+    )
