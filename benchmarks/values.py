@@ -14,10 +14,8 @@ import dateparser
 from frostwork.encoding import decode, detect_encoding
 from price_parser import Price
 
-from wrapind import Page
-from wrapind.matching.outcome import Outcome
-from wrapind.rules.model import Field, Spec
-from wrapind.types.convert import Converter
+from wrapind import Page, Wrapper
+from wrapind.rules.model import Field, Spec, Splitter
 
 PAGES, ROWS = 400, 50
 BASE = "https://tea.example/shop/1.html"
@@ -65,12 +63,19 @@ def microseconds(work, prepare):
 
 
 def time_type(kind, make, peer):
-    converter = Converter(Spec(1, date_order="dmy", fields={"v": Field(left="<b>", type=kind)}))
-    page = Page(b"<title>Tea</title>", url=BASE)
-    ours = microseconds(
-        lambda outcome: converter.convert(outcome, page),
-        lambda: [Outcome([{"v": make()} for _ in range(ROWS)]) for _ in range(PAGES)],
-    )
+    """What extracting with the type takes longer than extracting text."""
+
+    def pages():
+        rows = ("".join(f"<li><b>{make()}</b></li>" for _ in range(ROWS)) for _ in range(PAGES))
+        return [Page(f"<ul>{each}</ul>".encode(), url=BASE) for each in rows]
+
+    def extracting(kind):
+        spec = Spec(
+            2, date_order="dmy", record=Splitter(open="<li>"), fields={"v": Field(left="<b>", type=kind)}
+        )
+        return microseconds(Wrapper(spec).extract, pages)
+
+    ours = extracting(kind) - extracting("text")
     theirs = microseconds(peer, lambda: [make() for _ in range(100)])
     print(f"{kind:8} {make():36} {ours / ROWS:7.2f} µs a value {theirs * ROWS / ours:8.1f} times the peer")
 

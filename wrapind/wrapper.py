@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from wrapind.errors import PageError, WrapindError
 from wrapind.matching.outcome import Column, Outcome, Row, columns_of
@@ -91,6 +91,8 @@ class Wrapper:
     def examine(self, page: PageLike, *, spans: bool = False) -> Outcome:
         """A page's rows, with why there are none, what needs a look and, on request, each value's place."""
         page = as_page(page, may_be_text=self.spec.text is not None)
+        if self._converter and self.spec.text is None:
+            return _checked(self._converter.match(cast("PageMatcher", self._matcher), page, spans))
         return self._converted(self._matcher.match(page, spans), page)
 
     def examine_many(self, pages: Sequence[Page], *, spans: bool = False) -> list[Outcome | PageError]:
@@ -108,16 +110,20 @@ class Wrapper:
         return results
 
     def _converted(self, outcome: Outcome, page: Page) -> Outcome:
-        if any_suspect(outcome.rows):
-            outcome.notes += garbled(outcome.rows)
         if self._converter:
             self._converter.convert(outcome, page)
-        return outcome
+        return _checked(outcome)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the YAML file, and any model weights beside it."""
         write_spec(self.spec, self.weights, Path(path))
         self.name = self.name or Path(path).stem
+
+
+def _checked(outcome: Outcome) -> Outcome:
+    if any_suspect(outcome.rows):
+        outcome.notes += garbled(outcome.rows)
+    return outcome
 
 
 def load(path: str | os.PathLike[str]) -> Wrapper:

@@ -129,3 +129,12 @@ def test_responses_are_pages(wrapper):
 def test_an_address_is_no_page(wrapper, given, remedy):
     with pytest.raises(WrapindError, match=remedy):
         wrapper.extract(given)
+
+
+@settings(derandomize=True)
+@given(
+    st.lists(st.binary() | st.just(b"tea " * 40)), st.sampled_from(["cp1252", "koi8-r", "cp874", "latin2"])
+)
+def test_one_byte_encodings_give_the_same_source_either_way(parts, encoding):
+    page = Page(b"".join([b"<p>\xe9 ", *parts]), encoding=encoding)
+    assert page.utf8().decode() == page.source()

@@ -168,6 +168,7 @@ def test_a_links_shortcut_agrees_with_the_url_standard(parts):
         ("/?q=чай", "utf-8", "/?q=%D1%87%D0%B0%D0%B9"),
         ("/?q=茶", "shift_jis", "/?q=%92%83"),
         ("img\\a b.jpg", "utf-8", "/web/https://b.example/img/a%20b.jpg"),
+        (" /a  b&#x3000;c\n\td?e&amp;f&copy=1 ", "utf-8", "/a%20%20b%E3%80%80cd?e&f&copy=1"),
         ("2.html", "utf-8", "/web/https://b.example/2.html"),
         ("HTTPS://A.example:443", "utf-8", "/"),
     ],
@@ -177,3 +178,50 @@ def test_a_link_is_a_browsers(link, encoding, address):
     content = f'<meta charset={encoding}><a href="{link}">x</a>'.encode(encoding)
     page = Page(content, url="https://a.example/web/https://b.example/1.html")
     assert Wrapper(spec).extract(page) == [{"link": "https://a.example" + address}]
+
+
+@pytest.mark.parametrize(
+    ("kind", "markup", "value"),
+    [
+        ("price", "£4<sup>99</sup>", 4.99),
+        ("price", "$1,299<sup>99</sup>", 1299.99),
+        ("price", "1.299<sup>99</sup> €", 1299.99),
+        ("price", "<sup>$</sup><span>4</span>\n<SUP> 99 </SUP> each", 4.99),
+        ("price", "<span>4</span><span class=price-cents>05</span>", 4.05),
+        ("price", "4<small>99</small>", 4.99),
+        ("price", "4.<sup>99</sup>", 4.99),
+        ("price", "4<sup>,99</sup>", 4.99),
+        ("price", "$3.45<sup>9</sup>/gal", 3.459),
+        ("price", "$<!-- -->1<!-- -->2", 12),
+        ("price", "$<i>4</i><i>9</i><i>9</i>", 499),
+        ("price", "£4<sup>1</sup>", "£4^1"),
+        ("price", "£4.50<sup>12</sup>", "£4.50^12"),
+        ("price", "<i>4</i><i>99</i>", "4 | 99"),
+        ("price", "<s>500</s> <i>450</i>", "500 | 450"),
+        ("integer", "10<sup>3</sup>", "10^3"),
+        ("integer", "1<span>234</span>", 1234),
+        ("integer", "12 m<sup>2</sup>", 12),
+    ],
+)
+def test_tags_between_digits(kind, markup, value):
+    assert column(kind, ["7", markup], decimal_mark=".") == [7, value]
+
+
+def test_raised_cents_that_a_pattern_cuts_out():
+    field = Field(left="<p>", pattern="Tea for {Text} a tin", type="price")
+    assert Wrapper(Spec(1, fields={"v": field})).extract("<p>Tea for £4<sup>99</sup> a tin")[0]["v"] == 4.99
+
+
+def test_raised_cents_do_not_mislead_about_the_decimal_mark():
+    labels = [{"html": "<h1>Pot</h1><b>$1,299<sup>99</sup></b>", "records": [{"price": "$1,29999"}]}]
+    wrapper = induce(labels, types={"price": "price"})
+    assert wrapper.extract("<h1>Pot</h1><b>$1,300</b>")[0]["price"] == 1300
+
+
+def test_markup_counts_in_child_records_too():
+    own = {"price": Field(left="<b>", type="price"), "link": Field(left="<a>", attribute="href", type="url")}
+    spec = Spec(
+        2, base_url="https://a.example/", fields={"sizes": Field(record=Splitter(open="<li>"), fields=own)}
+    )
+    [row] = Wrapper(spec).extract("<li><b>£4<sup>99</sup></b><a href='a  b'></a>")
+    assert row["sizes"] == [{"price": 4.99, "price_currency": "£", "link": "https://a.example/a%20%20b"}]

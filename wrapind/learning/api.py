@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from wrapind.drift.observations import evenly
 from wrapind.drift.profile import MOST_PAGES, page_profile, text_profile
-from wrapind.errors import PageError, WrapindError
+from wrapind.errors import WrapindError
 from wrapind.labels.encoding import encoding_shown
 from wrapind.labels.model import Children, LabelledPage
 from wrapind.labels.reading import read_labels
@@ -123,17 +123,13 @@ def _finished(
 ) -> Wrapper:
     """The wrapper with its fields' types, and the conventions that the site's own values settle."""
     spec = replace(induction.spec, encoding=settings.encoding, base_url=settings.base_url)
-    values: dict[str, list[str]] = {name: [] for name in settings.types}
     if settings.types:
-        from wrapind.learning.conventions import settle
+        from wrapind.learning.conventions import settle, typed_texts
         from wrapind.types.convert import site_language
 
-        for outcome in Wrapper(spec, induction.weights).examine_many(
-            [*(each.page for each in labelled), *pages]
-        ):
-            for row in () if isinstance(outcome, PageError) else outcome.rows:
-                for name, found in values.items():
-                    found += row[name] if isinstance(row[name], list) else filter(None, [row[name]])
+        values = typed_texts(
+            Wrapper(spec, induction.weights), [*(e.page for e in labelled), *pages], settings
+        )
         dates = [text for name, kind in settings.types.items() if kind == "date" for text in values[name]]
         language = site_language(dates, [each.page for each in labelled])
         date_order, decimal_mark, problems = settle(values, settings, language)

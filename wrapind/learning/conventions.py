@@ -6,11 +6,17 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Generic, NamedTuple, TypeVar
 
+from wrapind.errors import PageError
 from wrapind.learning.induction import Options
+from wrapind.matching.records import PageMatcher
+from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
 from wrapind.rules.model import DateOrder, DecimalMark, ValueType
-from wrapind.types.convert import convert_text, shortened
+from wrapind.types.convert import AMOUNTS, convert_text, shortened
 from wrapind.types.dates import ORDERS, date_readings
+from wrapind.types.markup import respell
 from wrapind.types.numbers import NotConverted, numeral
+from wrapind.wrapper import Wrapper
 
 Convention = TypeVar("Convention", DateOrder, DecimalMark)
 _MARKS: tuple[DecimalMark, ...] = (".", ",")
@@ -26,6 +32,21 @@ class _Evidence(NamedTuple, Generic[Convention]):
     speaks_for_site: bool = True
 
 
+def typed_texts(untyped: Wrapper, pages: list[Page], options: Options) -> dict[str, list[str]]:
+    """All that the pages hold of each field that is to get a type, as the converter will see it."""
+    values: dict[str, list[str]] = {name: [] for name in options.types}
+    amounts = {name: kind for name, kind in options.types.items() if kind in AMOUNTS}
+    matcher = PageMatcher(untyped.spec, untyped.weights) if amounts and untyped.spec.text is None else None
+    for page, outcome in zip(pages, untyped.examine_many(pages)):
+        rows = [] if isinstance(outcome, PageError) else outcome.rows
+        if matcher and rows:
+            respell(rows, Tape(page.utf8(untyped.spec.encoding)), matcher, amounts)
+        for row in rows:
+            for name, found in values.items():
+                found += row[name] if isinstance(row[name], list) else filter(None, [row[name]])
+    return values
+
+
 def settle(
     values: dict[str, list[str]], options: Options, language: str | None = None
 ) -> tuple[DateOrder | None, DecimalMark | None, list[str]]:
@@ -36,7 +57,7 @@ def settle(
     typed = {name: (kind, list(dict.fromkeys(values.get(name, ())))) for name, kind in options.types.items()}
     order = options.date_order or _agreed([_dates(texts) for kind, texts in typed.values() if kind == "date"])
     mark = options.decimal_mark or _agreed(
-        [_numbers(texts, kind) for kind, texts in typed.values() if kind in ("integer", "number", "price")]
+        [_numbers(texts, kind) for kind, texts in typed.values() if kind in AMOUNTS]
     )
     problems = []
     for name, (kind, texts) in typed.items():

@@ -122,8 +122,13 @@ def json_text(node: Any) -> str:
     if not isinstance(node, str):
         return ""
     if "&" in node:  # templates escape what they put in a script, as they do the rest of the page
-        node = _REFERENCE.sub(_meaning, node)
+        node = without_references(node)
     return " ".join(node.encode(errors="replace").decode().split())
+
+
+def without_references(text: str) -> str:
+    """Only those that end in `;` are decoded, so that `?a&copy=1` stays."""
+    return _REFERENCE.sub(_meaning, text)
 
 
 def _meaning(reference: re.Match[str]) -> str:

@@ -68,8 +68,8 @@ class PageMatcher:
     def match_many(self, pages: Sequence[Page], spans: bool) -> list[Outcome]:
         return [self.match(page, spans) for page in pages]
 
-    def match(self, page: Page, spans: bool) -> Outcome:
-        tape = Tape(page.utf8(self.spec.encoding))
+    def match(self, page: Page, spans: bool, tape: Tape | None = None) -> Outcome:
+        tape = tape or Tape(page.utf8(self.spec.encoding))
         rows = self.builder.rows(tape)
         belongs = (
             not self.landmarks or bool(rows and any(map(rows[0].get, self.witnesses))) or self.belongs(tape)

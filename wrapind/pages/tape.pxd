@@ -13,6 +13,7 @@ cdef dict _known_classes
 cdef class Tape(Tokens):
     cdef Long end
     cdef object _cache
+    cdef readonly bint has_parted_digits
 
     cdef Long before(self, Long token) noexcept
     cdef Long after(self, Long token) except 0

@@ -55,6 +55,8 @@ class Tape(Tokens):
         Tokens.__init__(self, data)
         self.end = buffers.widened(1) << 62 | self.size
         self._cache: Cache | None = None
+        self.has_parted_digits = False
+        """Some text that was read has tags between two digits, as `4<sup>99</sup>` has."""
 
     @property
     def cache(self) -> Cache:

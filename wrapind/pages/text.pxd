@@ -30,6 +30,7 @@ cdef class Writer:
     cdef add(self, Long cursor, Long limit, int breaks)
     @cython.locals(reference=Reference, position=int)
     cdef add_source(self, int start, int end, bint in_attribute)
+    cdef bint _follows_a_digit(self, int start, int end) noexcept
     cdef _reserve(self, Py_ssize_t size)
     @cython.locals(reference=Reference)
     cdef _copy(self, View data, int position, int end, bint has_references, bint in_attribute)

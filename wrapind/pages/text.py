@@ -90,6 +90,8 @@ class Writer:
             token, position = cursor >> 32, cursor & 0x7FFFFFFF
             start = tape.starts[token]
             if position < start:
+                if self.length and self._follows_a_digit(position, min(start, end)):
+                    tape.has_parted_digits = True
                 self.add_source(position, min(start, end), False)
             if start >= end:
                 break
@@ -117,6 +119,14 @@ class Writer:
             self._copy(data, start, position, reference is not None, in_attribute)
             self.places += [(start, position)] * len(buffers.decode(self.buffer, length, self.length))
             start = position
+
+    def _follows_a_digit(self, start: int, end: int) -> bool:
+        """Does this stretch begin with a digit, and the text so far end with one?"""
+        if not ord("0") <= self.buffer[self.length - 1 - (self.is_spaced and self.length > 1)] <= ord("9"):
+            return False
+        while start < end and codes.IS_SPACE[self.tape.view[start]]:
+            start += 1
+        return start < end and ord("0") <= self.tape.view[start] <= ord("9")
 
     def _reserve(self, size: int) -> None:
         if self.length + size > self.capacity:

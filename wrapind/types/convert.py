@@ -10,13 +10,18 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from wrapind.matching.outcome import Outcome, Row, children_of, columns_of, currency_columns
+from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
 from wrapind.rules.model import KEY, VALUE, DateOrder, DecimalMark, Spec, ValueType
 from wrapind.types.dates import date_form, month_words, to_date
-from wrapind.types.forms import Form, MaskedForms, convert_column, in_order
+from wrapind.types.forms import Form, MaskedForms, convert_column, has_space, in_order
 from wrapind.types.languages import common_language, months_named
 from wrapind.types.links import Links
+from wrapind.types.markup import respell
 from wrapind.types.numbers import NotConverted, number_form, to_amount
+
+AMOUNTS: tuple[ValueType, ...] = ("integer", "number", "price")
 
 
 class Converted(NamedTuple):
@@ -34,7 +39,7 @@ def convert_text(
     try:
         if kind == "date":
             return Converted(to_date(text, order, language))
-        if kind in ("integer", "number", "price"):
+        if kind in AMOUNTS:
             return Converted(*to_amount(text, kind, mark))
     except NotConverted as error:
         return Converted(text, fault=str(error))
@@ -49,6 +54,9 @@ class Converter:
     def __init__(self, spec: Spec, prefix: str = "") -> None:
         self.spec = spec
         self._typed = {name: field for name, field in spec.fields.items() if field.type != "text"}
+        self._amounts = {path: f.type for path, f in spec.paths.items() if f.type in AMOUNTS}
+        self._links = {path: f.type for path, f in spec.paths.items() if f.type == "url"}
+        self._own_links = [name for name in self._typed if name in self._links]
         self._prefix = prefix
         self._currencies = currency_columns(spec)
         self._blank = dict.fromkeys(column.name for column in columns_of(spec))
@@ -59,24 +67,39 @@ class Converter:
         }
         self._forms = {
             "date": MaskedForms(partial(date_form, spec.date_order, spec.language), False),
-            **{
-                kind: MaskedForms(partial(number_form, kind, spec.decimal_mark), True)
-                for kind in ("integer", "number", "price")
-            },
+            **{kind: MaskedForms(partial(number_form, kind, spec.decimal_mark), True) for kind in AMOUNTS},
         }
 
-    def convert(self, outcome: Outcome, page: Page) -> None:
+    def match(self, matcher: PageMatcher, page: Page, spans: bool) -> Outcome:
+        """A page's outcome, converted with an eye on its markup."""
+        tape = Tape(page.utf8(self.spec.encoding))
+        outcome = matcher.match(page, spans, tape)
+        if self._amounts and tape.has_parted_digits:
+            respell(outcome.rows, tape, matcher, self._amounts)
+        if self._links and self._has_spaced_link(outcome.rows):
+            respell(outcome.rows, tape, matcher, self._links)
+        self.convert(outcome, page, tape)
+        return outcome
+
+    def _has_spaced_link(self, rows: list[Row]) -> bool:
+        return has_space(rows, self._own_links) or any(
+            inner._has_spaced_link([child for row in rows for child in children_of(row[name])])
+            for name, inner in self._children.items()
+            if inner._links
+        )
+
+    def convert(self, outcome: Outcome, page: Page, tape: Tape | None = None) -> None:
         """Changes the outcome's rows and notes. Its spans stay text."""
         if self._currencies:
             outcome.rows = in_order(outcome.rows, self._blank)
         for name, converter in self._children.items():
             outcome.notes += converter._convert_children(
-                [row for row in outcome.rows if row[name]], name, page
+                [row for row in outcome.rows if row[name]], name, page, tape
             )
         links = None
         for name, field in self._typed.items():
             if field.type == "url":
-                links = links or Links(page, self.spec)
+                links = links or Links(page, self.spec, tape)
                 forms: Form = links.form()
             else:
                 forms = self._forms[field.type]
@@ -88,10 +111,10 @@ class Converter:
                     convert = self._one_by_one(field.type, page, texts)
                 outcome.notes += self._convert_rest(rows, name, convert)
 
-    def _convert_children(self, parents: list[Row], name: str, page: Page) -> list[str]:
+    def _convert_children(self, parents: list[Row], name: str, page: Page, tape: Tape | None) -> list[str]:
         """All the page's children at once, so that they have one language and get one note."""
         outcome = Outcome([child for parent in parents for child in children_of(parent[name])])
-        self.convert(outcome, page)
+        self.convert(outcome, page, tape)
         converted = iter(outcome.rows)
         for parent in parents:
             own = list(islice(converted, len(parent[name])))

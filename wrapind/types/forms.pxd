@@ -50,6 +50,9 @@ cdef int _number(str text, int place) noexcept
 @cython.locals(row=dict, form=Form, left=list, values=list, currencies=list)
 cpdef list convert_column(list rows, str name, str currency_column, Form forms)
 
+@cython.locals(row=dict)
+cpdef bint has_space(list rows, list names) except -1
+
 @cython.locals(row=dict, ordered=dict, result=list)
 cpdef list in_order(list rows, dict blank)
 

@@ -192,6 +192,15 @@ def convert_column(
     return left
 
 
+def has_space(rows: list[dict[str, Any]], names: list[str]) -> bool:
+    for row in rows:
+        for name in names:
+            cell = row[name]
+            if cell and " " in (cell if type(cell) is str else "".join(cell)):
+                return True
+    return False
+
+
 def in_order(rows: list[dict[str, Any]], blank: dict[str, None]) -> list[dict[str, Any]]:
     """The rows with all the columns of `blank`, in its order."""
     result = []

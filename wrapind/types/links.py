@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
-from wrapind.matching.fields import rule_matcher
+from wrapind.matching.fields import RuleMatcher
 from wrapind.matching.scopes import whole
 from wrapind.pages import encoding
 from wrapind.pages.page import Page
@@ -25,9 +25,11 @@ _SAVED_FROM = re.compile(rb"(?:saved from url=\(\d+\)|Page saved with SingleFile
 class Links:
     """The links of one page. Its base is looked for only when a link is relative."""
 
-    def __init__(self, page: Page, spec: Spec) -> None:
+    def __init__(self, page: Page, spec: Spec, tape: Tape | None = None) -> None:
         self.page = page
         self.spec = spec
+        if tape:
+            self._tape = tape
 
     def absolute(self, link: str) -> str:
         if link[:11].lower() == "javascript:":
@@ -71,7 +73,8 @@ class Links:
 
     @cached_property
     def _saved_from(self) -> str | None:
-        found = _SAVED_FROM.search(self._tape.data, 0, 4096)
+        head = self._tape.data[:4096]
+        found = _SAVED_FROM.search(head) if b"saved " in head else None
         return found[1].decode(errors="replace") if found else None
 
     @cached_property
@@ -93,5 +96,10 @@ class Links:
         return next((claim for claim in claims if claim and _WEB.match(claim)), None)
 
     def _attribute(self, tag: str, name: str) -> str | None:
-        found = rule_matcher(Rule(left=tag, attribute=name)).find(self._tape, whole(self._tape), False)
+        found = _matcher(tag, name).find(self._tape, whole(self._tape), False)
         return found[0].value if found else None
+
+
+@cache
+def _matcher(tag: str, name: str) -> RuleMatcher:
+    return RuleMatcher(Rule(left=tag, attribute=name))
