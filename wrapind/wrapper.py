@@ -53,8 +53,10 @@ class Wrapper:
     def _matcher(self) -> PageMatcher | TextMatcher:
         if self.spec.text is not None:
             from wrapind.text.matching import TextMatcher
+            from wrapind.text.matching.renamed import RenamedMatcher
 
-            return TextMatcher(self.spec, self.weights)
+            is_renamed = self.spec.text.dropped or any(f.learned_as for f in self.spec.fields.values())
+            return (RenamedMatcher if is_renamed else TextMatcher)(self.spec, self.weights)
         from wrapind.matching.records import PageMatcher
 
         return PageMatcher(self.spec, self.weights)

@@ -26,7 +26,19 @@ from wrapind.sources.kinds import is_remote
 OUTPUT_PAGE = "_page"
 COMPLETE = "_complete"
 _NOT_FIELDS = (*RESERVED_NAMES, COMPLETE)
-_KEYS = ("page", "html", "text", "id", "url", "records", "complete", "reject", "spans", "relations")
+_KEYS = (
+    "page",
+    "html",
+    "text",
+    "id",
+    "url",
+    "records",
+    "complete",
+    "reject",
+    "spans",
+    "relations",
+    "unknown",
+)
 _EXAMPLE = '{"page": "1.html", "records": [{"title": "Tea"}]}'
 _NUMBERED_KEY = re.compile(r"(.+) \([0-9]+\)")
 _SPAN_COLUMNS = {"field", "value", "start", "end"}
@@ -98,6 +110,7 @@ def labelled_page(entry: Entry, base: Path, page: Page | None = None) -> Labelle
             reject=[_rejected(item, page) for item in _objects(data, "reject", '[{"field": "title", ...}]')],
             spans=None if data.get("records") else spans,
             relations=relations or [],
+            unknown=_typed(data, "unknown", list[str] | None, '["rent"]: names of fields') or [],
             where=entry.where,
         )
     except WrapindError as error:

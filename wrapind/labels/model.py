@@ -48,6 +48,8 @@ class LabelledPage(Struct):
     spans: list[Span] | None = None
     relations: list[tuple[int, int, str]] = []
     """(index of the head span, index of the tail span, name)."""
+    unknown: list[str] = []
+    """With `spans`: the fields and relations of which the text may hold more than is labelled."""
     where: str = ""
     """The place in the labels file, for messages: "labels.jsonl, line 3"."""
 

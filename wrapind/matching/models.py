@@ -30,6 +30,7 @@ class Models:
 
     def tagger(self, field: str, rule: Rule) -> Tagger:
         """What picks the field's values from the text that the rest of its rule found."""
+        learned = self.fields[field].learned_as or field
 
         @cache
         def text_tagger() -> TextTagger:
@@ -39,12 +40,12 @@ class Models:
 
         def pick(tape: Tape, region: Found) -> list[Found]:
             if rule.boundary:
-                everywhere = self.classifier.find(tape, field, rule.attribute)
+                everywhere = self.classifier.find(tape, learned, rule.attribute)
                 values = [found for found in everywhere if region.start <= found.start < region.end]
             else:
                 spans = text_tagger().tag([region.value])[0]
                 values = [
-                    part_of(region, s[0], s[1])._replace(confidence=s[3]) for s in spans if s[2] == field
+                    part_of(region, s[0], s[1])._replace(confidence=s[3]) for s in spans if s[2] == learned
                 ]
             return values if self.fields[field].many else sorted(values, key=lambda f: -(f.confidence or 0))
 
@@ -53,12 +54,13 @@ class Models:
     def confidences(self, tape: Tape, values: list[tuple[str, Found]]) -> list[float | None]:
         """Each value's own confidence, or else the classifier's."""
         confidences = [found.confidence for _, found in values]
-        for field in self.fields:
+        for field, own in self.fields.items():
             indexes = [
                 i for i, (name, found) in enumerate(values) if name == field and found.confidence is None
             ]
             for index, score in zip(
-                indexes, self.classifier.scores(field, [(tape, values[i][1]) for i in indexes])
+                indexes,
+                self.classifier.scores(own.learned_as or field, [(tape, values[i][1]) for i in indexes]),
             ):
                 confidences[index] = score
         return confidences

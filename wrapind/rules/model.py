@@ -89,6 +89,8 @@ class Field(Rule, frozen=True):
     level: str | None = None
     type: ValueType = "text"
     paragraphs: bool = False
+    learned_as: str | None = None
+    """The name by which models and `text` know a field that has been renamed since."""
     otherwise: tuple[Rule, ...] = ()
     groups: dict[str, Splitter] | None = None
     record: Splitter | None = None

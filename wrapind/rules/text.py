@@ -101,6 +101,8 @@ class TextRules(Part, frozen=True):
     pairs: PairModel | None = None
     anchor: str | None = None
     """With `pairs`: each value of this field is a record, and the classifier picks its other values."""
+    dropped: tuple[str, ...] = ()
+    """Fields that the rules still tell apart from the others, but that are no columns."""
 
     @property
     def is_slow(self) -> bool:

@@ -19,9 +19,10 @@ class Example(NamedTuple):
     records: Sequence[Sequence[Span]] = ()
     """The spans that belong together, where that is known."""
     unknown: frozenset[str] = frozenset()
-    """The fields that the labels say nothing of."""
+    """The fields and relations of which there may be more than is labelled."""
     links: Sequence[tuple[Span, Span, str]] = ()
     """(head, tail, name)."""
+    struck: Sequence[Span] = ()
 
     def part(self, start: int, end: int) -> Example:
         def within(spans: Iterable[Span]) -> list[Span]:
@@ -33,7 +34,9 @@ class Example(NamedTuple):
 
         records = [part for record in self.records if (part := within(record))]
         links = [(ends[0], ends[1], link[2]) for link in self.links if len(ends := within(link[:2])) == 2]
-        return Example(self.text[start:end], within(self.spans), records, self.unknown, links)
+        return Example(
+            self.text[start:end], within(self.spans), records, self.unknown, links, within(self.struck)
+        )
 
     def passages(self) -> list[Example]:
         """Cut as the tagger will cut it."""

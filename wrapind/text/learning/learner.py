@@ -71,7 +71,9 @@ def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Optio
     others = dict(_affordable(unlabelled, options.encoding))
 
     roles = [RECORD] if anchor else []
-    links = classified = labelled_links(examples, fields, given, relations + roles)
+    # A network reads its links and its values from the same texts.
+    linked = [e for e in examples if e.links or e.unknown.isdisjoint(relations) or method in NEURAL_METHODS]
+    links = classified = labelled_links(linked, fields, given, relations + roles)
     if method in _PATTERN_LEARNERS and relations:  # whoever asks for patterns gets relations by pattern alone
         classified = labelled_links(examples, fields, given, roles)
     problems += link_problems(texts, links)
@@ -155,11 +157,10 @@ def _with_threshold(learned: Learned, threshold: float) -> Learned:
 def _filled_in(examples: list[Example], fields: list[str], given: TextRules) -> list[Example]:
     """A field left out of a record is unknown, not absent: there, a CRF from the other texts labels it."""
     for field in fields:
-        known = [
-            Example(example.text, [span for span in example.spans if span.field == field])
-            for example in examples
-            if field not in example.unknown
-        ]
+        own = [Example(each.text, [span for span in each.spans if span.field == field]) for each in examples]
+        known = [only for only, example in zip(own, examples) if field not in example.unknown]
+        if not any(example.spans for example in known):
+            known += [only for only in own if only.spans]
         gaps = [number for number, example in enumerate(examples) if field in example.unknown]
         if gaps and any(example.spans for example in known):
             tagger = TextTagger(
@@ -167,7 +168,8 @@ def _filled_in(examples: list[Example], fields: list[str], given: TextRules) -> 
             )
             for number, guesses in zip(gaps, tagger.tag([examples[number].text for number in gaps])):
                 example = examples[number]
-                values = settled([*((*span, 2.0) for span in example.spans), *guesses], len(example.text))
+                kept = (guess for guess in guesses if guess[:3] not in example.struck)
+                values = settled([*((*span, 2.0) for span in example.spans), *kept], len(example.text))
                 examples[number] = example._replace(spans=[Span(*value[:3]) for value in values])
     return examples
 

@@ -50,7 +50,9 @@ def examples_of(
         if page.spans is not None and not page.records:
             ends = [_trimmed(text, span) for span in page.spans]
             links = [(ends[head], ends[tail], name) for head, tail, name in page.relations]
-            examples.append(Example(text, sorted(ends), _records_of(ends, many), links=links))
+            struck = [Span(*value.at, field) for field, value in page.reject if value.at]
+            records = _records_of(ends, many)
+            examples.append(Example(text, sorted(ends), records, frozenset(page.unknown), links, struck))
         elif page.records or page.complete:
             examples.append(_typed_example(page, text, own, overall, own_votes, fields, many))
     return examples
