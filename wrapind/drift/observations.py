@@ -33,7 +33,7 @@ class Sight:
 
     def __init__(self, matcher: PageMatcher, page: Page) -> None:
         self.matcher = matcher
-        self.tape = Tape(page.utf8(matcher.spec.encoding))
+        self.tape = matcher.tape(page)
         self.records = matcher.records(self.tape) if matcher.belongs(self.tape) else []
 
     def having(self, name: str) -> list[tuple[Scope, Record]]:

@@ -1,8 +1,9 @@
 cimport cython
 
 from wrapind.buffers cimport Long
-from wrapind.matching cimport delimiters
+from wrapind.matching cimport delimiters, icons
 from wrapind.matching.delimiters cimport ElementEnd, Hit, Left, Right
+from wrapind.matching.icons cimport Icons
 from wrapind.matching.scopes cimport RegionFinder, Scope
 from wrapind.pages cimport codes, tables, text
 from wrapind.pages.tables cimport Cell
@@ -34,33 +35,40 @@ cdef class RuleMatcher:
     cdef readonly RegionFinder region
     cdef readonly Left left
     cdef Right right
-    cdef object tagger, separator, selector, path
+    cdef object tagger, separator, selector, path, payload
+    cdef Icons icons
+    cdef tuple separators
     cdef Long effort, nth
     cdef bytes attribute
-    cdef list omitted
-    cdef dict omitted_ends
+    cdef list omitted, lefts, exceptions, parts
+    cdef dict omitted_ends, rights
     cdef int breaks
     cdef str row, column
-    cdef bint is_cell, is_refined, is_in_pieces
+    cdef bint is_cell, is_refined, is_in_pieces, is_choosy, only_visible
 
     cpdef list find(self, Tape tape, Scope scope, bint many)
     @cython.locals(reading=Reading)
     cpdef list every(self, Tape tape, Scope scope, Long most=*, bint in_all_regions=*)
-    @cython.locals(in_all=bint)
+    @cython.locals(in_all=bint, part=RuleMatcher)
     cdef object read(self, Reading reading, Scope scope, bint many)
     cdef object _in_regions(self, Reading reading, Scope scope, Long nth, Long most, bint in_all)
     cdef object _choose(self, Reading reading, Scope scope, bint in_regions, Long nth, Long most)
     cdef _reach_all(self, Reading reading, Scope scope, bint in_regions)
     cdef bint _reach(self, Reading reading, Scope scope) except -1
+    @cython.locals(right=Right, start=Long, floor=Long)
     cdef bint _texts(self, Reading reading, int tag, Long cursor, Long limit) except -1
+    cdef bint _is_passed_over(
+        self, Reading reading, int tag, Right right, Long floor, Long start, Long cursor, Long limit
+    ) except -1
     @cython.locals(value=Long)
     cdef bint _attribute(self, Reading reading, int tag, bytes name) except -1
-    @cython.locals(element=ElementEnd)
+    @cython.locals(element=ElementEnd, is_in_one_piece=bint)
     cdef bint _text(self, Reading reading, Long start, Long end) except -1
     @cython.locals(word=Left, cell=Cell)
     cdef Cell _cell(self, Reading reading, Scope scope)
     cdef bint _selected(self, Reading reading, Scope scope, selector) except -1
     cdef bint _embedded(self, Reading reading, Scope scope) except -1
+    cdef bint _in_payload(self, Reading reading, framework) except -1
     cdef bint _offer(self, Reading reading, str value, Long start, Long end, int kind) except -1
     cdef bint _split(self, Reading reading, str whole, Py_ssize_t start, Py_ssize_t end) except -1
     cdef bint _take_part(self, Reading reading, str whole, Py_ssize_t start, Py_ssize_t end) except -1

@@ -7,14 +7,15 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from wrapind.matching import delimiters
-from wrapind.matching.delimiters import ElementEnd, Hit, Left, left_delimiter, right_delimiter
+from wrapind.matching import delimiters, icons
+from wrapind.matching.delimiters import ElementEnd, Hit, Left, Right, left_delimiter, right_delimiter
+from wrapind.matching.icons import Icons
 from wrapind.matching.scopes import Scope, region_finder
 from wrapind.pages import codes, tables, text
 from wrapind.pages.tables import HEADER_PATH, Cell
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import ONE_LINE, PARAGRAPHS, PIECES, Writer
-from wrapind.rules.model import Rule, choices
+from wrapind.rules.model import Framework, Rule, choices
 from wrapind.rules.notation import escape
 
 if TYPE_CHECKING:
@@ -104,6 +105,18 @@ class RuleMatcher:
         self.region = region_finder(rule.region) if rule.region else None
         self.left = left_delimiter(rule.left) if rule.left is not None else None
         self.right = right_delimiter(choices(rule.right), self.left) if self.left or rule.right else None
+        self.rights: dict[Left, Right] = {}
+        """With `also`, each left delimiter and what ends its values."""
+        for left in map(left_delimiter, [rule.left, *choices(rule.also)] if rule.left and rule.also else []):
+            self.rights[left] = right_delimiter(() if self.rights else choices(rule.right), left)
+        self.lefts = list(self.rights)
+        self.exceptions = [left_delimiter(each) for each in choices(rule.unless)]
+        self.only_visible = rule.visible
+        self.is_choosy = bool(self.exceptions) or rule.visible
+        self.icons = Icons(rule) if rule.reads_icons else None
+        self.parts = [RuleMatcher(part, effort=effort) for part in rule.parts or ()]
+        self.separators = None if rule.join is None else choices(rule.join)
+        self.payload = rule.payload
         self.attribute = rule.attribute.lower().encode() if rule.attribute and not rule.boundary else None
         self.omitted = [left_delimiter(each) for each in choices(rule.without)]
         self.omitted_ends = {left: _outermost_end(left.opened) for left in self.omitted if left.opened}
@@ -145,6 +158,8 @@ class RuleMatcher:
         self, tape: Tape, scope: Scope, most: int = _ENDLESS, in_all_regions: bool = False
     ) -> list[Found]:
         """The first so many of all that `nth` counts, blanks too, in the first region that has any."""
+        if self.separators is not None:
+            return self.find(tape, scope, False)
         reading = Reading(tape, True, self.effort)
         reading.keeps_blanks = True
         found: list[Found] = self._in_regions(reading, scope, 1, max(most, 1), in_all_regions) or []
@@ -153,7 +168,12 @@ class RuleMatcher:
     def read(self, reading: Reading, scope: Scope, many: bool) -> Any:
         """The value, or with `many` a list of them; None if there is none."""
         in_all = self.region is not None and self.region.every
-        return self._in_regions(reading, scope, self.nth, _ENDLESS if many else 0, in_all)
+        if self.separators is None:
+            return self._in_regions(reading, scope, self.nth, _ENDLESS if many else 0, in_all)
+        from wrapind.matching.joining import joined
+
+        parts = [part.read(reading, scope, False) for part in self.parts]
+        return joined(parts or self._in_regions(reading, scope, self.nth, _ENDLESS, in_all), self.separators)
 
     def _in_regions(self, reading: Reading, scope: Scope, nth: int, most: int, in_all: bool) -> Any:
         if self.region is None or in_all or self.region.every:
@@ -191,6 +211,8 @@ class RuleMatcher:
 
     def _reach(self, reading: Reading, scope: Scope) -> bool:
         """Offer what the rule reaches in the scope, until that is enough; returns whether it was."""
+        if self.payload is not None:
+            return self._in_payload(reading, self.payload)
         if self.scripts is not None or (self.path is not None and scope.node is not None):
             return self._embedded(reading, scope)
         if self.selector is not None:
@@ -202,25 +224,47 @@ class RuleMatcher:
 
     def _texts(self, reading: Reading, tag: int, cursor: int, limit: int) -> bool:
         """What the delimiters bound between two cursors, which the element of `tag` may hold."""
-        tape, hit = reading.tape, reading.hit
+        tape, hit, right, floor = reading.tape, reading.hit, self.right, cursor
+        start = tape.before(tag) if tag else cursor
         while True:
-            if self.left is not None:
+            if self.lefts:
+                cursor = delimiters.earliest(self.lefts, tape, hit, cursor, limit)
+                if not cursor:
+                    return False
+                start, tag, right = hit.start, hit.tag, self.rights[hit.left]
+            elif self.left is not None:
                 cursor = self.left.search(tape, hit, cursor, limit, limit)
                 if not cursor:
                     return False
-                tag = hit.tag
-            if self.attribute is not None:
+                start, tag = hit.start, hit.tag
+            if self.is_choosy and self._is_passed_over(
+                reading, tag, right, min(floor, start), start, cursor, limit
+            ):
+                pass
+            elif self.attribute is not None:
                 if self._attribute(reading, tag or tape.tag_at(cursor & 0x7FFFFFFF), self.attribute):
                     return True
             else:
-                end = limit if self.right is None else self.right.find(tape, hit, cursor, limit)
+                end = limit if right is None else right.find(tape, hit, cursor, limit)
                 if end and self._text(reading, cursor, end):
                     return True
-                if not end and self.right is not None and not self.right.elements:
+                if not end and right is not None and not right.elements:
                     return False  # no later start has an end either
                 cursor = end or cursor
             if self.left is None:
                 return False
+
+    def _is_passed_over(
+        self, reading: Reading, tag: int, right: Right | None, floor: int, start: int, cursor: int, limit: int
+    ) -> bool:
+        """For `visible` and `unless`. The left delimiter lies from `start` to `cursor`."""
+        tape, hit = reading.tape, reading.hit
+        if self.only_visible and icons.is_hidden_within(tape, tag or tape.holder(cursor), floor):
+            return True
+        if not self.exceptions:
+            return False
+        end = limit if right is None else right.find(tape, hit, cursor, limit) or cursor
+        return delimiters.earliest(self.exceptions, tape, hit, start, end) != 0
 
     def _attribute(self, reading: Reading, tag: int, name: bytes) -> bool:
         value = reading.tape.attribute(tag, name) if tag else 0
@@ -234,6 +278,9 @@ class RuleMatcher:
         if reading.seen < reading.skipped and not self.is_refined:
             return reading.take("", 0, None)
         tape, hit, cursor = reading.tape, reading.hit, start
+        if self.icons is not None:
+            return self._offer(reading, self.icons.read(tape, hit, start, end), start, end, _NOWHERE)
+        reading.writer.only_visible = self.only_visible
         while self.omitted:
             after = delimiters.earliest(self.omitted, tape, hit, cursor, end)
             if not after:
@@ -245,7 +292,12 @@ class RuleMatcher:
         value = reading.writer.take()
         if self.is_in_pieces:
             value = "\n".join([line for line in value.split("\n") if any(map(str.isalnum, line))])
-        return self._offer(reading, value, start, end, _IN_TEXT if cursor == start else _IN_PIECES)
+        is_in_one_piece = cursor == start
+        if self.only_visible and reading.with_places:
+            is_in_one_piece &= value == text.visible_text(
+                tape, start & 0x7FFFFFFF, end & 0x7FFFFFFF, self.breaks
+            )
+        return self._offer(reading, value, start, end, _IN_TEXT if is_in_one_piece else _IN_PIECES)
 
     def _cell(self, reading: Reading, scope: Scope) -> Cell | None:
         row, column, tape = self.row, self.column, reading.tape
@@ -285,6 +337,18 @@ class RuleMatcher:
                 values = self.path.texts(self.path.follow_at(tape, start, end))
             for value in values:
                 if self._offer(reading, value, tape.cursor(start), tape.cursor(end), _IN_SCRIPT):
+                    return True
+        return False
+
+    def _in_payload(self, reading: Reading, framework: Framework) -> bool:
+        from wrapind.pages.payloads import payload_of
+
+        tape, payload = reading.tape, payload_of(reading.tape, framework)
+        if payload is not None and self.path is not None:
+            for value in self.path.texts(self.path.follow(payload.root)):
+                if self._offer(
+                    reading, value, tape.cursor(payload.start), tape.cursor(payload.end), _IN_SCRIPT
+                ):
                     return True
         return False
 

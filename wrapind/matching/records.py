@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 from msgspec.structs import replace
 
 from wrapind.errors import PageError, WrapindError
+from wrapind.matching.comments import uncommented
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import Found, RuleMatcher
 from wrapind.matching.outcome import Outcome, ValueSpan
@@ -65,11 +66,15 @@ class PageMatcher:
             raise WrapindError(f"field {path!r}: {error}") from None
         return FieldMatcher(name, field, rules)
 
+    def tape(self, page: Page) -> Tape:
+        data = page.utf8(self.spec.encoding)
+        return uncommented(data, self.spec.uncomment) if self.spec.uncomment else Tape(data)
+
     def match_many(self, pages: Sequence[Page], spans: bool) -> list[Outcome]:
         return [self.match(page, spans) for page in pages]
 
     def match(self, page: Page, spans: bool, tape: Tape | None = None) -> Outcome:
-        tape = tape or Tape(page.utf8(self.spec.encoding))
+        tape = tape or self.tape(page)
         rows = self.builder.rows(tape)
         belongs = (
             not self.landmarks or bool(rows and any(map(rows[0].get, self.witnesses))) or self.belongs(tape)

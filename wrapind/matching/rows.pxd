@@ -14,6 +14,7 @@ cdef class FieldMatcher:
     cdef readonly list rules
     cdef readonly RowBuilder children
     cdef bint many, required, pairs
+    cdef readonly bint is_shared, marks_record
 
     @cython.locals(rule=RuleMatcher)
     cdef object read(self, Reading reading, Scope scope)
@@ -27,7 +28,7 @@ cdef class RowBuilder:
     cdef RegionFinder region
     cdef Cutter cutter
     cdef dict groups, blank
-    cdef bint has_levels, has_only_levels
+    cdef bint has_shared, is_unmarked
 
     cpdef list rows(self, Tape tape)
     @cython.locals(region=Scope, group=Cutter)

@@ -13,6 +13,8 @@ from wrapind.matching.scopes import Scope, cutter, region_finder
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import KEY, PAGE_LEVEL, VALUE, Field, Spec
 
+DITTO_MARKS = ('"', "”", "„", "〃", "''", "»", "do.", "ditto", "Ditto", "idem", "同上")
+
 
 class Child(Found):
     """A child record. To whatever does not look into it, it is its first value."""
@@ -32,6 +34,9 @@ class FieldMatcher:
         self.rules = rules
         self.many, self.required, self.level = field.many, field.required, field.level
         self.children, self.pairs = children, field.pairs
+        self.is_shared = field.level is not None or field.ditto
+        """Its values are found for all the records at once."""
+        self.marks_record = not self.is_shared and not any(rule.rule.always_answers for rule in rules)
 
     def read(self, reading: Reading, scope: Scope) -> Any:
         if self.children is not None:
@@ -105,9 +110,8 @@ class RowBuilder:
         self.groups = {name: cutter(group) for name, group in spec.groups.items()}
         self.cutter = cutter(spec.record) if spec.record else None
         self.blank = dict.fromkeys(spec.fields)
-        levels = [field.level for field in spec.fields.values()]
-        self.has_levels = any(levels)
-        self.has_only_levels = all(levels)
+        self.has_shared = any([field.is_shared for field in fields])
+        self.is_unmarked = not any([field.marks_record for field in fields])
 
     def rows(self, tape: Tape) -> list[Row]:
         return self.build(Reading(tape, False), scopes.whole(tape), None)
@@ -135,15 +139,15 @@ class RowBuilder:
 
     def build(self, reading: Reading, page: Scope, kept: list[Scope] | None) -> list[Row]:
         records, levels = self.scopes(reading.tape, page)
-        shared = self._shared(reading, records, levels) if self.has_levels and records else {}
+        shared = self._shared(reading, records, levels) if self.has_shared and records else {}
         rows = []
         for index, scope in enumerate(records):
             row, is_record = self.blank.copy(), False
             for field in self.fields:
-                value = field.read(reading, scope) if field.level is None else shared[field.name][index]
+                value = shared[field.name][index] if field.is_shared else field.read(reading, scope)
                 if value is not None:
-                    row[field.name] = value if field.level is None else field.copy(reading, value)
-                    is_record |= field.level is None or self.has_only_levels
+                    row[field.name] = field.copy(reading, value) if field.is_shared else value
+                    is_record |= field.marks_record or self.is_unmarked
                 elif field.required:
                     is_record = False
                     break
@@ -156,14 +160,25 @@ class RowBuilder:
     def _shared(
         self, reading: Reading, records: list[Scope], levels: dict[str, list[Scope]]
     ) -> dict[str, list[Any]]:
-        """For each field of a level above the records, its value for each record."""
+        """For each field of a level above the records, or with `ditto`, its value for each record."""
         shared = {}
         for field in self.fields:
             if field.level is not None:
                 values = [field.read(reading, holder) for holder in levels[field.level]]
                 indexes = holder_indexes(levels[field.level], records)
                 shared[field.name] = [values[index] if index >= 0 else None for index in indexes]
+            elif field.is_shared:
+                shared[field.name] = _carried_down([field.read(reading, scope) for scope in records])
         return shared
+
+
+def _carried_down(values: list[Any]) -> list[Any]:
+    above = None
+    for index, value in enumerate(values):
+        if value is None or (value[0] if isinstance(value, Found) else value) in DITTO_MARKS:
+            values[index] = above
+        above = values[index]
+    return values
 
 
 def _openings(cut: list[Scope]) -> list[int]:

@@ -1,7 +1,7 @@
 cimport cython
 
 from wrapind.buffers cimport Long
-from wrapind.matching cimport delimiters
+from wrapind.matching cimport delimiters, icons
 from wrapind.matching.delimiters cimport Hit, Left, Right
 from wrapind.pages cimport tables
 from wrapind.pages.tables cimport Grid
@@ -35,11 +35,10 @@ cdef class RegionFinder:
 @cython.final
 cdef class Cutter:
     cdef readonly object splitter
-    cdef object selector
-    cdef tuple objects
+    cdef object selector, objects
     cdef list opens, exceptions
     cdef dict closes
-    cdef bint has_close
+    cdef bint has_close, only_visible
 
     @cython.locals(hit=Hit, scope=Scope)
     cpdef list cut(self, Tape tape, Scope within)
@@ -47,4 +46,4 @@ cdef class Cutter:
     cdef list _delimited(self, Tape tape, Hit hit, Long cursor, Long limit)
     @cython.locals(grid=Grid)
     cdef list _table_lines(self, Tape tape, Hit hit, Scope within)
-    cdef list _objects(self, Tape tape, Scope within, scripts, path)
+    cdef list _objects(self, Tape tape, Scope within, objects)

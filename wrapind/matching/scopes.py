@@ -6,7 +6,7 @@ from functools import lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
-from wrapind.matching import delimiters
+from wrapind.matching import delimiters, icons
 from wrapind.matching.delimiters import Hit, Left, left_delimiter, right_delimiter
 from wrapind.pages import tables
 from wrapind.pages.tables import Grid
@@ -14,7 +14,7 @@ from wrapind.pages.tape import Tape
 from wrapind.rules.model import Region, Splitter, choices
 
 if TYPE_CHECKING:
-    from wrapind.matching.embedded import JsonPath, Scripts
+    from wrapind.matching.objects import Objects
     from wrapind.matching.selectors import Selector
 
 
@@ -107,18 +107,18 @@ class Cutter:
         ]
         self.closes = {left: right_delimiter(choices(splitter.close), left) for left in self.opens}
         self.has_close = splitter.close is not None
+        self.only_visible = splitter.visible
         self.exceptions = [left_delimiter(text) for text in choices(splitter.unless)]
         self.selector: Selector | None = None
-        self.objects: tuple[Scripts | None, JsonPath] | None = None
+        self.objects: Objects | None = None
         if splitter.css or splitter.xpath:
             from wrapind.matching import selectors
 
             self.selector = selectors.Selector(splitter.css, splitter.xpath)
-        elif splitter.script or splitter.json is not None:
-            from wrapind.matching import embedded
+        elif splitter.json is not None:
+            from wrapind.matching import objects
 
-            scripts = embedded.Scripts(splitter.script) if splitter.script else None
-            self.objects = scripts, embedded.JsonPath(splitter.json or "")
+            self.objects = objects.Objects(splitter)
 
     def cut(self, tape: Tape, within: Scope) -> list[Scope]:
         hit = Hit.__new__(Hit)
@@ -128,11 +128,17 @@ class Cutter:
             ]
             scopes = [between(tape.before(tag), tape.content_end(tag)) for tag in tags]
         elif self.objects is not None:
-            scopes = self._objects(tape, within, self.objects[0], self.objects[1])
+            scopes = self._objects(tape, within, self.objects)
         elif self.splitter.table:
             scopes = self._table_lines(tape, hit, within)
         else:
             scopes = self._delimited(tape, hit, within.opening, within.closing)
+        if self.only_visible:
+            scopes = [
+                scope
+                for scope in scopes
+                if not icons.is_hidden_within(tape, tape.tag_at(scope.start), within.opening)
+            ]
         if not self.exceptions:
             return scopes
         kept = []
@@ -173,11 +179,10 @@ class Cutter:
             cursor = delimiters.earliest(self.opens, tape, hit, cursor, within.closing)
         return sorted(scopes, key=attrgetter("start")) if self.splitter.table == "rows" else scopes
 
-    def _objects(self, tape: Tape, within: Scope, scripts: Scripts | None, path: JsonPath) -> list[Scope]:
-        """Without a script, the path starts at the object that is the parent record."""
-        scopes, own = [], [(within.start, within.end)]
-        for start, end in own if scripts is None else scripts.find(tape, within.start, within.end):
-            for node in path.follow(within.node) if scripts is None else path.follow_at(tape, start, end):
+    def _objects(self, tape: Tape, within: Scope, objects: Objects) -> list[Scope]:
+        scopes = []
+        for start, end, nodes in objects.find(tape, within):
+            for node in nodes:
                 if isinstance(node, dict):
                     scope = stretch(tape, start, end)
                     scope.node = node

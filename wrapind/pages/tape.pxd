@@ -41,6 +41,7 @@ cdef class Tape(Tokens):
     cpdef int tag_at(self, Long offset) except -1
     cpdef str spaces(self, Long start, Long end)
     cpdef tuple next_meta(self, Long offset)
+    cpdef list comments(self)
     cpdef tuple script_at(self, Long offset)
 
 cdef int _style_looks(bytes style) except -1

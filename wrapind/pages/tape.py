@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from wrapind.matching.boundaries import PageClassifier
     from wrapind.matching.boundaries import Tokens as Words
     from wrapind.matching.selectors import Document
+    from wrapind.pages.payloads import Payload
     from wrapind.pages.tables import Grid
     from wrapind.pages.tree import Tree
 
@@ -43,6 +44,7 @@ class Cache:
         """By the token of the table."""
         self.json: dict[int, Any] = {}
         """By the offset at which it starts."""
+        self.payloads: dict[str, Payload | None] = {}
         self.boundaries: dict[PageClassifier, tuple[Words, list[tuple[int, int, str, float]]]] = {}
         self.places: dict[tuple[int, int, bool], tuple[list[int], list[int]]] = {}
         """What `text_places` gave for these arguments."""
@@ -237,6 +239,13 @@ class Tape(Tokens):
         """Where the first `meta` tag from this offset on starts and ends."""
         token = self.next_token(codes.META, self.cursor(offset) >> 32, self.end) if offset < self.size else 0
         return (self.starts[token], self.ends[token]) if token else None
+    def comments(self) -> list[tuple[int, int]]:
+        """Where each comment or declaration starts and ends."""
+        found, token = [], self.next_token(codes.COMMENT, 1, self.end)
+        while token:
+            found.append((self.starts[token], self.ends[token]))
+            token = self.next_token(codes.COMMENT, token + 1, self.end)
+        return found
 
     def script_at(self, offset: int) -> tuple[int, int] | None:
         """Where the script that holds this offset starts and ends."""

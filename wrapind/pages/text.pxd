@@ -25,6 +25,7 @@ cdef class Writer:
     cdef View buffer
     cdef Py_ssize_t length, capacity
     cdef int is_spaced
+    cdef bint only_visible
     cdef list places
 
     cdef add(self, Long cursor, Long limit, int breaks)

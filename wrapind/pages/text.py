@@ -78,6 +78,8 @@ class Writer:
         self.tape = tape
         self.length = self.capacity = 0
         self.is_spaced = 1
+        self.only_visible = False
+        """What is hidden by its attributes is dropped too."""
         self.memory, self.buffer = _NO_MEMORY, buffers.writable(_NO_MEMORY, 0)
         self.places: list[tuple[int, int]] | None = None
         """On request, where each character starts and ends in the source."""
@@ -97,7 +99,7 @@ class Writer:
                 break
             if tape.codes[token] == codes.CONTENT and tape.before(token) == first:
                 self.add_source(start, min(tape.ends[token], end), False)  # a rule asked for just this
-            elif tape.is_unseen(token):
+            elif tape.is_unseen(token) or (self.only_visible and tape.is_hidden(token)):
                 cursor = tape.past(token, limit)
                 continue
             elif breaks == _PIECES or tape.is_break(token):

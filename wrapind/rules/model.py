@@ -17,12 +17,14 @@ KEY, VALUE = "key", "value"
 """The two fields of an open table's pairs."""
 MOST_DEPTH = 16
 """How deep child records may nest."""
+YES_OR_NO = ("yes", "no")
 
 Choice: TypeAlias = str | tuple[str, ...]
 """A delimiter, or several of which the earliest on the page counts."""
 ValueType: TypeAlias = Literal["text", "integer", "number", "price", "date", "url"]
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
 DecimalMark: TypeAlias = Literal[".", ","]
+Framework: TypeAlias = Literal["next", "nuxt"]
 
 
 def choices(choice: Choice | None) -> tuple[str, ...]:
@@ -47,8 +49,11 @@ class Splitter(Part, frozen=True):
     css: str | None = None
     xpath: str | None = None
     script: str | None = None
+    payload: Framework | None = None
+    attribute: str | None = None
     json: str | None = None
     unless: Choice | None = None
+    visible: bool = False
 
 
 class Rule(Part, frozen=True):
@@ -60,9 +65,17 @@ class Rule(Part, frozen=True):
     css: str | None = None
     xpath: str | None = None
     script: str | None = None
+    payload: Framework | None = None
     left: str | None = None
+    also: Choice | None = None
     right: Choice | None = None
+    unless: Choice | None = None
     without: Choice | None = None
+    visible: bool = False
+    count: Choice | None = None
+    half: Choice | None = None
+    has: Choice | None = None
+    says: Choice | None = None
     nth: int | None = None
     attribute: str | None = None
     json: str | None = None
@@ -70,6 +83,17 @@ class Rule(Part, frozen=True):
     pattern: str | None = None
     tagger: str | None = None
     boundary: bool = False
+    parts: tuple[Rule, ...] | None = None
+    join: Choice | None = None
+
+    @property
+    def reads_icons(self) -> bool:
+        return self.count is not None or self.has is not None
+
+    @property
+    def always_answers(self) -> bool:
+        """With "0" or "no" if need be, so its value is no sign of a record."""
+        return self.reads_icons and not (self.region or self.left or self.css or self.xpath)
 
     @property
     def uses_model(self) -> bool:
@@ -86,6 +110,7 @@ class Field(Rule, frozen=True):
 
     many: bool = False
     required: bool = False
+    ditto: bool = False
     level: str | None = None
     type: ValueType = "text"
     paragraphs: bool = False
@@ -124,6 +149,7 @@ class Spec(Part, frozen=True):
     decimal_mark: DecimalMark | None = None
     language: str | None = None
     base_url: str | None = None
+    uncomment: Choice | None = None
     landmarks: tuple[str, ...] = ()
     region: Region | None = None
     groups: dict[str, Splitter] = {}

@@ -7,7 +7,18 @@ from msgspec.structs import replace
 
 from wrapind.errors import WrapindError
 from wrapind.pages.encoding import resolved
-from wrapind.rules.model import KEY, MOST_DEPTH, PAGE_LEVEL, VALUE, Field, Rule, Spec, Splitter
+from wrapind.rules.model import (
+    KEY,
+    MOST_DEPTH,
+    PAGE_LEVEL,
+    VALUE,
+    YES_OR_NO,
+    Field,
+    Rule,
+    Spec,
+    Splitter,
+    choices,
+)
 
 RESERVED_NAMES = ("_page", "_row", "_source", "_run")
 _KEYS_OF_CHILDREN = ("region", "groups", "record", "pairs", "fields", "required", "level")
@@ -62,20 +73,24 @@ def check_encoding(label: str) -> None:
 
 
 def _check_splitter(name: str, splitter: Splitter, depth: int) -> None:
-    is_json = splitter.script or splitter.json is not None
-    ways = [way for way in (splitter.open, splitter.css, splitter.xpath, is_json) if way]
+    sources = [each for each in (splitter.script, splitter.payload, splitter.attribute) if each]
+    is_json = bool(sources) or splitter.json is not None
+    opens = splitter.open and not splitter.attribute
+    ways = [way for way in (opens, splitter.css, splitter.xpath, is_json) if way]
     if len(ways) > 1 or not (ways or splitter.table):
         raise WrapindError(f"{name}: give one of `open`, `css`, `xpath` and `json`, or `table`")
-    if splitter.close and (splitter.table or not splitter.open):
+    if splitter.close and (splitter.table or not opens):
         raise WrapindError(f"{name}: `close` goes with `open` and no `table`")
-    if splitter.json is not None and not splitter.script and not depth:
-        raise WrapindError(f"{name}: `json` goes with `script`")
+    if len(sources) > 1 or (is_json and not sources and not depth):
+        raise WrapindError(f"{name}: `json` goes with `script`, or with `payload`, or with `attribute`")
+    if splitter.attribute and not splitter.open:
+        raise WrapindError(f"{name}: `attribute` is of the tag that `open` names")
     if splitter.table and (splitter.css or splitter.xpath or is_json):
         raise WrapindError(f"{name}: name the table with `open`")
     if splitter.table == "columns" and splitter.unless:
         raise WrapindError(f"{name}: `unless` cannot test a column; make a field `required` instead")
-    if splitter.script and splitter.json is None:
-        raise WrapindError(f"{name}: `script` needs the `json` path of the records")
+    if sources and splitter.json is None:
+        raise WrapindError(f"{name}: give the `json` path of the records, or '' if they are all there is")
 
 
 def _check_children(field: Field, spec: Spec, depth: int) -> None:
@@ -102,15 +117,48 @@ def _check_children(field: Field, spec: Spec, depth: int) -> None:
 def _check_field(field: Field, spec: Spec) -> None:
     if field.level not in (None, PAGE_LEVEL, *spec.groups):
         raise WrapindError(f"`level` is {PAGE_LEVEL!r} or the name of a group, not {field.level!r}")
-    rule: Rule
-    for rule in (field, *field.otherwise):
+    if field.ditto and (field.level or not spec.record):
+        raise WrapindError(
+            "`ditto` takes the value of the record above, so it needs a `record` and no `level`"
+        )
+    rules: list[Rule] = [field, *field.otherwise]
+    for rule in rules:
+        rules += rule.parts or ()
+        _check_derived(rule, field)
         if rule.nth == 0:
             raise WrapindError("`nth` counts from 1, or from -1 for the last")
-        if sum(map(bool, [rule.css, rule.xpath, rule.script, rule.row or rule.column])) > 1:
-            raise WrapindError("give only one of `css`, `xpath`, `script`, and `row` with `column`")
-        if rule.script and (rule.left or rule.right or rule.attribute or rule.without):
+        if sum(map(bool, [rule.css, rule.xpath, rule.script, rule.payload, rule.row or rule.column])) > 1:
+            raise WrapindError(
+                "give only one of `css`, `xpath`, `script`, `payload`, and `row` with `column`"
+            )
+        if (rule.script or rule.payload) and (rule.left or rule.right or rule.attribute or rule.without):
             raise WrapindError("a script holds no tags; cut its value with `json` or `pattern`")
         if rule.tagger and rule.tagger not in spec.taggers:
             raise WrapindError(f"there is no tagger {rule.tagger!r} under `taggers`")
         if rule.boundary and not spec.boundary:
             raise WrapindError("`boundary` needs the classifier that `induce --method boundary` saves")
+
+
+def _check_derived(rule: Rule, field: Field) -> None:
+    """The keys that make a value of something other than one text."""
+    needs = {"also": "left", "half": "count", "says": "has", "parts": "join", "payload": "json"}
+    for key, needed in needs.items():
+        if getattr(rule, key) is not None and getattr(rule, needed) is None:
+            raise WrapindError(f"`{key}` goes with `{needed}`")
+    for key in ("count", "has", "parts", "join"):
+        if getattr(rule, key) == ():
+            raise WrapindError(f"`{key}` is an empty list; give at least one item")
+    if rule.reads_icons and (
+        rule.attribute or rule.script or rule.json is not None or (rule.count and rule.has)
+    ):
+        raise WrapindError("give only one of `count`, `has`, `attribute`, and `script` or `json`")
+    if rule.has and len(choices(rule.says) or YES_OR_NO) - len(choices(rule.has)) not in (0, 1):
+        raise WrapindError(
+            "`says` takes a word for each delimiter of `has`, and may add one for none of them"
+        )
+    if rule.join is not None and field.many:
+        raise WrapindError("`join` makes one value, and `many` a list; leave one out")
+    if rule.parts:
+        others = [k for k in Rule.__struct_fields__ if k not in ("parts", "join") and getattr(rule, k)]
+        if others or any(part.uses_model or part.is_blank for part in rule.parts):
+            raise WrapindError("beside `parts` goes only `join`; each part is a rule with no model in it")

@@ -1,0 +1,45 @@
+"""The data that a framework sends along with a page, in a form of its own, read as plain JSON values.
+
+As everywhere, numbers are text. Unlike JSON, one object may stand in several places, and even within itself.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from wrapind.pages.payloads import flight, nuxt
+from wrapind.pages.tape import Tape
+from wrapind.rules.model import Framework
+
+_READERS = {"next": flight.read, "nuxt": nuxt.read}
+
+
+class Payload(NamedTuple):
+    root: Any
+    scripts: list[tuple[int, int]]
+    """Where the code of each of its scripts starts and ends."""
+
+    @property
+    def start(self) -> int:
+        return self.scripts[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.scripts[-1][1]
+
+
+def payload_of(tape: Tape, framework: Framework) -> Payload | None:
+    """None where the page has none, or a broken one."""
+    known = tape.cache.payloads
+    if framework not in known:
+        try:
+            root, scripts = _READERS[framework](tape)
+        except (ValueError, LookupError, TypeError, RecursionError):
+            root, scripts = None, []
+        known[framework] = Payload(root, scripts) if scripts else None
+    return known[framework]
+
+
+def payloads_of(tape: Tape) -> dict[Framework, Payload]:
+    frameworks: tuple[Framework, ...] = ("next", "nuxt")
+    return {each: payload for each in frameworks if (payload := payload_of(tape, each))}
