@@ -10,7 +10,6 @@ from wrapind.matching.fields import Found
 from wrapind.matching.records import PageMatcher, Record
 from wrapind.matching.scopes import Scope, stretch, whole
 from wrapind.pages.page import Page
-from wrapind.pages.tape import Tape
 
 _Item = TypeVar("_Item")
 _MOST_MATCHES = 40

@@ -110,8 +110,8 @@ class RowBuilder:
         self.groups = {name: cutter(group) for name, group in spec.groups.items()}
         self.cutter = cutter(spec.record) if spec.record else None
         self.blank = dict.fromkeys(spec.fields)
-        self.has_shared = any([field.is_shared for field in fields])
-        self.is_unmarked = not any([field.marks_record for field in fields])
+        self.has_shared = any(field.is_shared for field in fields)
+        self.is_unmarked = not any(field.marks_record for field in fields)
 
     def rows(self, tape: Tape) -> list[Row]:
         return self.build(Reading(tape, False), scopes.whole(tape), None)
