@@ -16,6 +16,7 @@ PARTS = "parts: [{left: <b>}, {left: <sup>}, {left: <u>}]"
         ("left: <p>, count: <i class=on>", f"<p>{OFF * 5}</p>", "0"),
         ("left: <p>, count: <i class=on>", ON, None),
         ("left: <p>, count: <i class=on>, half: <i class=half>", f"<p>{ON * 2}{HALF}{OFF}</p>", "2.5"),
+        ("count: <i>, half: <i class=half>, without: <i class=off>", f"{ON}{HALF}{OFF}", "1.5"),
         ("left: <p>, count: ★", "<p>★&#9733;★☆☆</p>", "3"),
         ("left: <p>, count: <i>, many: true", f"<p>{ON}</p><p>{ON * 2}</p>", ["1", "2"]),
         ("count: <i>, visible: true", f"{ON}<i hidden></i><span hidden>{ON}</span>", "1"),

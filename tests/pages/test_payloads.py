@@ -38,11 +38,17 @@ PAGES = [("next", pushed(FLIGHT, 7)), ("next", pushed(FLIGHT, 999)), ("nuxt", NU
 @pytest.mark.parametrize(("framework", "html"), PAGES)
 def test_a_payload_gives_back_the_data(framework, html):
     root = payload_of(Tape(html.encode()), framework).root
-    first, second = shows = (root[0][3] if framework == "next" else root)["shows"]
+    first, second = shows = (root["0"][3] if framework == "next" else root)["shows"]
     host = first.pop("host")
     assert first == {"title": "Tea é", "n": "0.5", "at": "1970-01-01", "u": None, "s": ["1"], "note": "$é\n!"}
     assert (host["name"], host["fee"], second["title"]) == ('Ivo "I"', "$5", "$$x")
     assert second["host"] is host and host["shows"] is shows
+
+
+@pytest.mark.parametrize(("framework", "html"), PAGES)
+def test_records_at_any_depth_come_once_though_they_refer_to_their_list(written, framework, html):
+    wrapper = written(f"record: {{payload: {framework}, json: ..shows}}\nfields: {{t: {{json: title}}}}")
+    assert wrapper.extract(html) == [{"t": "Tea é"}, {"t": "$$x"}]
 
 
 def test_rules_read_a_payload(written):

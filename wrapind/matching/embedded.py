@@ -198,13 +198,12 @@ def _items(nodes: list[Any]) -> list[Any]:
 
 def _objects_in(nodes: list[Any]) -> list[Any]:
     """The objects among the nodes and below them, in the order of the source."""
-    found, waiting = [], nodes[::-1]
+    found, waiting, seen = [], nodes[::-1], set()
     while waiting:
-        if isinstance(node := waiting.pop(), dict):
-            found.append(node)
-            waiting += reversed(node.values())
-        elif isinstance(node, list):
-            waiting += reversed(node)
+        if isinstance(node := waiting.pop(), (dict, list)) and id(node) not in seen:
+            seen.add(id(node))  # in a payload, an object may hold itself
+            found += [node] if isinstance(node, dict) else []
+            waiting += reversed(node.values() if isinstance(node, dict) else node)
     return found
 
 

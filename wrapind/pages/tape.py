@@ -239,6 +239,7 @@ class Tape(Tokens):
         """Where the first `meta` tag from this offset on starts and ends."""
         token = self.next_token(codes.META, self.cursor(offset) >> 32, self.end) if offset < self.size else 0
         return (self.starts[token], self.ends[token]) if token else None
+
     def comments(self) -> list[tuple[int, int]]:
         """Where each comment or declaration starts and ends."""
         found, token = [], self.next_token(codes.COMMENT, 1, self.end)

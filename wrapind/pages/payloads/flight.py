@@ -19,7 +19,7 @@ _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
 
 
 def read(tape: Tape) -> tuple[Any, list[tuple[int, int]]]:
-    """The rows that no other refers to, and the scripts."""
+    """By id, the rows that no other refers to; and the scripts."""
     chunks, scripts = [], []
     pushes = [(push.end(), tape.script_at(push.end())) for push in _PUSH.finditer(tape.data)]
     for index, (start, script) in enumerate(pushes):
@@ -47,7 +47,7 @@ class _Rows:
             elif row[4] and not row[4][:1].isupper():  # a capital marks a module, a hint or an error
                 self.values[row[1].decode()] = _DECODER.decode(row[4].decode(errors="replace"))
 
-    def linked(self) -> list[Any]:
+    def linked(self) -> dict[str, Any]:
         """Every `$` code is worked out before any is replaced, as a text may start with `$` too."""
         changes = []
         waiting: list[Any] = [self.values]
@@ -60,7 +60,7 @@ class _Rows:
                     changes.append((holder, key, self._meaning(value)))
         for holder, key, meaning in changes:
             holder[key] = meaning
-        return [value for name, value in self.values.items() if name not in self.referred]
+        return {name: value for name, value in self.values.items() if name not in self.referred}
 
     def _meaning(self, code: str) -> Any:
         if code[:2] in ("$$", "$D", "$n"):  # a text that starts with `$`, a date, a large integer

@@ -9,7 +9,7 @@ from typing import Any
 
 from wrapind.pages.tape import Tape
 
-_FLAT = re.compile(rb"""(?:\sid=["']?__NUXT_DATA__|\sdata-nuxt-data=)[^<>]{0,500}>""")
+_FLAT = re.compile(rb"""__NUXT_DATA__(?:["'\s][^<>]{0,500})?>(?=\s*\[)""")
 _SPARSE = -7
 _CALL = re.compile(rb"window\.__NUXT__\s*=\s*(?:\(function\(([\w$,]*)\)\s*\{|(?=\{))")
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|-?\.?\d[\d.]*(?:e[+-]?\d+)?|[\w$]+|\S', re.DOTALL)
