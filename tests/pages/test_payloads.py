@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from wrapind.pages.payloads import payload_of
+from wrapind.matching.payloads import payload_of
 from wrapind.pages.tape import Tape
 
 FLIGHT = (

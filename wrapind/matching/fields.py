@@ -341,7 +341,7 @@ class RuleMatcher:
         return False
 
     def _in_payload(self, reading: Reading, framework: Framework) -> bool:
-        from wrapind.pages.payloads import payload_of
+        from wrapind.matching.payloads import payload_of
 
         tape, payload = reading.tape, payload_of(reading.tape, framework)
         if payload is not None and self.path is not None:

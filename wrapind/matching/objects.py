@@ -7,8 +7,8 @@ from typing import Any
 
 from wrapind.matching.embedded import JsonPath, Scripts
 from wrapind.matching.fields import RuleMatcher
+from wrapind.matching.payloads import payload_of
 from wrapind.matching.scopes import Scope
-from wrapind.pages.payloads import payload_of
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import Rule, Splitter, choices
 

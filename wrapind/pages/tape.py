@@ -17,8 +17,8 @@ from wrapind.pages.scanner import Tokens
 if TYPE_CHECKING:
     from wrapind.matching.boundaries import PageClassifier
     from wrapind.matching.boundaries import Tokens as Words
+    from wrapind.matching.payloads import Payload
     from wrapind.matching.selectors import Document
-    from wrapind.pages.payloads import Payload
     from wrapind.pages.tables import Grid
     from wrapind.pages.tree import Tree
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from wrapind.pages.payloads import flight, nuxt
+from wrapind.matching.payloads import flight, nuxt
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import Framework
 
