@@ -10,7 +10,6 @@ from wrapind.errors import PageError
 from wrapind.learning.induction import Options
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
-from wrapind.pages.tape import Tape
 from wrapind.rules.model import DateOrder, DecimalMark, ValueType
 from wrapind.types.convert import AMOUNTS, convert_text, shortened
 from wrapind.types.dates import ORDERS, date_readings
@@ -40,7 +39,7 @@ def typed_texts(untyped: Wrapper, pages: list[Page], options: Options) -> dict[s
     for page, outcome in zip(pages, untyped.examine_many(pages)):
         rows = [] if isinstance(outcome, PageError) else outcome.rows
         if matcher and rows:
-            respell(rows, Tape(page.utf8(untyped.spec.encoding)), matcher, amounts)
+            respell(rows, matcher.tape(page), matcher, amounts)
         for row in rows:
             for name, found in values.items():
                 found += row[name] if isinstance(row[name], list) else filter(None, [row[name]])

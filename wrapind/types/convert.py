@@ -72,7 +72,7 @@ class Converter:
 
     def match(self, matcher: PageMatcher, page: Page, spans: bool) -> Outcome:
         """A page's outcome, converted with an eye on its markup."""
-        tape = Tape(page.utf8(self.spec.encoding))
+        tape = matcher.tape(page)
         outcome = matcher.match(page, spans, tape)
         if self._amounts and tape.has_parted_digits:
             respell(outcome.rows, tape, matcher, self._amounts)
