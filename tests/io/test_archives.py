@@ -5,9 +5,12 @@ import io
 import json
 import quopri
 import random
+import sys
 import tarfile
+import unicodedata
 import zipfile
 import zlib
+from importlib import import_module
 from pathlib import Path
 
 import brotli
@@ -211,3 +214,62 @@ def test_other_commands_take_the_same_inputs(shop, extract):
     assert "gone.warc: skipped" in result.stderr
     assert result.exit_code == 3
     assert "shop.zip::3.html,Mint 3" in extract("shop.zip", wrapper="new.yaml").stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("thé/vert.html", "macOS"),
+        ("Käse/Müsli.html", "cp850"),
+        ("Чай/зелёный.html", "cp866"),
+        ("お茶/緑茶.html", "cp932"),
+    ],
+)
+def test_names_in_a_zip_as_macos_and_windows_write_them(shop, name, encoding):
+    if encoding == "macOS":
+        written = unicodedata.normalize("NFD", name).encode()
+    else:
+        written = name.replace("/", "\\").encode(encoding)
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        archive.writestr("x" * len(written), shop.html("Tea"))
+    Path("a.zip").write_bytes(Path("a.zip").read_bytes().replace(b"x" * len(written), written))
+    assert [page.name for page in read_pages("a.zip")] == [f"a.zip::{name}"]
+    for label in (name, written.decode("cp437")):
+        assert "Tea" in read_page(f"a.zip::{label}", Path()).source()
+
+
+@pytest.mark.parametrize("packing", ["plain", "gzip", "zstd", "zstd with a dictionary"])
+def test_a_page_that_a_crawler_stored_as_a_repeat_is_read(shop, packing):
+    def headers(kind="text/html"):
+        return StatusAndHeaders("200 OK", [("Content-Type", kind)], "HTTP/1.1")
+
+    writer = WARCWriter(file := io.BytesIO(), gzip=packing == "gzip")
+    body, first, day = shop.html("Tea").encode(), "http://a.example/1", "2024-03-04T00:00:00Z"
+    record = writer.create_warc_record(first, "response", io.BytesIO(body), http_headers=headers())
+    writer.write_record(record)
+    digest = record.rec_headers.get_header("WARC-Payload-Digest")
+    for path, content, kind in (
+        ("2", digest, "text/html"),
+        ("1", digest, "text/html"),
+        ("3", "sha1:A", "text/html"),
+        ("4", "sha1:B", "image/png"),
+    ):
+        writer.write_record(
+            writer.create_revisit_record(f"http://a.example/{path}", content, first, day, headers(kind))
+        )
+    content = file.getvalue()
+    if packing.startswith("zstd"):
+        zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
+        words = (
+            zstd.train_dict([content + str(n).encode() for n in range(50)], 1024) if " " in packing else None
+        )
+        content = zstd.compress(content[:500], zstd_dict=words) + zstd.compress(
+            content[500:], zstd_dict=words
+        )
+        if words:
+            packed = zstd.compress(words.dict_content)
+            content = b"]*M\x18" + len(packed).to_bytes(4, "little") + packed + content
+    Path("a.warc.zst").write_bytes(content)
+    one, two, three = read_pages("a.warc.zst")
+    assert [(page.url, page.content) for page in (one, two)] == [(first, body), ("http://a.example/2", body)]
+    assert (three.name, "earlier archive" in three.reason) == ("a.warc.zst::http://a.example/3", True)

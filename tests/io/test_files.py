@@ -6,6 +6,7 @@ import json
 import lzma
 import os
 import random
+import shutil
 from pathlib import Path
 
 import fsspec
@@ -243,3 +244,34 @@ def test_a_scraped_link_is_never_a_file_or_a_way_from_the_web_to_this_machine():
     file, local = list_entries("@list.jsonl::link")  # listing fetches nothing
     assert "not an http(s) URL" in file.reason
     assert "links off the web" in local.reason
+
+
+@pytest.mark.parametrize("packed", [None, "zip", "gztar"])
+def test_pages_named_after_their_titles_are_read_and_the_rest_is_counted(shop, extract, packed):
+    pages = [".NET in Action.html", ".htaccess.html", ".NET/1.html", "Node.js", "File:Tea.jpg", "README.txt"]
+    for name in [*pages, "Node.js.bak", "._Node.js", ".git/1.html"]:
+        shop.page(f"saved/{name}", "Tea")
+    for name in ("a.js", "b.js", "notes.md"):
+        Path("saved", name).write_text("Start with <html>.")
+    result = extract(shutil.make_archive("saved", packed, "saved") if packed else "saved")
+    assert len(result.stdout.splitlines()) == 1 + len(pages)
+    assert f"Passed over {6 if packed else 5} as no pages" in result.stderr
+    assert "notes.md" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("name,link\nTea,https://a.example/\n", "@FILE::COLUMN"),
+        ("Tea, loose", "plain text"),
+        ('<td class="line-content"><span class="html-tag">&lt;li&gt;</span>', "view of a page's source"),
+        ("<title>Just a moment...</title>", "check for robots"),
+        ("<h1>Sign in</h1>", "--cookies"),
+        ("<div id=app></div><script src=a.js></script>", "--render"),
+    ],
+)
+def test_the_site_is_not_blamed_for_what_is_no_page_of_it(extract, content, cause):
+    Path("a.txt").write_text(content)
+    errors = extract("a.txt", status=3).stderr
+    assert cause in errors
+    assert "may have changed" not in errors

@@ -234,3 +234,19 @@ def test_parquet_keeps_the_times_of_dates(shop, extract, texts, values):
     Path("a.html").write_text("".join(f"<li><b>{text}</b>" for text in texts))
     extract("a.html", "-o", "out.parquet")
     assert pyarrow.parquet.read_table("out.parquet").drop(["_page"]).to_pydict() == {"day": values}
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl"])
+def test_a_terminal_gets_no_control_codes_in_any_format(shop, spawn, kind):
+    shop.page("a.html", "\x1b]0;Tea\x07 \x9b2J")
+    screen, terminal = os.openpty()
+    assert not spawn("wrapind", "extract", "shop.yaml", "a.html", "--format", kind, stdout=terminal).wait()
+    assert rb"\u001b]0;Tea\u0007 \u009b2J" in os.read(screen, 1000)
+    os.close(screen)
+    os.close(terminal)
+
+
+def test_redirected_output_is_utf8_whatever_the_code_page(shop, spawn):
+    shop.page("a.html", "緑茶")
+    run = spawn("wrapind", "check", "shop.yaml", "a.html", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "緑茶" in run.communicate()[0].decode()

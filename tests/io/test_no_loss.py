@@ -3,7 +3,7 @@
 import json
 import shutil
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import openpyxl
@@ -183,3 +183,31 @@ def test_a_workbook_given_as_an_input_is_called_one():
     openpyxl.Workbook().save("list.xlsx")
     (skipped,) = read_pages("list.xlsx")
     assert skipped.reason.startswith("it is a spreadsheet")
+
+
+WHOLE = "<html>\n<body><div><ul>\n<li><b>Tea</b></li>\n<li><b>Mint</b></li>\n</ul></div>\n</body></html>"
+
+
+@pytest.mark.parametrize("has_profile", [False, True])
+def test_a_page_that_is_cut_anywhere_costs_no_row(shop, extract, has_profile):
+    wrapper = wrapind.remember(shop.wrapper(), [WHOLE]) if has_profile else shop.wrapper()
+    Path("a.html").write_text(WHOLE)
+    extract_to(wrapper, "a.html", "out.db", RunOptions(table="shop"))
+    for end in range(len("<html>"), len(WHOLE)):
+        Path("a.html").write_text(WHOLE[:end])
+        with suppress(wrapind.WrapindError):
+            extract_to(wrapper, "a.html", "out.db", RunOptions(table="shop"))
+        assert column("SELECT name FROM shop") == ["Tea", "Mint"]
+
+
+def test_a_whole_page_with_open_tags_is_read_or_can_be_shown_to_be_whole(shop):
+    signed = "<html><ul><li><b>Tea</b></ul><center><font size=1>Last updated May 2003"
+    assert shop.wrapper().extract(signed) == [{"name": "Tea"}]
+    strict, sloppy = wrapind.remember(shop.wrapper(), [WHOLE]), "<html><table><tr><td><li><b>Tea</b>"
+    for page in (signed, sloppy, "<html><p><html></html>" + " " * 5000 + signed):
+        with pytest.raises(wrapind.WrapindError, match="--remember"):
+            strict.extract(page)
+    assert strict.extract(WHOLE + "<!-- served -->" * 1000) == strict.extract(
+        WHOLE.upper().replace("TEA", "Tea").replace("MINT", "Mint")
+    )
+    assert wrapind.remember(strict, [WHOLE, sloppy]).extract(sloppy) == [{"name": "Tea"}]

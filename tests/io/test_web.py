@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from wrapind.sources import Fetching, read_page, read_pages
+from wrapind.sources import Fetching, cache, read_page, read_pages
 
 QUICK = Fetching(cache="off", delay=0)
 
@@ -171,3 +171,33 @@ def test_following_does_not_go_on_after_a_redirect_to_another_host(site, chain, 
     result = extract(*words, status=3)
     assert "stays on the host" in result.stderr
     assert result.stdout.count("Tea") == 1
+
+
+@pytest.mark.parametrize("name", ["urls.txt", "urls.csv", "@urls.txt"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        "url\n{0}\n{1}\n",
+        'Teas to look at\n\n"URL";\r\n"{0}";\r\n"{1}";\r\n;',
+        " - {0}  # the first\n2. <{1}>",
+        "\ufeff'{0}',\n“{1}”\xa0",
+    ],
+)
+def test_a_list_of_urls_as_people_write_one(site, shop, extract, name, form):
+    site.pages = {"/a?b=1,2": shop.html("Tea"), "/mint%20tea": shop.html("Mint")}
+    Path(name.lstrip("@")).write_text(form.format(f"{site.url}/a?b=1,2", f"{site.url}/mint tea"), "utf-8")
+    lines = extract(name, "--delay", 0).stdout.splitlines()
+    assert [line.rpartition(",")[2] for line in lines] == ["name", "Tea", "Mint"]
+
+
+def test_a_missing_file_above_the_urls_is_not_taken_for_a_header(site, shop, extract):
+    site.pages = {"/a": shop.html("Tea")}
+    assert "gone.html: skipped" in extract("@-", stdin=f"gone.html\n{site.url}/a\n", status=3).stderr
+
+
+def test_a_check_for_robots_is_not_kept_nor_taken_from_the_cache(site):
+    url, check = f"{site.url}/a", "<title>Just a moment...</title>Checking your browser"
+    site.pages = {"/a": [check, "<h1>Tea</h1>"]}
+    assert "check for robots" in fetch(url, Fetching(delay=0)).reason
+    cache.remember(url, cache.Response(url, "text/html", check.encode()))
+    assert "Tea" in read_page(url, Path()).source()

@@ -16,6 +16,8 @@ from wrapind.errors import WrapindError
 from wrapind.sinks.terminal import printable
 
 if TYPE_CHECKING:
+    from wrapind.drift.monitor import Health
+    from wrapind.drift.verdict import Finding
     from wrapind.running import Summary
 
 _EXAMPLES = """\b
@@ -155,18 +157,27 @@ def command(
     except KeyboardInterrupt:
         rest = f"; {output} is as it was, and the same command with --resume goes on" if output else ""
         raise WrapindError(f"stopped{rest}") from None
-    drifts = {wrapper_file: summary.drift} | {
-        into[link]: found for link, found in summary.detail_drift.items()
-    }
-    for path, findings in drifts.items():
-        for line in (line for finding in findings for line in finding_lines(finding)):
-            click.echo(printable(line), err=True)
-        if findings:
-            click.echo(f"The site may have changed. Next: wrapind check {path} PAGE...", err=True)
+    _tell_drift(wrapper_file, summary.drift, summary.health)
+    for link, findings in summary.detail_drift.items():
+        _tell_drift(into[link], findings, summary.detail_health[link])
+    if summary.passed_over:
+        such_as = "such as " * (summary.passed_over > len(summary.passed_over_names))
+        names = such_as + ", ".join(summary.passed_over_names)
+        click.echo(printable(f"Passed over {summary.passed_over:,} as no pages: {names}"), err=True)
     if output or summary.needs_a_look:
         click.echo(_closing_line(summary, output), err=True)
     if summary.needs_a_look:
         sys.exit(NEEDS_A_LOOK)
+
+
+def _tell_drift(wrapper_file: Path, findings: list[Finding], health: Health) -> None:
+    only_lacks_rows = all(finding.kind == "no rows" for finding in findings)
+    if not findings or (only_lacks_rows and health.is_mostly_foreign):  # each page's cause has been given
+        return
+    for line in (line for finding in findings for line in finding_lines(finding)):
+        click.echo(printable(line), err=True)
+    otherwise = ", or these pages may be of another kind" * only_lacks_rows
+    click.echo(f"The site may have changed{otherwise}. Next: wrapind check {wrapper_file} PAGE...", err=True)
 
 
 def _closing_line(summary: Summary, output: str | None) -> str:

@@ -186,4 +186,4 @@ def _why_nothing(pages: int, many: bool | None) -> str:
         return (
             "found no list of records on the pages; leave out --many, or label a few with `wrapind annotate`"
         )
-    return "found nothing that varies between the pages. If a script fills them in, save them from a browser"
+    return "found nothing that varies between the pages. If a script fills them in, add --render"

@@ -69,6 +69,12 @@ class Health(Struct):
     samples: dict[str, list[str]] = {}
     """The first few different values of each field."""
 
+    @property
+    def is_mostly_foreign(self) -> bool:
+        """Whether the pages without rows are errors, login forms and the like, more than of a new design."""
+        tests = self.tests.get("", {})
+        return tests.get("foreign", Test()).off > tests.get("no rows", Test()).off
+
     def test(self, field: str, kind: str) -> Test:
         return self.tests.setdefault(field, {}).setdefault(kind, Test())
 

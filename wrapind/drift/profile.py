@@ -10,6 +10,7 @@ from typing import TypeVar
 from wrapind.drift.observations import Sight, evenly
 from wrapind.drift.surroundings import is_struck, words_near, words_of
 from wrapind.errors import PageError
+from wrapind.matching.endings import usual_ending
 from wrapind.matching.outcome import Outcome
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
@@ -47,6 +48,7 @@ def page_profile(matcher: PageMatcher, pages: Sequence[Page]) -> Profile | None:
         pages=len(sights),
         empty=round(1 - len(sights) / len(seen), 2) or 0,
         records=(min(counts), max(counts)),
+        ending=usual_ending((sight.tape, sight.records[-1][1]) for sight in sights),
         counter=next(counters, None),
         fields=fields,
     )

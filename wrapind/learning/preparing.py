@@ -116,7 +116,7 @@ def _cause(sample: Sample, text: str) -> str:
         return cause
     if nearest := sample.locator.nearest(text):
         return f"; the nearest text is {_short(nearest)!r}. Copy the value as the page shows it"
-    return ", nor is anything like it. If a script fills it in, save the page from a browser"
+    return ", nor is anything like it. If a script fills it in, fetch the page with --render"
 
 
 def _as_list(sample: Sample, text: str) -> str | None:

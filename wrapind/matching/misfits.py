@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 
 from wrapind.matching.delimiters import left_delimiter
-from wrapind.matching.fields import rule_matcher
-from wrapind.matching.scopes import whole
+from wrapind.pages.headings import heading_of, robot_check
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
 from wrapind.pages.tree import START, tree_of
-from wrapind.rules.model import Rule
+from wrapind.sources.lists import holds_links
 
 _ERROR = re.compile(r"\b(?:40[0-9]|410|429|50[0-9]|not found|error|forbidden|denied|unavailable)\b", re.I)
-_CHALLENGE = re.compile(r"captcha|are you a (?:robot|human)|just a moment|verify", re.I)
+_VIEW_SOURCE = ('<span class="html-tag">', '<body id="viewsource">', '<span class="webkit-html-tag">')
 _LITTLE_TEXT = 200
 _HARDLY_ANY_TEXT = 40
 # An empty element for a script to fill, or a word to those who run none.
@@ -27,22 +26,27 @@ _WAITS_FOR_SCRIPT = [
 def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
     if not tape.data.strip():
         return "it is empty"
-    titles = [rule_matcher(Rule(left=tag)).find(tape, whole(tape), False) for tag in ("<title>", "<h1>")]
-    heading = " / ".join(found[0].value[:60] for found in titles if found)
-    if _ERROR.search(heading):
-        return f"it looks like an error page ({heading!r})"
-    if _CHALLENGE.search(heading):
-        return f"it looks like a check for robots ({heading!r})"
-    if has_landmark and expects_many:
-        return "it has no records; it may be an empty result"
 
     def has(delimiter: str) -> bool:
         return bool(left_delimiter(delimiter).find(tape))
 
+    if not has("<*>"):
+        if holds_links(tape.data):
+            return "it looks like a list of links; to fetch them, give @FILE, or for a table @FILE::COLUMN"
+        return "it looks like plain text, and the wrapper is for HTML"
+    if any(map(has, _VIEW_SOURCE)):
+        return "it looks like a browser's view of a page's source; save the page itself"
+    heading = heading_of(tape)
+    if _ERROR.search(heading):
+        return f"it looks like an error page ({heading!r})"
+    if check := robot_check(tape):
+        return check
+    if has_landmark and expects_many:
+        return "it has no records; it may be an empty result"
     if has('<input type="password">') or re.search(r"\b(?:log|sign) ?(?:in|on)\b", heading, re.I):
-        return "it looks like a login form"
+        return "it looks like a login form; --cookies or -H fetches it as you"
     if has("<script>") and _is_a_shell(tape):
-        return "it has almost no text, so it may need JavaScript; fetch it with --render"
+        return "it looks like it may need JavaScript, having almost no text; fetch it with --render"
     if expects_many:
         return "it has no records; it may be an empty result or another template"
     return "it is not of the wrapper's template"

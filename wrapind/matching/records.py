@@ -11,27 +11,26 @@ from msgspec.structs import replace
 from wrapind.errors import PageError, WrapindError
 from wrapind.matching.comments import uncommented
 from wrapind.matching.delimiters import left_delimiter
+from wrapind.matching.endings import CUT_SHORT, breaks_off
 from wrapind.matching.fields import Found, RuleMatcher
 from wrapind.matching.outcome import Outcome, ValueSpan
 from wrapind.matching.rows import Child, FieldMatcher, RowBuilder
 from wrapind.matching.scopes import Scope
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
-from wrapind.pages.tree import tree_of
 from wrapind.rules.model import Field, Spec
 
 if TYPE_CHECKING:
     from wrapind.matching.models import Models
 
 Record: TypeAlias = dict[str, list[Found]]
-_HEAD = 4096
-_MAY_STAY_OPEN = ("p", "li", "dd", "dt", "option")
 
 
 class PageMatcher:
     def __init__(self, spec: Spec, weights: Mapping[str, bytes]) -> None:
         self.spec = spec
         self.weights = weights
+        self.ending = spec.profile.ending if spec.profile else None
         self.landmarks = [left_delimiter(landmark) for landmark in spec.landmarks]
         self.fields = {name: self._compile(name, field) for name, field in spec.fields.items()}
         self.builder = RowBuilder(spec, list(self.fields.values()))
@@ -85,8 +84,8 @@ class PageMatcher:
             return Outcome(
                 misfit=likely_cause(tape, belongs and bool(self.landmarks), bool(self.spec.record))
             )
-        if tape.data[-1] not in b">\n" and _breaks_off(tape):
-            raise PageError("it breaks off in the middle, as an interrupted download does; fetch it again")
+        if breaks_off(tape, self.ending, self.records):
+            raise PageError(CUT_SHORT)
         if not spans:
             return Outcome(rows)
         return Outcome(rows, spans=self._spans(tape, [record for _, record in self.records(tape)]))
@@ -126,16 +125,6 @@ def _values(record: Record) -> Iterator[tuple[str, tuple[tuple[str, int], ...], 
                     yield f"{name}.{path}", ((name, index), *within), inner
             else:
                 yield name, (), found
-
-
-def _breaks_off(tape: Tape) -> bool:
-    """A document that stops in mid-line, inside an element whose end tag no minifier would leave out."""
-    if b"<html" not in tape.data[:_HEAD].lower() or tape.data[-1:].isspace():
-        return False
-    if any(left_delimiter(end).find(tape) for end in ("</body>", "</html>")):
-        return False
-    size = len(tape.data)
-    return any(element.name not in _MAY_STAY_OPEN for element in tree_of(tape).around(size, size).lineage())
 
 
 def _needs_a_landmark(field: Field, spec: Spec) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, TypeAlias
+from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta
 
@@ -10,6 +10,7 @@ from wrapind.rules.base import Part
 
 Share: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**9)]
+Ending: TypeAlias = Literal["closed", "open"]
 
 
 class FieldProfile(Part, frozen=True):
@@ -46,6 +47,8 @@ class Profile(Part, frozen=True):
     """The share of all pages that gave no row."""
     records: tuple[Count, Count] = (1, 1)
     """The fewest and the most on a page."""
+    ending: Ending | None = None
+    """Whether every page ends its document, or some stop with elements open; it tells a page that is cut."""
     counter: str | None = None
     """A field whose rule, run on the whole page, matches once for each record."""
     fields: dict[str, FieldProfile] = {}

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Self
 
 from wrapind.running.summary import Summary
-from wrapind.sources.entries import File, Url
+from wrapind.sources.entries import File, PassedOver, Url
 from wrapind.sources.listing import list_entries
 
 if TYPE_CHECKING:
@@ -85,6 +85,8 @@ class Display:
         if all(os.path.isfile(name) or os.path.isdir(name) for name in self._inputs):  # noqa: PTH112, PTH113
             count = 0
             for entry in list_entries(self._inputs, all_texts=self._all_texts):
+                if isinstance(entry, PassedOver):
+                    continue
                 if not isinstance(entry, (File, Url)):
                     return
                 count += 1

@@ -214,7 +214,8 @@ class _Run:
                 for page in pages_of(entry):
                     tried = runner.submit([page])().summary
                     self._count(tried)
-                    yield Skipped(page.name, tried.problems[0].reason) if tried.skipped else page
+                    if not tried.passed_over:
+                        yield Skipped(page.name, tried.problems[0].reason) if tried.skipped else page
             self._require_pages()
 
         def details() -> Iterator[Html]:
@@ -262,8 +263,10 @@ class _Run:
         if not self.summary.pages:
             if self.summary.skipped:
                 raise WrapindError("none of the inputs could be read, so nothing was written")
+            only = f", only such as {names[0]}" if (names := self.summary.passed_over_names) else ""
             raise WrapindError(
-                "the inputs hold no pages; name files with an unusual suffix by a glob, such as 'notes/*.md'"
+                f"the inputs hold no pages{only}; name files with an unusual suffix by a glob, "
+                "such as 'notes/*.md'"
             )
 
     def _crawled(self, entry: Url | Visited) -> Iterator[tuple[Visit, PageRows | None]]:

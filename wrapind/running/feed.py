@@ -18,7 +18,7 @@ from wrapind.pages.page import Page
 from wrapind.running.job import Result
 from wrapind.running.runners import Runner
 from wrapind.running.summary import Summary
-from wrapind.sources.entries import Archive, Entry, File
+from wrapind.sources.entries import Archive, Entry, File, PassedOver
 
 _BATCH_SECONDS = 0.15
 _BATCH_ENTRIES = 1024
@@ -109,6 +109,9 @@ class Feed:
     def _remaining(self) -> Iterator[Entry | Result]:
         start, changed = self._start, ""
         for entry in self._entries:
+            if isinstance(entry, PassedOver):  # such files come and go, as the output does
+                yield from [entry] * (self._count > start.entries or not start.entries)
+                continue
             self._count += 1
             self._checksum = zlib.crc32(_mark_of(entry).encode(errors="replace"), self._checksum)
             done = 0

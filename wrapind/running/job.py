@@ -20,7 +20,7 @@ from wrapind.running.options import View
 from wrapind.running.summary import Summary
 from wrapind.sinks.base import PageRows, Sink
 from wrapind.sinks.children import ChildRows
-from wrapind.sources.entries import Entry, Skipped
+from wrapind.sources.entries import Entry, PassedOver, Skipped
 from wrapind.sources.reading import pages_of
 from wrapind.wrapper import Wrapper
 
@@ -88,6 +88,9 @@ class Job(Struct, dict=True):
         group_bytes = _GROUP_BYTES_OF_SLOW_MODELS if text and text.is_slow else _GROUP_BYTES
         with deadline.installed():
             for group in _groups(chain.from_iterable(map(pages_of, entries)), group_bytes):
+                if isinstance(group, PassedOver):
+                    summary.pass_over(writable(group.name))
+                    continue
                 if isinstance(group, Skipped):
                     summary.skip(writable(group.name), writable(group.reason))
                     continue

@@ -10,6 +10,7 @@ from wrapind.matching.outcome import Outcome
 from wrapind.sinks.base import Chain, Problem, Written
 
 PROBLEMS_KEPT = 100
+_NAMES_KEPT = 10
 
 
 class Summary(Struct):
@@ -24,6 +25,10 @@ class Summary(Struct):
     rows: int = 0
     skipped: int = 0
     """Inputs that could not be read, or were past a limit."""
+    passed_over: int = 0
+    """Files that lie among the pages and are none. They need no look."""
+    passed_over_names: list[str] = []
+    """One for each of the first few endings."""
     misfits: int = 0
     """Pages that are not of the wrapper's template."""
     notes: int = 0
@@ -80,10 +85,22 @@ class Summary(Struct):
         self.gaps += 1
         self.problems.append(Problem(name, "skipped", reason))
 
+    def pass_over(self, name: str) -> None:
+        self.passed_over += 1
+        self._keep_names([name])
+
+    def _keep_names(self, names: list[str]) -> None:
+        kept = self.passed_over_names
+        for name in names:
+            if len(kept) < _NAMES_KEPT and all(name[-3:] != other[-3:] for other in kept):
+                kept.append(name)
+
     def merge(self, batch: Summary, *, keeps_all: bool = False) -> None:
         self._add_counts(batch)
         self.rows += batch.rows
         self.gaps += batch.gaps
+        self.passed_over += batch.passed_over
+        self._keep_names(batch.passed_over_names)
         self.pages_kept += batch.pages_kept
         self.rows_left_out += batch.rows_left_out
         self.changes |= batch.changes

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 import zlib
+from io import BytesIO
 
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
-from wrapind.sources.kinds import Kind, has_markup, is_binary
-from wrapind.sources.streams import TOO_LARGE
+from wrapind.sources.kinds import Kind, has_markup, is_binary, starts_as_a_page
+from wrapind.sources.streams import TOO_LARGE, decompressed, read_all
 
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
 
@@ -18,7 +19,7 @@ def page_of(content: bytes, kind: Kind, name: str, identity: str) -> Page:
         return _saved_page(content, name, identity)
     if is_binary(content):
         raise PageError("it is a binary file, not a page or a text")
-    is_text = kind == "text" or (kind != "html" and not has_markup(content))
+    is_text = not starts_as_a_page(content) if kind == "text" else kind != "html" and not has_markup(content)
     return Page(content, name, identity, is_text=is_text)
 
 
@@ -76,7 +77,9 @@ def decode_content(body: bytes, content_encoding: str) -> bytes:
             body = _inflated(body, zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
         elif coding == "br":
             body = _unbrotlied(body)
-        elif coding in ("zstd", "compress"):
+        elif coding == "zstd":
+            body = read_all(decompressed(BytesIO(body)))
+        elif coding == "compress":
             raise PageError(f"its content encoding {coding} is not supported")
     return body
 

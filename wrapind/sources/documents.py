@@ -10,7 +10,7 @@ import msgspec
 
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
-from wrapind.sources.entries import MEMBER, STANDARD_INPUT, Skipped
+from wrapind.sources.entries import MEMBER, STANDARD_INPUT, PassedOver, Skipped
 from wrapind.sources.kinds import is_url
 from wrapind.sources.streams import TOO_LARGE, lines_of
 
@@ -32,6 +32,7 @@ def read_documents(
     """The documents of a file. One that the user did not name may turn out to be labels, and gives none."""
     for index, (number, line) in enumerate(lines_of(stream)):
         if index == 0 and not is_named and holds_labels_or_rows(line):
+            yield PassedOver(name)
             return
         if index == 0 and line.lstrip().startswith("["):
             raise PageError(f"it is one JSON array, where {_EXPECTED}; `jq -c '.[]'` converts it")

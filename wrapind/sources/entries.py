@@ -26,6 +26,12 @@ class Skipped(Struct):
     reason: str
 
 
+class PassedOver(Skipped):
+    """What lies among pages and is none, such as an image. It is counted, and needs no look."""
+
+    reason: str = "it is no page"
+
+
 class File(Struct, gc=False):
     """A file that holds one page."""
 

@@ -9,7 +9,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from wrapind.errors import PageError, WrapindError
+from wrapind.pages.headings import robot_check
 from wrapind.pages.page import Page
+from wrapind.pages.tape import Tape
 from wrapind.sources.addresses import Address, address_of
 from wrapind.sources.cache import Response, recall, remember
 from wrapind.sources.content import page_of_response, require_whole
@@ -73,7 +75,8 @@ class Fetcher:
     def _recall(self, url: Url) -> Response | None:
         """A copy that was fetched more plainly than is now asked for would lack what the user is after."""
         kept = recall(url.page_identity) if self._settings.cache == "keep" else None
-        return kept if kept and self._settings.ways <= set(kept.ways) else None
+        is_of_use = kept and self._settings.ways <= set(kept.ways) and not _robot_check(_page_of(kept, url))
+        return kept if is_of_use else None
 
     async def _fetch(
         self,
@@ -116,6 +119,8 @@ class Fetcher:
                 return Answer(Page(response.body, url.name, url=response.url))
             page = _page_of(response, url)
             if is_kept:
+                if check := _robot_check(page):
+                    raise PageError(f"{check}; try --cookies or --render, or save it from a browser")
                 response.ways = sorted(settings.ways)
                 remember(url.page_identity, response)
         except Exception as error:
@@ -172,6 +177,10 @@ def _page_of(response: Response, url: Url) -> Page:
     page = page_of_response(response.body, response.content_type, url.name, response.url)
     page.identity = url.page_identity  # not where it led: many URLs may redirect to one page
     return page
+
+
+def _robot_check(page: Page) -> str | None:
+    return None if page.is_text else robot_check(Tape(page.utf8()))
 
 
 def _done(answer: Answer) -> Future[Answer]:

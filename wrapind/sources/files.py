@@ -10,7 +10,7 @@ from wrapind.errors import PageError
 from wrapind.pages.page import Page
 from wrapind.sources.content import page_of
 from wrapind.sources.documents import is_document, read_documents
-from wrapind.sources.entries import MEMBER, Archive, File, Skipped
+from wrapind.sources.entries import MEMBER, Archive, File, PassedOver, Skipped
 from wrapind.sources.kinds import (
     ARCHIVES,
     HEAD_BYTES,
@@ -18,6 +18,7 @@ from wrapind.sources.kinds import (
     compression_of,
     is_remote,
     kind_of,
+    starts_as_a_page,
     suffix_by_content,
     without_password,
 )
@@ -75,7 +76,8 @@ def unpack_archive(archive: Archive, wanted: str | None = None) -> Iterator[Page
                 decompressed(stream), kind_of(name), name, identity, 1, wanted, archive.all_texts
             ):
                 yield page
-                progress = f"; nothing after {page.name} was read"
+                if not isinstance(page, PassedOver):
+                    progress = f"; nothing after {page.name} was read"
     except Exception as error:
         yield Skipped(name, reason_for(error) + progress)
 
@@ -84,6 +86,8 @@ def read_member(archive: Archive, member: str) -> Page | Skipped:
     """One page of an archive, by the part of its name after `::`, or a document by its id."""
     wanted = archive.name + MEMBER + member
     for page in unpack_archive(archive, wanted):
+        if isinstance(page, PassedOver):
+            continue
         if isinstance(page, Skipped) and _leads_to(page.name, wanted):
             return page
         if page.name in (wanted, member):
@@ -129,12 +133,25 @@ def _unpack(
         from wrapind.sources.archives import tar_members, zip_members
 
         members = zip_members if kind == "zip" else tar_members
-        for path, is_likely, open_member in members(stream, all_texts):
-            inner = name + MEMBER + path
-            if _leads_to(inner, wanted) if wanted else is_likely:
-                try:
-                    with open_member() as member:
-                        content, place = decompressed(member), identity + MEMBER + path
+        for path, likelihood, open_member, former_path in members(stream, all_texts):
+            if wanted and former_path and _leads_to(name + MEMBER + former_path, wanted):
+                path = former_path
+            inner, place = name + MEMBER + path, identity + MEMBER + path
+            if wanted and not _leads_to(inner, wanted):
+                continue
+            if not wanted and likelihood == "no":
+                yield PassedOver(inner)
+                continue
+            try:
+                with open_member() as member:
+                    content = decompressed(member)
+                    if wanted or likelihood == "yes":
                         yield from _unpack(content, kind_of(path), inner, place, depth + 1, wanted, all_texts)
-                except Exception as error:
-                    yield Skipped(inner, reason_for(error))
+                    elif starts_as_a_page(head := content.read(HEAD_BYTES)):
+                        yield page_of(head + read_all(content), "html", inner, place)
+                    else:
+                        yield PassedOver(inner)
+            except Exception as error:
+                yield (
+                    Skipped(inner, reason_for(error)) if wanted or likelihood == "yes" else PassedOver(inner)
+                )

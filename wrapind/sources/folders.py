@@ -11,8 +11,16 @@ from contextlib import closing, suppress
 from itertools import chain, islice
 
 from wrapind.sources.documents import holds_labels_or_rows
-from wrapind.sources.entries import Archive, File, Skipped
-from wrapind.sources.kinds import ARCHIVES, HEAD_BYTES, has_markup, is_own_report, is_remote, kind_of
+from wrapind.sources.entries import Archive, File, PassedOver, Skipped
+from wrapind.sources.kinds import (
+    ARCHIVES,
+    HEAD_BYTES,
+    has_markup,
+    is_own_report,
+    is_remote,
+    kind_of,
+    starts_as_a_page,
+)
 from wrapind.sources.streams import decompressed, lines_of, open_location, reason_for
 
 SORTED_IN_MEMORY = 30_000
@@ -25,7 +33,17 @@ _NEVER_PAGES = ("__MACOSX", "__pycache__", "node_modules", "robots.txt")
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name.endswith("~") or name in _NEVER_PAGES
+    """A page that is named after its title may start with a dot too, as `.NET in Action` does."""
+    if name[:1] == ".":
+        is_a_title = kind_of(name) in ("html", "mhtml") or not (name[1:2].islower() or name == ".DS_Store")
+        if not is_a_title or name.startswith(("._", ".#", ".~", ".Trash", ".Spotlight", ".Temporary")):
+            return True
+    return name.endswith("~") or name in _NEVER_PAGES
+
+
+def may_be_misnamed(name: str) -> bool:
+    """Whether HTML in a file that is named otherwise, such as `Node.js`, is a page and not a backup."""
+    return not name.lower().endswith((".bak", ".tmp", ".download", ".log"))
 
 
 def pages_owning(folder: str) -> list[str]:
@@ -56,20 +74,24 @@ def is_html_page(name: str, location: str) -> bool:
 
 def found_entry(
     name: str, location: str, *, beside_html: bool, all_texts: bool = False
-) -> File | Archive | None:
-    """The entry for a file that the user did not name, or None if it holds no pages."""
+) -> File | Archive | PassedOver:
+    """The entry for a file that the user did not name."""
     kind = kind_of(name)
     if kind == "html":
         return File(name, location)
-    if kind == "other" or (kind == "text" and beside_html and not all_texts):
-        return None
-    if kind == "jsonl" or (kind == "unknown" and beside_html):
-        # A file that cannot be looked into is kept, so that reading it reports why.
+    is_unlikely = kind == "other" or (kind == "text" and beside_html and not all_texts)
+    if is_unlikely or kind == "jsonl" or (kind == "unknown" and beside_html):
+        # A likely file that cannot be looked into is kept, so that reading it reports why.
+        holds_pages = not is_unlikely
         with suppress(Exception), open_location(location) as file, decompressed(file) as stream:
-            if kind == "jsonl" and holds_labels_or_rows(next(lines_of(stream), (0, "{}"))[1]):
-                return None
-            if kind == "unknown" and not has_markup(stream.read(HEAD_BYTES)):
-                return None
+            if kind == "jsonl":
+                holds_pages = not holds_labels_or_rows(next(lines_of(stream), (0, "{}"))[1])
+            elif is_unlikely:
+                holds_pages = may_be_misnamed(name) and starts_as_a_page(stream.read(HEAD_BYTES))
+            else:
+                holds_pages = has_markup(stream.read(HEAD_BYTES))
+        if not holds_pages:
+            return PassedOver(name)
     return file_entry(name, location)
 
 
@@ -87,7 +109,8 @@ def walk(
         """A name ends in NUL where it takes a closer look: anything but a plain file."""
         nonlocal has_html
         for item in found:
-            if not is_hidden(name := item.name):
+            # Such files are the system's, or those of this very run. A folder may hold pages, and is named.
+            if not is_hidden(name := item.name) or item.is_dir():
                 has_html = has_html or is_html_page(name, item.path)
                 yield name if item.is_file(follow_symlinks=False) else name + "\0"
 
@@ -102,14 +125,15 @@ def walk(
         if name[-1] == "\0":
             path = path[:-1]
             if os.path.isdir(path):
-                if not is_asset_folder(path):
+                if is_asset_folder(path) or is_hidden(name[:-1]):
+                    yield PassedOver(path + os.sep)
+                else:
                     yield from walk(path, (*above, resolved), all_texts=all_texts)
                 continue
             if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device would never end
                 continue
             location = os.path.realpath(path)
-        if entry := found_entry(path, location, beside_html=has_html, all_texts=all_texts):
-            yield entry
+        yield found_entry(path, location, beside_html=has_html, all_texts=all_texts)
 
 
 def in_order(names: Iterator[str]) -> Iterator[str]:

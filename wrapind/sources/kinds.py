@@ -17,7 +17,7 @@ _SUFFIXES: dict[Kind, str] = {
     "mhtml": "mhtml mht",
     "jsonl": "jsonl ndjson",
     "zip": "zip wacz",
-    "tar": "tar tgz",
+    "tar": "tar tgz tzst",
     "warc": "warc",
     # What lies beside pages: their assets, and the user's labels, wrappers, outputs and code.
     "other": "css js mjs map json svg png jpg jpeg gif webp avif ico bmp woff woff2 ttf otf eot pdf mp3 mp4 "
@@ -25,9 +25,15 @@ _SUFFIXES: dict[Kind, str] = {
     "npz safetensors md rst py pyc ipynb sh toml ini log bak tmp cdx cdxj idx",
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
-_COMPRESSED = ("gz", "bz2", "xz")
-_DECOMPRESSORS = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
-_COMPRESSED_START = re.compile(rb"\x1f\x8b|BZh(?=[1-9]1AY&SY)|\xfd7zXZ\0")
+_COMPRESSED = ("gz", "bz2", "xz", "zst", "zstd")
+_DECOMPRESSORS = {
+    b"\x1f\x8b": "gzip",
+    b"BZh": "bz2",
+    b"\xfd7zXZ\0": "lzma",
+    b"(\xb5/\xfd": "zstd",
+    b"]*M\x18": "zstd",
+}
+_COMPRESSED_START = re.compile(rb"\x1f\x8b|BZh(?=[1-9]1AY&SY)|\xfd7zXZ\0|\(\xb5/\xfd|\]\*M\x18")
 _REPORT_START = b"""<!doctype html><html lang="en"><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
 """
@@ -38,6 +44,9 @@ _STARTS = {
     ".jsonl": rb'(?:\xef\xbb\xbf)?\s*\{\s*"',
     ".mhtml": rb"(?i)(?:[\w \t-].*\n)*?content-type: *multipart/related",
 }
+_PAGE_START = re.compile(
+    rb"(?:\xef\xbb\xbf)?(?:\s|<[!?](?!doctype html)[^>]*>)*<(?:!doctype html|html[\s>])", re.I
+)
 _MARKUP = re.compile(
     rb"<(?:!doctype html|!--|\?xml|/[a-z][a-z0-9]*>|(?:html|head|body|div|table|p|a)[\s>])", re.I
 )
@@ -53,7 +62,7 @@ def kind_of(name: str) -> Kind:
 
 
 def compression_of(head: bytes) -> str | None:
-    """The standard module that decompresses this. Downloads are often not what their suffix says."""
+    """The module that decompresses this. Downloads are often not what their suffix says."""
     start = _COMPRESSED_START.match(head)
     return _DECOMPRESSORS[start[0]] if start else None
 
@@ -65,6 +74,10 @@ def suffix_by_content(head: bytes) -> str:
 
 def has_markup(content: bytes) -> bool:
     return bool(_MARKUP.search(content[:HEAD_BYTES].replace(b"\0", b"")))  # the NULs of UTF-16
+
+
+def starts_as_a_page(content: bytes) -> bool:
+    return content[:1] in b"<\xef \t\r\n" and bool(_PAGE_START.match(content, 0, HEAD_BYTES))
 
 
 def is_binary(content: bytes) -> bool:

@@ -25,7 +25,7 @@ from wrapind.sources.kinds import (
     kind_of,
     without_password,
 )
-from wrapind.sources.lists import column_of, holds_only_urls
+from wrapind.sources.lists import column_of, holds_only_urls, listed_lines
 from wrapind.sources.streams import decompressed, lines_of, reason_for, rejoined
 
 _WILDCARD = re.compile(r"[*?\[]")
@@ -67,9 +67,13 @@ class _Lister:
             return self._piped(name, sys.stdin.buffer)
         if name.startswith("@") and not os.path.lexists(name):
             return self._list_file(name[1:])
-        if is_alone and name.lower().endswith((".txt", ".urls")) and os.path.isfile(name):
+        if (
+            is_alone
+            and name.lower().endswith((".txt", ".urls", ".csv", ".tsv", ".list", ".lst"))
+            and os.path.isfile(name)
+        ):
             with open(name, "rb") as file:
-                if holds_only_urls(file.read(HEAD_BYTES)):
+                if holds_only_urls(file.read(HEAD_BYTES), may_be_a_text=self._all_texts):
                     return _read_list(open(name, "rb"), name, _only_url)
         return self.listed(name)
 
@@ -129,7 +133,7 @@ class _Lister:
             raise PageError("it is the terminal; pipe a page in, or name a file")
         head = stream.read(HEAD_BYTES)
         whole = rejoined(head, stream)
-        if holds_only_urls(head):
+        if holds_only_urls(head, may_be_a_text=self._all_texts):
             return _read_list(whole, name, _only_url)
         return unpack_unnamed(whole, name, self._all_texts)
 
@@ -138,12 +142,11 @@ def _read_list(
     stream: IO[bytes], name: str, entries_of: Callable[[str, str], Iterable[Entry]]
 ) -> Iterator[Entry]:
     with stream:
-        for number, line in lines_of(decompressed(stream)):
-            if not (line := line.strip()).startswith("#"):
-                try:
-                    yield from entries_of(line, f"{name}{MEMBER}line {number}")
-                except Exception as error:
-                    yield Skipped(without_password(line), reason_for(error))
+        for number, line in listed_lines(lines_of(decompressed(stream))):
+            try:
+                yield from entries_of(line, f"{name}{MEMBER}line {number}")
+            except Exception as error:
+                yield Skipped(without_password(line), reason_for(error))
 
 
 def _only_url(link: str, place: str, origin: str = "") -> list[Entry]:
@@ -151,7 +154,8 @@ def _only_url(link: str, place: str, origin: str = "") -> list[Entry]:
     if is_url(link):
         is_named = not is_url(origin) or origin.split("/")[:3] == link.split("/")[:3]
         return [Url(without_password(link), link, is_named)]
-    return [Skipped(place, f"{link[:80]!r} is not an http(s) URL; a field with `type: url` gives whole ones")]
+    remedy = "a field with `type: url` gives whole ones" if origin else "start it with https://"
+    return [Skipped(place, f"{link[:80]!r} is not an http(s) URL; {remedy}")]
 
 
 def _matches(pattern: str, all_texts: bool) -> Iterator[Entry]:
@@ -169,7 +173,7 @@ def _matches(pattern: str, all_texts: bool) -> Iterator[Entry]:
                 yield from walk(path, all_texts=all_texts)
         elif not takes_everything:
             yield file_entry(path, os.path.realpath(path))
-        elif entry := found_entry(path, os.path.realpath(path), beside_html=False):
-            yield entry
+        else:
+            yield found_entry(path, os.path.realpath(path), beside_html=False)
     if not found:
         yield Skipped(pattern, "no file matches it")

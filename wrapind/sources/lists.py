@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import msgspec
@@ -14,22 +15,75 @@ import msgspec
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES
 from wrapind.sources.entries import MEMBER
-from wrapind.sources.kinds import HEAD_BYTES, kind_of
+from wrapind.sources.kinds import BYTE_ORDER_MARKS_16, HEAD_BYTES, kind_of
 from wrapind.sources.streams import decompressed, lines_of, open_location, rejoined
 
 _LINES_ABOVE_A_HEADER = 20
 _SQLITE = b"SQLite format 3\0"
-_URL_LINE = re.compile(rb"https?://\S+", re.I)
+_LINES_ABOVE_URLS = 3
+_LONGEST_TITLE = 80
+_BULLET = re.compile(r"(?:[-*•]|\d{1,9}[.)])\s+(?=\W?(?:https?://|www\.))", re.I)
+_QUOTES = {'"': '"', "'": "'", "<": ">", "“": "”", "‘": "’", "`": "`"}
+_STARTS_AS_A_URL = re.compile(r"https?://|www\.", re.I)
+_A_URL = re.compile(rb"https?://|www\.", re.I)
 
 
-def holds_only_urls(head: bytes) -> bool:
-    """Whether the first bytes of a file are those of a list of URLs."""
-    plain = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe")  # in UTF-8 or UTF-16
-    lines = [line for line in map(bytes.strip, plain.splitlines()) if line and not line.startswith(b"#")]
-    is_cut = len(head) >= HEAD_BYTES
-    if is_cut and lines and any(start.startswith(lines[-1].lower()) for start in (b"http://", b"https://")):
-        lines.pop()
-    return bool(lines) and all(map(_URL_LINE.fullmatch, lines))
+def unwrapped(line: str) -> str:
+    """A line of a list, without the bullet, quotes, empty cells and comment that people put around it."""
+    line = line.strip(" \t\r\n\xa0\u200b\ufeff,;")
+    line = line[bullet.end() :] if (bullet := _BULLET.match(line)) else line
+    if (closing := _QUOTES.get(line[:1])) and line.endswith(closing):
+        line = line[1:-1].strip().replace('""', '"')
+    return line.partition(" #")[0].rstrip() if _STARTS_AS_A_URL.match(line) else line
+
+
+def listed_lines(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """The inputs in a list, without its comments, and without a title or a header above its URLs."""
+    cleaned = ((number, unwrapped(line)) for number, line in lines)
+    listed = ((number, line) for number, line in cleaned if line and not line.startswith("#"))
+    above: list[tuple[int, str]] = []
+    for number, line in listed:
+        if _STARTS_AS_A_URL.match(line):
+            above = [(number, line)]
+            break
+        above.append((number, line))
+        if len(above) > _LINES_ABOVE_URLS or not _may_be_a_title(line):
+            break
+    return chain(above, listed)
+
+
+def _may_be_a_title(line: str) -> bool:
+    """What may be a path is none, so that a file that is missing is not passed over in silence."""
+    is_path = "://" in line or "*" in line or MEMBER in line or (" " not in line and "/" in line)
+    is_file = kind_of(line) != "unknown" or os.path.lexists(line.replace("\0", ""))
+    has_cells = bool(re.search(r"\w[;\t|]\w|\w,[\w\"]", line))  # a table's column must be named
+    return len(line) <= _LONGEST_TITLE and "<" not in line and not (is_path or is_file or has_cells)
+
+
+def holds_only_urls(head: bytes, *, may_be_a_text: bool = False) -> bool:
+    """Whether the first bytes of a file are those of a list of URLs.
+
+    Where texts are expected, a sentence and a link are one, so no line may have a space.
+    """
+    if head.startswith(BYTE_ORDER_MARKS_16):
+        head = head.decode("utf-16", "ignore").encode() + b" " * (len(head) >= HEAD_BYTES) * HEAD_BYTES
+    text = head.decode("utf-8-sig", "replace").splitlines()
+    if len(head) >= HEAD_BYTES and text and len(text[-1].strip()) < len("- 'https://"):
+        text.pop()  # too little of it is there to tell
+    lines = [line.lstrip("\"'<“‘`") for _, line in listed_lines(enumerate(text))]
+    if may_be_a_text and any(" " in line for line in map(unwrapped, text) if not line.startswith("#")):
+        return False
+    return bool(lines) and all(_STARTS_AS_A_URL.match(line) and not _has_cells(line) for line in lines)
+
+
+def _has_cells(line: str) -> bool:
+    return bool(re.search(r'\t|<[/a-z]|"[,;]|[,;] ?(?:"|https?://)', line))
+
+
+def holds_links(content: bytes) -> bool:
+    """Whether most lines of a file have a link, as in a list or a table of them."""
+    lines = [line for line in content[:HEAD_BYTES].splitlines() if line.strip()]
+    return 2 * sum(bool(_A_URL.search(line)) for line in lines) >= max(len(lines), 1)
 
 
 def column_of(path: str, column: str) -> Iterator[tuple[str, str, str]]:

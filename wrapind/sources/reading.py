@@ -15,7 +15,7 @@ from msgspec.structs import replace
 
 from wrapind.errors import PageError
 from wrapind.pages.page import Page
-from wrapind.sources.entries import MEMBER, Archive, Entry, Fetching, File, Input, Skipped, Url
+from wrapind.sources.entries import MEMBER, Archive, Entry, Fetching, File, Input, PassedOver, Skipped, Url
 from wrapind.sources.files import load_file, read_member, unpack_archive
 from wrapind.sources.kinds import ARCHIVES, is_own_report, is_remote, is_url, kind_of, without_password
 from wrapind.sources.listing import list_entries, url_entry
@@ -56,7 +56,8 @@ def read_pages(
             if are_urls:
                 yield from reader.fetch_all(cast("Iterator[Url]", run))
             else:
-                yield from chain.from_iterable(map(pages_of, run))
+                pages = chain.from_iterable(map(pages_of, run))
+                yield from (page for page in pages if not isinstance(page, PassedOver))
 
 
 def read_page(reference: str, base: Path) -> Page:

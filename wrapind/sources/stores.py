@@ -43,10 +43,9 @@ def list_store(address: str, *, all_texts: bool = False) -> Iterator[Entry]:
             folders[:] = sorted(f for f in folders if not is_hidden(f) and names.isdisjoint(pages_owning(f)))
             has_html = any(is_html_page(*addressed(posixpath.join(folder, name))) for name in files)
             for name in sorted(name for name in files if name and not is_hidden(name)):
-                if entry := found_entry(
+                yield found_entry(
                     *addressed(posixpath.join(folder, name)), beside_html=has_html, all_texts=all_texts
-                ):
-                    yield entry
+                )
     else:
         yield file_entry(without_password(address), address)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import os
+import sys
 from collections.abc import Iterator
 from importlib import import_module
 from typing import IO, cast
@@ -46,7 +47,23 @@ def decompressed(stream: IO[bytes]) -> IO[bytes]:
         head = stream.read(_MAGIC_BYTES)
         stream.seek(0)
     module = compression_of(head)
+    if module == "zstd":
+        return _zstd_stream(stream, has_dictionary=head.startswith(b"]"))
     return cast("IO[bytes]", import_module(module).open(stream)) if module else stream
+
+
+def _zstd_stream(stream: IO[bytes], *, has_dictionary: bool) -> IO[bytes]:
+    """A WARC may start with a frame that holds the dictionary of its records, itself compressed or not."""
+    zstd, dictionary = (
+        import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd"),
+        None,
+    )
+    if has_dictionary:
+        frame = stream.read(8)
+        content = stream.read(min(int.from_bytes(frame[4:], "little"), MAX_PAGE_BYTES))
+        is_packed = content.startswith(b"(") and compression_of(content)
+        dictionary = zstd.ZstdDict(read_all(decompressed(io.BytesIO(content))) if is_packed else content)
+    return cast("IO[bytes]", zstd.open(stream, zstd_dict=dictionary))
 
 
 def read_all(stream: IO[bytes]) -> bytes:

@@ -1,0 +1,73 @@
+"""Telling a page that was cut short from one whose author left its tags open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TypeAlias
+
+from wrapind.matching.fields import Found
+from wrapind.pages.tape import Tape
+from wrapind.pages.tree import END, Element, tree_of
+from wrapind.rules.profile import Ending
+
+LastRecord: TypeAlias = Mapping[str, Sequence[Found]]
+CUT_SHORT = (
+    "it breaks off in the middle, as an interrupted download does; fetch it again, "
+    "or if it is whole, show it to `wrapind check --remember`"
+)
+_USUAL_ENDS = (b"</html>", b"</html>\n", b"</html>\r\n", b"</html>\n\n")
+_HEAD = _TAIL = 4096
+_MAY_STAY_OPEN = ("html", "head", "body", "p", "li", "dd", "dt", "option")
+
+
+def breaks_off(
+    tape: Tape, usual: Ending | None, records: Callable[[Tape], Sequence[tuple[object, LastRecord]]]
+) -> bool:
+    """`usual` is how the site's healthy pages end, if that is known."""
+    if usual == "open" or _is_plainly_whole(tape):
+        return False
+    record = next((record for _, record in reversed(records(tape))), {})
+    if _is_closed(tape, record):
+        return False
+    if usual == "closed":
+        return True
+    # With nothing to compare it with, a page is cut if an element that no minifier leaves open has not
+    # ended, and that either holds values or may have held the missing ones.
+    return any(element.start <= _start_of(record) or not all(record.values()) for element in _left_open(tape))
+
+
+def usual_ending(pages: Iterable[tuple[Tape, LastRecord]]) -> Ending | None:
+    """Of healthy pages. None if they are fragments, or leave out only such end tags as HTML allows."""
+    documents = [(tape, record) for tape, record in pages if _is_a_document(tape)]
+    unclosed = [
+        tape for tape, record in documents if not (_is_plainly_whole(tape) or _is_closed(tape, record))
+    ]
+    if unclosed:
+        return "open" if any(map(_left_open, unclosed)) else None
+    return "closed" if documents else None
+
+
+def _is_plainly_whole(tape: Tape) -> bool:
+    data = tape.data
+    return data.endswith(_USUAL_ENDS) or b"</html>" in data[-_TAIL:].lower() or not _is_a_document(tape)
+
+
+def _is_a_document(tape: Tape) -> bool:
+    head = tape.data[:_HEAD].lower()
+    return b"<html" in head or b"<!doctype html" in head
+
+
+def _start_of(record: LastRecord) -> int:
+    return max((found.start for values in record.values() for found in values), default=0)
+
+
+def _is_closed(tape: Tape, record: LastRecord) -> bool:
+    """An end tag before the values is that of a document that was pasted into this one."""
+    tree = tree_of(tape)
+    after = tree.tokens[max(tree.index_at(_start_of(record)), 0) :]
+    return any(token.kind == END and token.name in ("html", "body") for token in reversed(after))
+
+
+def _left_open(tape: Tape) -> list[Element]:
+    size = len(tape.data)
+    return [each for each in tree_of(tape).around(size, size).lineage() if each.name not in _MAY_STAY_OPEN]
