@@ -15,7 +15,7 @@ from wrapind.matching.outcome import Column, Outcome, Row, columns_of
 from wrapind.pages.encoding import garbled
 from wrapind.pages.page import Page, PageLike
 from wrapind.pages.utf8 import any_suspect
-from wrapind.rules.file import read_spec, write_spec
+from wrapind.rules.file import format_spec, read_spec, write_spec
 from wrapind.rules.model import Spec
 from wrapind.rules.weights import StoredWeights
 from wrapind.sources.objects import as_page
@@ -118,7 +118,10 @@ class Wrapper:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the YAML file, and any model weights beside it."""
-        write_spec(self.spec, self.weights, Path(path))
+        from wrapind.rules.edits import stamp_of
+
+        stamp = stamp_of(self.spec) if self.report else ""  # only what was just learned has no edits in it
+        write_spec(self.spec, self.weights, Path(path), format_spec(self.spec) + stamp)
         self.name = self.name or Path(path).stem
 
 

@@ -266,7 +266,7 @@ class Project:
         wrapper, path = self.final_wrapper(), self.wrapper_path
         if path.is_file() and path.read_bytes() != self._saved and not overwrite:
             raise Conflict(f"{path} already exists. Replace it?")
-        wrapper.save(path)
+        Wrapper(wrapper.spec, wrapper.weights, self.model.report).save(path)  # as learned, with no edits
         self._saved = path.read_bytes()
 
     def rows_as_csv(self) -> bytes:

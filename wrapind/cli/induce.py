@@ -14,6 +14,7 @@ import click
 from wrapind.cli import NEEDS_A_LOOK
 from wrapind.cli.inputs import PageInputs, page_inputs
 from wrapind.cli.learning import learning_options, print_doubts, print_report
+from wrapind.cli.saving import overwrite_option, save_keeping_edits
 from wrapind.cli.text_options import text_options
 from wrapind.errors import WrapindError
 from wrapind.rules.model import ValueType
@@ -66,6 +67,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
 @click.option(
     "--base-url", metavar="URL", help="The address that relative links start from, for saved pages."
 )
+@overwrite_option
 @learning_options
 @text_options
 def command(
@@ -74,6 +76,7 @@ def command(
     output: Path,
     example: list[tuple[str, str]],
     types: list[tuple[str, str]],
+    overwrite: bool,
     **options: Any,
 ) -> None:
     """Learn a wrapper from LABELS. Further PAGEs of the same site, unlabelled, help to choose its rules.
@@ -90,14 +93,14 @@ def command(
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
     lines = [{"page": labels, "records": _records(example)}] if example else Path(labels)
     wrapper = induce(lines, inputs.read(), types=dict(types), **given)
-    wrapper.save(output)
+    needs_a_look = save_keeping_edits(wrapper, output, lines, overwrite)
     assert wrapper.report
     print_report(wrapper.report, wrapper.spec)
     print_doubts(wrapper.report.doubts)
     for name in wrapper.spec.weights:
         click.echo(f"Wrote {name} beside the wrapper; copy the two together.", err=True)
     click.echo(f"Wrote {output}. Next: wrapind extract {output} PAGE... -o rows.csv", err=True)
-    if wrapper.report.problems or inputs.skipped:
+    if wrapper.report.problems or inputs.skipped or needs_a_look:
         sys.exit(NEEDS_A_LOOK)
 
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from wrapind.matching.fields import Found
 from wrapind.pages.tape import Tape
 from wrapind.pages.tree import END, Element, tree_of
-from wrapind.rules.profile import Ending
+from wrapind.rules.profile import Ending, Profile
 
 LastRecord: TypeAlias = Mapping[str, Sequence[Found]]
 CUT_SHORT = (
@@ -21,19 +21,25 @@ _MAY_STAY_OPEN = ("html", "head", "body", "p", "li", "dd", "dt", "option")
 
 
 def breaks_off(
-    tape: Tape, usual: Ending | None, records: Callable[[Tape], Sequence[tuple[object, LastRecord]]]
+    tape: Tape, profile: Profile | None, records_on: Callable[[Tape], Sequence[tuple[object, LastRecord]]]
 ) -> bool:
-    """`usual` is how the site's healthy pages end, if that is known."""
+    usual = profile and profile.ending
     if usual == "open" or _is_plainly_whole(tape):
         return False
-    record = next((record for _, record in reversed(records(tape))), {})
-    if _is_closed(tape, record):
+    records = records_on(tape)
+    last = records[-1][1] if records else {}
+    if _is_closed(tape, last):
         return False
     if usual == "closed":
         return True
-    # With nothing to compare it with, a page is cut if an element that no minifier leaves open has not
-    # ended, and that either holds values or may have held the missing ones.
-    return any(element.start <= _start_of(record) or not all(record.values()) for element in _left_open(tape))
+    if profile and tape.data.endswith((b">", b"\n")):  # it does not say how pages end, but what they hold
+        usually_filled = (
+            name for name in last if name in profile.fields and profile.fields[name].filled == 1
+        )
+        if len(records) >= profile.records[0] and all(map(last.get, usually_filled)):
+            return False
+    # An element that no minifier leaves open has not ended, and holds values or would hold missing ones.
+    return any(element.start <= _start_of(last) or not all(last.values()) for element in _left_open(tape))
 
 
 def usual_ending(pages: Iterable[tuple[Tape, LastRecord]]) -> Ending | None:

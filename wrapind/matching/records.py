@@ -30,7 +30,6 @@ class PageMatcher:
     def __init__(self, spec: Spec, weights: Mapping[str, bytes]) -> None:
         self.spec = spec
         self.weights = weights
-        self.ending = spec.profile.ending if spec.profile else None
         self.landmarks = [left_delimiter(landmark) for landmark in spec.landmarks]
         self.fields = {name: self._compile(name, field) for name, field in spec.fields.items()}
         self.builder = RowBuilder(spec, list(self.fields.values()))
@@ -84,7 +83,7 @@ class PageMatcher:
             return Outcome(
                 misfit=likely_cause(tape, belongs and bool(self.landmarks), bool(self.spec.record))
             )
-        if breaks_off(tape, self.ending, self.records):
+        if breaks_off(tape, self.spec.profile, self.records):
             raise PageError(CUT_SHORT)
         if not spans:
             return Outcome(rows)

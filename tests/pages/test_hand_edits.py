@@ -1,0 +1,75 @@
+"""Learning again must not undo what a person did to the wrapper's file."""
+
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+import wrapind
+from wrapind.cli import main
+
+FILE = Path("w.yaml")
+
+
+@pytest.fixture(autouse=True)
+def learn(tmp_path, monkeypatch):
+    def run(*examples, words=(), status=(0,)):
+        given = [f"--example={text}" for text in examples or ("name=Tea", "price=4.50")]
+        result = CliRunner().invoke(
+            main, ["induce", "a.html", *given, "-o", str(FILE), *words], catch_exceptions=False
+        )
+        assert result.exit_code in status, result.output
+        return result.stderr
+
+    monkeypatch.chdir(tmp_path)
+    Path("a.html").write_text("<h1>Tea</h1><p class=price>4.50</p><p class=by>Ann</p><p class=old>6.00</p>")
+    run()
+    return run
+
+
+def edit(name, line):
+    lines = FILE.read_text().splitlines()
+    index = next(n for n, text in enumerate(lines) if text.startswith(f"  {name}:"))
+    lines[index] = line.replace("@", lines[index].rstrip("}"))
+    FILE.write_text("\n".join(lines))
+
+
+def row():
+    return wrapind.load(FILE).extract(Path("a.html"))[0]
+
+
+def test_what_was_not_edited_is_learned_anew(learn):
+    assert "Kept" not in learn("price=6.00", "by=Ann")
+    assert row() == {"price": "6.00", "by": "Ann"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_fields_settings_and_comments_stay_however_often_it_learns(learn, encoding):
+    edit("name", "  # mine\n  title: {css: 'h1, #x'}  # renamed")
+    edit("price", "@, type: number}")
+    FILE.write_text("# The shop\nbase_url: https://a.example/\n" + FILE.read_text(), encoding, newline="\r\n")
+    for _ in range(2):
+        assert "Kept your edits of base_url, title, price, name" in learn("name=Tea", "price=6.00", "by=Ann")
+        assert row() == {"title": "Tea", "price": 6, "by": "Ann"}
+        assert [FILE.read_text().count(text) for text in ("# The shop", "# mine", "# renamed", "#")] == [
+            1,
+            1,
+            1,
+            6,
+        ]
+    learn(words=["--overwrite"])
+    assert row() == {"name": "Tea", "price": "4.50"}
+
+
+def test_an_edit_that_the_labels_contradict_needs_a_look(learn):
+    edit("price", "  price: {css: .old}")
+    assert "price: with your edits" in learn(status=[3])
+    assert row()["price"] == "6.00"
+
+
+def test_a_file_that_does_not_show_its_edits_is_refused_unless_nothing_would_be_lost(learn):
+    wrapind.load(FILE).save(FILE)
+    learn("name=Tea", "price=4.50", "by=Ann")
+    FILE.write_text(written := "format: 1\nfields: {name: {css: h1}}\n")
+    assert "--overwrite" in learn(status=[1])
+    assert FILE.read_text() == written

@@ -1,0 +1,166 @@
+"""Keeping what a person changed in a wrapper's file when it is learned again.
+
+A learned file ends in a comment with a checksum of each of its parts. A part that no longer has its checksum
+was changed or added by hand, and a checksum without its part tells of one that was deleted.
+"""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import re
+from collections import defaultdict
+from typing import Any, NamedTuple, TypeAlias
+
+import msgspec
+import yaml
+from msgspec.structs import replace
+
+from wrapind.errors import WrapindError
+from wrapind.rules.file import format_spec, parse_spec
+from wrapind.rules.model import Spec
+from wrapind.rules.validate import validate
+
+Place: TypeAlias = tuple[str, ...]
+"""A key of the file; or `fields`, a field's path, and one of its settings or else `rule`."""
+_SETTINGS = ("type", "required", "paragraphs")
+_NOT_EDITED = ("format", "fields", "weights", "profile")
+_ORDER: Place = ("the order of the fields",)
+_STAMP_START = "# as learned, so that `induce` keeps your edits:"
+_STAMP = re.compile(re.escape(_STAMP_START) + r"(.*)")
+_MODELS = ("text", "taggers", "boundary")
+_CUTS = ("region", "groups", "record")
+
+
+class Relearned(NamedTuple):
+    spec: Spec
+    text: str
+    kept: list[str]
+    """What stays as the person left it."""
+    may_not_fit: list[str]
+    """Fields whose rules were written for records that are now cut another way."""
+
+
+def stamp_of(spec: Spec) -> str:
+    return (
+        " ".join([_STAMP_START, *(_mark(place) + _mark(value) for place, value in _parts_of(spec).items())])
+        + "\n"
+    )
+
+
+def with_edits_kept(learned: Spec, old_text: str) -> Relearned:
+    """The newly learned wrapper, but for what was edited in the old one. An error if that cannot be told."""
+    old_spec = parse_spec(old_text)
+    old, new = _parts_of(old_spec), _parts_of(learned)
+    if stamp := _STAMP.search(old_text):
+        marks = {mark[:4]: mark[4:] for mark in stamp[1].split()}
+        edited = [
+            place
+            for place in old | new
+            if marks.get(_mark(place)) != (_mark(old[place]) if place in old else None)
+        ]
+    elif differing := [place for place in old if place != _ORDER and old[place] != new.get(place)]:
+        raise WrapindError(f"it differs in {_named(differing)[0]}, and does not show whether by your hand")
+    else:
+        edited = []
+    edited = [place for place in edited if old.get(place) != new.get(place)]
+    parts = {place: value for place, value in new.items() if place not in edited}
+    parts |= {place: old[place] for place in edited if place in old}
+    for place in edited:  # a field whose setting was edited stays, even if its labels have gone
+        if place[0] == "fields" and place in old and (rule := (*place[:2], "rule")) not in edited:
+            parts.setdefault(rule, old[rule])
+    fields = [place[1] for place in edited if place[0] == "fields" and place[2] == "rule" and place in parts]
+    spec = _spec_of(parts, learned, old_spec, fields) if edited else learned
+    is_cut_anew = any(old.get((key,)) != parts.get((key,)) for key in _CUTS)
+    text = _with_comments(format_spec(spec), old_text, format_spec(old_spec)) + stamp_of(learned)
+    return Relearned(spec, text, _named([p for p in edited if p != _ORDER]), fields if is_cut_anew else [])
+
+
+def _named(places: list[Place]) -> list[str]:
+    return list(dict.fromkeys(place[1] if place[0] == "fields" else place[0] for place in places))
+
+
+def _mark(value: object) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(msgspec.json.encode(value)).digest()[:3]).decode()
+
+
+def _parts_of(spec: Spec) -> dict[Place, Any]:
+    """A field with children is one part, with them."""
+    data = msgspec.json.decode(msgspec.json.encode(spec))
+    parts: dict[Place, Any] = {(key,): value for key, value in data.items() if key not in _NOT_EDITED}
+    for name, field in data["fields"].items():
+        settings: dict[Place, Any] = {
+            ("fields", name, key): field.pop(key) for key in _SETTINGS if key in field
+        }
+        parts |= {("fields", name, "rule"): field, **settings}
+    return parts | {_ORDER: list(spec.fields)}
+
+
+def _spec_of(parts: dict[Place, Any], learned: Spec, old: Spec, edited_fields: list[str]) -> Spec:
+    names = [place[1] for place in parts if place[2:] == ("rule",)]
+    fields = {name: dict(parts["fields", name, "rule"]) for name in [*parts[_ORDER], *names] if name in names}
+    for place, value in parts.items():
+        if place[0] == "fields" and place[1] in fields and place[2] != "rule":
+            fields[place[1]][place[2]] = value
+    data = {place[0]: value for place, value in parts.items() if len(place) == 1 and place != _ORDER}
+    # A model that was edited is the old one, with the old weights.
+    has_old_model = any(data.get(key) != _parts_of(learned).get((key,)) for key in _MODELS)
+    weights = list(dict.fromkeys(learned.weights + old.weights * has_old_model))
+    spec = msgspec.convert(data | {"format": learned.format, "fields": fields, "weights": weights}, Spec)
+    try:
+        validate(spec)
+    except WrapindError as error:
+        raise WrapindError(f"your edits do not go with the new rules ({error})") from None
+    if not (profile := learned.profile):
+        return spec
+    # What the profile says of a learned rule need not hold for the one that takes its place.
+    holds = [
+        name
+        for name in profile.fields
+        if name in spec.paths and not {name, name.partition(".")[0]} & {*edited_fields}
+    ]
+    counter = profile.counter if profile.counter in holds else None
+    return replace(
+        spec, profile=replace(profile, counter=counter, fields={n: profile.fields[n] for n in holds})
+    )
+
+
+def _key_lines(text: str) -> dict[int, Place]:
+    """The lines on which the file's keys and its fields start."""
+    lines: dict[int, Place] = {}
+    root: Any = yaml.compose(text, yaml.BaseLoader)
+    for key, value in root.value:
+        lines[key.start_mark.line] = (key.value,)
+        for name, _ in value.value if key.value == "fields" else ():
+            lines.setdefault(name.start_mark.line, ("fields", name.value))
+    return lines
+
+
+def _comments_in(text: str) -> dict[Place, list[str]]:
+    """Each by the key that it stands above, beside or within."""
+    bare = list(text)
+    for token in yaml.scan(text, yaml.BaseLoader):
+        if isinstance(token, yaml.ScalarToken) and token.start_mark and token.end_mark:
+            start, end = token.start_mark.index, token.end_mark.index
+            bare[start:end] = re.sub("#", "x", text[start:end])
+    keys, comments = _key_lines(text), defaultdict(list)
+    for number, (line, masked) in enumerate(zip(text.split("\n"), "".join(bare).split("\n"))):
+        if (column := masked.find("#")) >= 0:
+            above, below = [n for n in keys if n <= number], [n for n in keys if n > number]
+            owner = above[-1:] if line[:column].strip() else below[:1]
+            comments[keys[owner[0]] if owner else ()].append(line[column:].rstrip())
+    return comments
+
+
+def _with_comments(text: str, old_text: str, ours: str) -> str:
+    comments = _comments_in(old_text)
+    keys, lines = _key_lines(text), []
+
+    def written(place: Place) -> list[str]:
+        theirs = (c for c in comments.pop(place, []) if f"{c}\n" not in ours and not _STAMP.match(c))
+        return [f"{'  ' * (len(place) > 1)}{comment}" for comment in theirs]
+
+    for number, line in enumerate(text.rstrip("\n").split("\n")):
+        lines += [*(written(keys[number]) if number in keys else []), line]
+    lines += [line.lstrip() for place in list(comments) for line in written(place)]
+    return "\n".join([*lines, ""])
