@@ -17,6 +17,7 @@ from wrapind.learning.proposers.template import Template
 from wrapind.learning.records.lists import Draft, ListLearner
 from wrapind.learning.scoring.choosing import Choice, Ranking
 from wrapind.matching.fields import IN_SCRIPT, Found
+from wrapind.matching.records import PageMatcher
 from wrapind.rules.model import PAGE_LEVEL, Spec
 
 _EXAMPLE_PAGES = 5
@@ -157,7 +158,9 @@ class Teacher:
         for sample in self._labelled:
             sample.records = sample.records or [{}]
         others = [sample for sample in self.samples if sample not in self._labelled]
-        return replace(spec, landmarks=landmarks.choose(spec, self._labelled, others, self.template))
+        return replace(
+            spec, landmarks=landmarks.choose(PageMatcher(spec, {}), self._labelled, others, self.template)
+        )
 
 
 def _lacks(context: Context, column: Column, is_list: bool) -> bool:

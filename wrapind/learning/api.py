@@ -13,7 +13,7 @@ from wrapind.drift.observations import evenly
 from wrapind.drift.profile import MOST_PAGES, page_profile, text_profile
 from wrapind.errors import WrapindError
 from wrapind.labels.encoding import encoding_shown
-from wrapind.labels.model import Children, LabelledPage
+from wrapind.labels.model import Children, LabelledPage, labels_by_path
 from wrapind.labels.reading import read_labels
 from wrapind.learning.given import named_pages, sampled
 from wrapind.learning.induction import METHODS, PAGE_METHODS, TEXT_METHODS, Doubt, Induction, Options
@@ -53,13 +53,19 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
     names = [name for page in labelled for record in page.records for name in record]
     names = list(dict.fromkeys(names + [span.field for page in labelled for span in page.spans or ()]))
     check_field_names(names)
+    paths = labels_by_path([record for page in labelled for record in page.records])
+    lists = [path for path, found in paths.items() if any(isinstance(each, Children) for each in found)]
+    names = [name for name in dict.fromkeys([*paths, *names]) if name not in lists]
     for name in [*settings.types, *settings.paragraphs]:
         if name not in names:
             raise WrapindError(f"the labels have no field {name!r}; they have {', '.join(names)}")
     problems: list[str] = []
     is_text = _is_text(labelled, settings.method)
-    if any(isinstance(label, Children) for page in labelled for r in page.records for label in r.values()):
-        raise WrapindError("child records cannot be learned from these labels; write their rules by hand")
+    if lists and (is_text or settings.method == "boundary"):
+        raise WrapindError(
+            f"{lists[0]!r} holds child records, which only rules for HTML pages can learn; "
+            "label each child as a record, with its parent's fields"
+        )
     known = {each.page.content for each in labelled}
     others = (page for page in named_pages(unlabelled, problems, optional=True) if page.content not in known)
     pages, total = sampled(others, 50 * MOST_UNLABELLED if is_text else MOST_UNLABELLED)
@@ -135,13 +141,11 @@ def _finished(
         date_order, decimal_mark, problems = settle(values, settings, language)
         spec = replace(spec, date_order=date_order, decimal_mark=decimal_mark, language=language)
         induction.report.problems += problems
-    fields = {
-        name: replace(
-            field, type=settings.types.get(name, field.type), paragraphs=name in settings.paragraphs
+    spec = spec.changed(
+        lambda path, field: replace(
+            field, type=settings.types.get(path, field.type), paragraphs=path in settings.paragraphs
         )
-        for name, field in spec.fields.items()
-    }
-    spec = replace(spec, fields=fields)
+    )
     validate(spec)
     profile = _profile(Wrapper(spec, induction.weights), [each.page for each in labelled], pages)
     for each in induction.report.fields:

@@ -8,6 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from wrapind.errors import PageError
 from wrapind.learning.induction import Options
+from wrapind.matching.outcome import values_by_path
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.rules.model import DateOrder, DecimalMark, ValueType
@@ -40,9 +41,9 @@ def typed_texts(untyped: Wrapper, pages: list[Page], options: Options) -> dict[s
         rows = [] if isinstance(outcome, PageError) else outcome.rows
         if matcher and rows:
             respell(rows, matcher.tape(page), matcher, amounts)
-        for row in rows:
-            for name, found in values.items():
-                found += row[name] if isinstance(row[name], list) else filter(None, [row[name]])
+        for path, value in values_by_path(rows):
+            if path in values:
+                values[path].append(value)
     return values
 
 

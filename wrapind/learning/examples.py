@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from copy import copy
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from wrapind.labels.compare import fold
 from wrapind.labels.locate import Locator, Spot
+from wrapind.labels.model import Children
 from wrapind.matching.fields import Found
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.page import Page
@@ -41,8 +43,25 @@ class Sample:
     def __init__(self, page: Page, encoding: str | None) -> None:
         self.name = page.name
         self.tape = Tape(page.utf8(encoding))
+        self.page_sample = self
+        """Itself, unless it is a `part`."""
+        self._forget_labels()
+
+    def part(self, scope: Scope) -> Sample:
+        """A parent record, as the page of its children."""
+        part = copy(self)
+        part._forget_labels()
+        part.whole = Context(part, scope)
+        return part
+
+    def _forget_labels(self) -> None:
         self.records: list[WantedRecord] | None = None
+        self.children: list[dict[str, Children]] = []
+        """For each record, those of its lists of children that are known."""
         self.complete = False
+        self.is_open_table = False
+        self.strangers: list[list[Wanted]] = []
+        """The values of each labelled child of the parent's other lists."""
         self.rejects: dict[str, list[Wanted]] = {}
         self.field_count = 0
         self.json_texts: dict[int, tuple[Any, list[tuple[Any, str]]]] = {}
@@ -51,12 +70,21 @@ class Sample:
         """Where each region that was tried lies."""
 
     @property
+    def is_part(self) -> bool:
+        return self.page_sample is not self
+
+    @property
+    def has_gaps(self) -> bool:
+        """An object's keys have no order, so some may be left out between the labelled ones."""
+        return self.is_open_table and not self.complete
+
+    @property
     def tree(self) -> Tree:
         return tree_of(self.tape)
 
     @cached_property
     def locator(self) -> Locator:
-        return Locator(self.tree)
+        return self.page_sample.locator if self.is_part else Locator(self.tree)
 
     @cached_property
     def whole(self) -> Context:

@@ -36,6 +36,7 @@ PRIORS: dict[str, float] = {
     "in the h1": -0.5,
     # Tables
     "header": 0.75, "cell as header": 2.25, "first row": 0.5, "row and column": 0.5, "part of a cell": 0.1,
+    "cell by its place": 5,
     # Embedded data
     "JSON-LD": -0.5, "script": 2.25, "unnamed script": 1, "after an assignment": 0.25, "after a key": 0.75,
     "large script": 1, "key in code": 1.25, "pattern in code": 2.5, "JSON in attribute": 1,
@@ -73,7 +74,9 @@ PRIORS: dict[str, float] = {
     "table with headings": -0.5, "table without headings": 1.5, "records in columns": 1.5,
     "records in a script": 2, "fields inside": -12, "records placed": -60, "scopes between records": 3,
     "scopes beside records": 1, "one scope a page": 5,
+    "lines": 3, "nests": 0.25, "height of an only child": 1.5,
     # Frames
+    "head of another list too": 6,
     "list region": 0.25, "head": 0.1, "tail": 0.1, "head and tail": 1, "part of a text": 2,
     "list without end": 1.5, "required field": 0.5, "exception": 1, "exception by words": 2,
     "unlabelled junk caught": -3, "labelled record": -10, "labelled junk": 10,
@@ -83,7 +86,7 @@ PRIORS: dict[str, float] = {
     "the records' class": -2, "the tags of junk": 1.5, "just the tags of junk": 3, "hidden record": 4,
     "before the labelled records": 2, "the list has moved": -4, "lacks a usual field": 0.5,
     "usual fields missing": 3, "usual fields misshapen": 2, "a kind of junk": 5,
-    "class that may mark junk": 4,
+    "class that may mark junk": 4, "under the heading of junk": 8,
     # Groups
     "page level": 1, "one group a page": 1.25, "records outside the groups": 8, "groups with equal labels": 2,
     "groups without a likely value": 4, "groups differ": -2,

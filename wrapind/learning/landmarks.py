@@ -10,7 +10,7 @@ from wrapind.learning.proposers.template import BARE, Template
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.tree import START, TEXT
-from wrapind.rules.model import Rule, Spec, choices
+from wrapind.rules.model import Rule, choices
 from wrapind.rules.notation import Tag, Words, escape, parse
 
 _MOST = 3
@@ -58,10 +58,10 @@ def _template_marks(sample: Sample, position: int, template: Template) -> Iterat
 
 
 def choose(
-    spec: Spec, labelled: list[Sample], unlabelled: list[Sample], template: Template
+    matcher: PageMatcher, labelled: list[Sample], unlabelled: list[Sample], template: Template
 ) -> tuple[str, ...]:
     """A page with any of them belongs. None are needed where every rule names something of the template."""
-    matcher = PageMatcher(spec, {})
+    spec = matcher.spec
     rules = [rule for rule in spec.rules if not rule.is_blank]
     frame = (
         [*choices(spec.record.open), *choices(spec.region.head if spec.region else None)]

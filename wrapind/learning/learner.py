@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.learning import doubts, fallback, landmarks, reporting
+from wrapind.learning.children import ChildLearner
 from wrapind.learning.examples import Example, Sample, Task
 from wrapind.learning.induction import Induction, Options, Report
-from wrapind.learning.preparing import Labels
+from wrapind.learning.preparing import STAND_IN, Labels
 from wrapind.learning.proposers.template import Template
 from wrapind.learning.records.lists import Draft, ListLearner
 from wrapind.learning.scoring.candidates import RIGHT, WRONG
@@ -26,13 +29,22 @@ def induce_pages(pages: list[LabelledPage], unlabelled: list[Page], options: Opt
 
 
 class Learner:
-    def __init__(self, pages: list[LabelledPage], unlabelled: list[Page], options: Options) -> None:
+    def __init__(
+        self,
+        pages: list[LabelledPage],
+        unlabelled: Sequence[Page | Sample],
+        options: Options,
+        parts: list[Sample] | None = None,
+        name: str = "",
+    ) -> None:
+        """Where the labels are of child records, `parts` are their parents, and `name` their field's."""
+        self.is_child = parts is not None
         self.options = options
         self.method = "auto" if options.method == "boundary" else options.method
-        labels = Labels(pages, options.encoding)
+        self.labels = labels = Labels(pages, options.encoding, parts)
         self.fields = labels.fields
         self.report = Report("", problems=labels.problems)
-        if not options.encoding and (
+        if not (options.encoding or self.is_child) and (
             guess := next((own.name for p in pages if (own := p.page.charset()).is_guess), None)
         ):
             self.report.notes.append(
@@ -44,7 +56,7 @@ class Learner:
         self.unlabelled = [sample for sample in labels.samples if sample.records is None]
         for page in unlabelled:
             try:
-                self.unlabelled.append(Sample(page, options.encoding))
+                self.unlabelled.append(page if isinstance(page, Sample) else Sample(page, options.encoding))
             except PageError as error:
                 self.report.problems.append(f"{page.name}: skipped: {error}")
         if not any(sample.records for sample in self.labelled):
@@ -53,14 +65,18 @@ class Learner:
                     ["no label was found on its page, so there is nothing to learn from", *labels.problems]
                 )
             )
-        self.template = Template([sample.whole for sample in [*self.labelled, *self.unlabelled]])
-        self.is_list = options.many or any(len(page.records) > 1 for page in pages)
+        self.template = Template([sample.whole for sample in [*self.labelled, *self.unlabelled]], name)
+        self.is_list = options.many or self.is_child or any(len(page.records) > 1 for page in pages)
 
     def learn(self) -> Induction:
         draft = self.draft()
         spec = replace(draft.spec(), encoding=self.options.encoding)
-        spec = replace(spec, landmarks=landmarks.choose(spec, self.labelled, self.unlabelled, self.template))
+        if not self.labels.lists:
+            spec = self._with_landmarks(spec)
         spec = self._with_fallbacks(spec, draft)
+        if self.labels.lists:
+            spec = self._with_landmarks(self._with_children(spec))
+            draft.choices.pop(STAND_IN, None)
         if all(field.is_blank for field in spec.fields.values()):
             hint = (
                 ""
@@ -75,17 +91,36 @@ class Learner:
         spec = replace(spec, weights=tuple(self.weights))
         matcher = PageMatcher(spec, self.weights)
         rows = {
-            s: matcher.records(s.tape) if matcher.belongs(s.tape) else []
+            s: matcher.records(s.tape, s.whole.scope) if matcher.belongs(s.tape) else []
             for s in [*self.labelled, *self.unlabelled]
         }
         report = reporting.replay(spec, rows)
         report.notes, report.problems = self.report.notes, self.report.problems + report.problems
         for field in report.fields:
             field.confidence = round(draft.choices[field.name].confidence, 2)
-        report.doubts = doubts.collect(draft, rows, self.is_list)
+        order = list(spec.paths)
+        report.fields = sorted(report.fields + self.report.fields, key=lambda field: order.index(field.name))
+        report.doubts = doubts.collect(draft, rows, self.is_list) + self.report.doubts
         if not self.is_list:
             report.notes += reporting.list_hints({sample: rows[sample] for sample in self.labelled})
         return Induction(spec, report, self.weights)
+
+    def _with_landmarks(self, spec: Spec) -> Spec:
+        if self.is_child:
+            return spec
+        matcher = PageMatcher(spec, self.weights)
+        return replace(
+            spec, landmarks=landmarks.choose(matcher, self.labelled, self.unlabelled, self.template)
+        )
+
+    def _with_children(self, spec: Spec) -> Spec:
+        def learn(
+            name: str, pages: list[LabelledPage], parts: list[Sample], unlabelled: list[Sample]
+        ) -> Induction:
+            return Learner(pages, unlabelled, self.options, parts, name).learn()
+
+        induction = Induction(spec, self.report, self.weights)
+        return ChildLearner(self.labels, [*self.labelled, *self.unlabelled], induction, learn).add_lists()
 
     def draft(self) -> Draft:
         return self._list() if self.is_list else self._detail()

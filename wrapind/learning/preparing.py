@@ -8,11 +8,13 @@ from itertools import islice
 
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.compare import fold
-from wrapind.labels.model import LabelledPage, Value, values_of
+from wrapind.labels.model import Children, Label, LabelledPage, Value, records_of, values_of
 from wrapind.labels.spelling import is_spreadsheet_damage
 from wrapind.learning.examples import Sample, Wanted, WantedRecord
 from wrapind.matching.embedded import json_text
 
+STAND_IN = ""
+"""The name of a field that is learned only to tell parents which have none of their own."""
 _MOST_EXPLAINED = 10
 _MOST_PARTS = 50
 _SEPARATOR = re.compile(r"[;|\n，、]|(?<!\d),|,(?!\d)")
@@ -22,15 +24,28 @@ _MARK = re.compile(r"[^\w\s]")
 class Labels:
     """`fields` says for each field whether it repeats; `problems` names the labels that were left out."""
 
-    def __init__(self, pages: list[LabelledPage], encoding: str | None) -> None:
+    def __init__(
+        self, pages: list[LabelledPage], encoding: str | None, parts: list[Sample] | None = None
+    ) -> None:
+        """Where the labels are of child records, `parts` are their parents."""
+        self.pages = pages
         self.fields: dict[str, bool] = {}
+        self.lists: dict[str, bool] = {}
+        """The fields that hold child records, and whether those are an open table."""
         self.problems: list[str] = []
         self.encoding = encoding
         self._lost = 0
         for page in pages:
             for name, label in (pair for record in page.records for pair in record.items()):
                 self.fields[name] = self.fields.get(name, False) or isinstance(label, list)
-        self.samples = [self._sample(page) for page in pages]
+                if isinstance(label, Children) and (label.records or name not in self.lists):
+                    self.lists[name] = label.pairs
+        self.names = list(self.fields)
+        self.fields = {name: many for name, many in self.fields.items() if name not in self.lists}
+        if not self.fields and any(len(page.records) > 1 for page in pages):
+            # Records are told by their fields, so until the children are learned their first value is one.
+            self.fields = {STAND_IN: False}
+        self.samples = parts or [self._sample(page) for page in pages]
         self._recased = {name for name in self.fields if _is_in_other_case(name, pages, self.samples)}
         for sample, page in zip(self.samples, pages):
             self._label(sample, page)
@@ -44,7 +59,10 @@ class Labels:
             raise WrapindError(f"{labelled.where}: {labelled.page.name}: {error}") from None
 
     def _label(self, sample: Sample, labelled: LabelledPage) -> None:
-        source = sample.tape.data.decode(errors="replace")
+        has_places = labelled.reject or any(
+            v.at for r in labelled.records for each in r.values() for v in values_of(each)
+        )
+        source = sample.tape.data.decode(errors="replace") if has_places else ""
         sample.complete, sample.field_count = labelled.complete, len(self.fields)
         for name, value in labelled.reject:
             sample.rejects.setdefault(name, []).append(_wanted(sample, source, value))
@@ -52,6 +70,11 @@ class Labels:
         for record in labelled.records:
             known: WantedRecord = {name: [] for name in self.fields} if labelled.complete else {}
             for name, label in record.items():
+                if name in self.lists:
+                    known[name] = _ends(sample, source, label)
+                    if STAND_IN in self.fields and not known.get(STAND_IN):
+                        known[STAND_IN] = known[name][:1]
+                    continue
                 values = [
                     self._located(sample, source, value, name, labelled)
                     for value in values_of(label)
@@ -62,6 +85,8 @@ class Labels:
                     del known[name]
             if any(known.values()):
                 records.append(known)
+                names = (name for name in self.lists if labelled.complete or name in record)
+                sample.children.append({n: Children(records_of(record.get(n)), self.lists[n]) for n in names})
         sample.complete &= len(records) == sum(any(map(values_of, r.values())) for r in labelled.records)
         sample.records = records if records or sample.complete else None
 
@@ -94,6 +119,13 @@ def _is_in_other_case(name: str, pages: list[LabelledPage], samples: list[Sample
         v.at or v.text.upper() == v.text.lower() or on.is_as_typed(v.text) for on, v in labels
     )
     return is_doubted and all(locator.is_a_text(value.text) for locator, value in labels)
+
+
+def _ends(sample: Sample, source: str, children: Label) -> list[Wanted]:
+    """Child records stand in their parent as their first and last value, which its scope must hold."""
+    values = values_of(children)
+    found = (next((v for v in side if sample.locator.holds(v.text)), None) for side in (values, values[::-1]))
+    return [_wanted(sample, source, value) for value in found if value]
 
 
 def _wanted(sample: Sample, source: str, value: Value) -> Wanted:

@@ -25,7 +25,7 @@ def wrapper_class(spec: Spec) -> str:
     rules = spec.rules
     if any(rule.boundary for rule in rules):
         return "boundary"
-    if spec.groups or any(field.many for field in spec.fields.values()):
+    if spec.groups or any(field.many or field.fields for field in spec.fields.values()):
         shape = "NHLRT"
     elif spec.record and (spec.record.close or not spec.record.open or spec.record.table):
         shape = "HOCLRT" if spec.region else "OCLR"
@@ -42,15 +42,20 @@ def wrapper_class(spec: Spec) -> str:
     return f"{shape} with {', '.join(used)}" if used else shape
 
 
-def _paired(sample: Sample, rows: list[Record]) -> tuple[list[Record | None], list[Record]]:
-    """The row for each labelled record, and the rows that should not be there."""
+def pair_rows(sample: Sample, rows: list[Record]) -> tuple[dict[int, int], set[int]]:
+    """By their indexes, the row for each labelled record, and the rows that should not be there."""
     records = sample.records or []
     pairs, spare = pair_all(
         [{(name, w.folded) for name, values in record.items() for w in values} for record in records],
         [{(name, fold(f.value)) for name, values in row.items() for f in values} for row in rows],
         sample.complete,
     )
-    paired = [rows[pairs[index]] if index in pairs else None for index in range(len(records))]
+    return pairs, set() if sample.has_gaps else spare
+
+
+def _paired(sample: Sample, rows: list[Record]) -> tuple[list[Record | None], list[Record]]:
+    pairs, spare = pair_rows(sample, rows)
+    paired = [rows[pairs[index]] if index in pairs else None for index in range(len(sample.records or []))]
     return paired, [rows[index] for index in sorted(spare)]
 
 
@@ -68,6 +73,8 @@ def replay(spec: Spec, rows: Rows) -> Report:
                 f"such as {first[:60]!r}. Add them if they are records"
             )
     for name, field in spec.fields.items():
+        if field.fields:
+            continue
         result = FieldReport(name, "not learned" if field.is_blank else one_line(replace(field, many=False)))
         misses = []
         for sample, (paired, _) in labelled.items():

@@ -42,7 +42,7 @@ cdef class RuleMatcher:
     cdef bytes attribute
     cdef list omitted, lefts, exceptions, parts
     cdef dict omitted_ends, rights
-    cdef int breaks
+    cdef int breaks, place
     cdef str row, column
     cdef bint is_cell, is_refined, is_in_pieces, is_choosy, only_visible
 

@@ -129,7 +129,8 @@ class RuleMatcher:
         separators.sort(key=len, reverse=True)
         self.separator = re.compile("|".join(map(re.escape, separators))) if separators else None
         self.row, self.column = rule.row, rule.column
-        self.is_cell = rule.row is not None or rule.column is not None
+        self.is_cell = rule.row is not None or rule.column is not None or rule.cell is not None
+        self.place = (rule.cell or 0) - 1
         self.pattern: Pattern | None = None
         self.selector: Selector | None = None
         self.scripts: Scripts | None = None
@@ -301,6 +302,10 @@ class RuleMatcher:
 
     def _cell(self, reading: Reading, scope: Scope) -> Cell | None:
         row, column, tape = self.row, self.column, reading.tape
+        if self.place >= 0:
+            grid = scope.grid
+            own = None if grid is None else grid.cell(scope.line, self.place)
+            return None if grid is None or own is grid.cell(scope.line, self.place - 1) else own
         if scope.grid is not None:
             return None if row and column else scope.grid.under(column or row or "", scope.line)
         cell, cursor = None, scope.opening

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeAlias
 
 from msgspec import Struct
@@ -46,6 +47,16 @@ def children_of(cell: list[Row] | dict[str, Any] | None) -> list[Row]:
     if isinstance(cell, dict):
         return [{KEY: key, VALUE: value} for key, value in cell.items()]
     return cell or []
+
+
+def values_by_path(rows: Iterable[Row], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """Every single value at any depth, after its field's path."""
+    for row in rows:
+        for name, cell in row.items():
+            if isinstance(cell, dict) or (isinstance(cell, list) and cell and isinstance(cell[0], dict)):
+                yield from values_by_path(children_of(cell), f"{prefix}{name}.")
+            elif cell is not None:
+                yield from ((prefix + name, value) for value in (cell if isinstance(cell, list) else [cell]))
 
 
 class ValueSpan(NamedTuple):

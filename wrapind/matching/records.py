@@ -12,10 +12,10 @@ from wrapind.errors import PageError, WrapindError
 from wrapind.matching.comments import uncommented
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.endings import CUT_SHORT, breaks_off
-from wrapind.matching.fields import Found, RuleMatcher
+from wrapind.matching.fields import Found, Reading, RuleMatcher
 from wrapind.matching.outcome import Outcome, ValueSpan
 from wrapind.matching.rows import Child, FieldMatcher, RowBuilder
-from wrapind.matching.scopes import Scope
+from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import Field, Spec
@@ -92,9 +92,9 @@ class PageMatcher:
     def belongs(self, tape: Tape) -> bool:
         return not self.landmarks or any(landmark.find(tape) for landmark in self.landmarks)
 
-    def records(self, tape: Tape) -> list[tuple[Scope, Record]]:
+    def records(self, tape: Tape, within: Scope | None = None) -> list[tuple[Scope, Record]]:
         """Each row's scope, and its values with their places."""
-        return self.builder.records(tape)
+        return self.builder.records_in(Reading(tape, True), within or whole(tape))
 
     def _spans(self, tape: Tape, records: list[Record]) -> list[ValueSpan]:
         from wrapind.matching.places import byte_span, character_offsets

@@ -116,9 +116,6 @@ class RowBuilder:
     def rows(self, tape: Tape) -> list[Row]:
         return self.build(Reading(tape, False), scopes.whole(tape), None)
 
-    def records(self, tape: Tape) -> list[tuple[Scope, dict[str, list[Found]]]]:
-        return self.records_in(Reading(tape, True), scopes.whole(tape))
-
     def records_in(self, reading: Reading, page: Scope) -> list[tuple[Scope, dict[str, list[Found]]]]:
         kept: list[Scope] = []
         rows = self.build(reading, page, kept)

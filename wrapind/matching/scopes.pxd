@@ -3,7 +3,7 @@ cimport cython
 from wrapind.buffers cimport Long
 from wrapind.matching cimport delimiters, icons
 from wrapind.matching.delimiters cimport Hit, Left, Right
-from wrapind.pages cimport tables
+from wrapind.pages cimport codes, tables
 from wrapind.pages.tables cimport Grid
 from wrapind.pages.tape cimport Tape
 
@@ -15,9 +15,14 @@ cdef class Scope:
     cdef readonly Grid grid
     cdef readonly int line
     cdef readonly dict node
+    cdef readonly bint is_element
 
 @cython.locals(scope=Scope)
 cdef Scope between(Long opening, Long closing)
+@cython.locals(scope=Scope)
+cdef Scope _element(Long opening, Long closing, bint is_element)
+@cython.locals(has_text=bint, depth=int, holder=int, position=Long, start=Long)
+cdef list _lines(Tape tape, Long cursor, Long limit)
 cpdef Scope stretch(Tape tape, Long start, Long end)
 cpdef Scope whole(Tape tape)
 
@@ -38,11 +43,11 @@ cdef class Cutter:
     cdef object selector, objects
     cdef list opens, exceptions
     cdef dict closes
-    cdef bint has_close, only_visible
+    cdef bint has_close, only_visible, is_lines, nests
 
     @cython.locals(hit=Hit, scope=Scope)
     cpdef list cut(self, Tape tape, Scope within)
-    @cython.locals(left=Left, next_left=Left, close=Right, start=Long)
+    @cython.locals(left=Left, next_left=Left, close=Right, start=Long, is_element=bint)
     cdef list _delimited(self, Tape tape, Hit hit, Long cursor, Long limit)
     @cython.locals(grid=Grid)
     cdef list _table_lines(self, Tape tape, Hit hit, Scope within)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from wrapind.matching import delimiters, icons
 from wrapind.matching.delimiters import Hit, Left, left_delimiter, right_delimiter
-from wrapind.pages import tables
+from wrapind.pages import codes, tables
 from wrapind.pages.tables import Grid
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import Region, Splitter, choices
@@ -27,6 +27,8 @@ class Scope:
     grid: Grid | None
     line: int
     node: dict[str, Any] | None
+    is_element: bool
+    """It is a record that its own start tag opens and its end tag closes, and so is no child of itself."""
 
     @property
     def start(self) -> int:
@@ -49,6 +51,13 @@ class Scope:
 def between(opening: int, closing: int) -> Scope:
     scope = Scope.__new__(Scope)
     scope.opening, scope.closing, scope.grid, scope.line, scope.node = opening, closing, None, 0, None
+    scope.is_element = False
+    return scope
+
+
+def _element(opening: int, closing: int, is_element: bool) -> Scope:
+    scope = between(opening, closing)
+    scope.is_element = is_element
     return scope
 
 
@@ -108,6 +117,7 @@ class Cutter:
         self.closes = {left: right_delimiter(choices(splitter.close), left) for left in self.opens}
         self.has_close = splitter.close is not None
         self.only_visible = splitter.visible
+        self.is_lines, self.nests = splitter.lines, splitter.nests
         self.exceptions = [left_delimiter(text) for text in choices(splitter.unless)]
         self.selector: Selector | None = None
         self.objects: Objects | None = None
@@ -126,13 +136,17 @@ class Cutter:
             tags = [
                 tag for tag in self.selector.select(tape, within.start, within.end) if isinstance(tag, int)
             ]
-            scopes = [between(tape.before(tag), tape.content_end(tag)) for tag in tags]
+            own = within.opening >> 32 if within.is_element else 0
+            scopes = [_element(tape.before(tag), tape.content_end(tag), True) for tag in tags if tag != own]
         elif self.objects is not None:
             scopes = self._objects(tape, within, self.objects)
         elif self.splitter.table:
             scopes = self._table_lines(tape, hit, within)
+        elif self.is_lines:
+            scopes = _lines(tape, within.opening, within.closing)
         else:
-            scopes = self._delimited(tape, hit, within.opening, within.closing)
+            cursor = tape.after(within.opening >> 32) if within.is_element else within.opening
+            scopes = self._delimited(tape, hit, cursor, within.closing)
         if self.only_visible:
             scopes = [
                 scope
@@ -155,13 +169,14 @@ class Cutter:
             following = delimiters.earliest(self.opens, tape, hit, cursor, limit)
             next_start, next_left = hit.start if following else limit, hit.left if following else None
             if start >= end:
-                end = next_start
+                end, is_element = next_start, False
                 if self.has_close:
                     close = self.closes[left]
                     # A bare `<li>` or `<tr>` in a record belongs to it; a marked one starts the next.
-                    reach = limit if left.is_bare_tag and close.names_own_element else end
+                    is_element = close.names_own_element
+                    reach = limit if (left.is_bare_tag or self.nests) and is_element else end
                     end = close.find(tape, hit, cursor, reach) or end
-                scopes.append(between(start, end))
+                scopes.append(_element(start, end, is_element))
             cursor, start, left = following, next_start, next_left
         return scopes
 
@@ -188,6 +203,39 @@ class Cutter:
                     scope.node = node
                     scopes.append(scope)
         return scopes
+
+
+def _lines(tape: Tape, cursor: int, limit: int) -> list[Scope]:
+    """What lies between the tags at which a person sees a break, and the lines of preformatted text."""
+    lines: list[Scope] = []
+    data, last, start, has_text = tape.view, limit & 0x7FFFFFFF, cursor, False
+    holder, depth = tape.holder(cursor), 0
+    while holder:
+        holder, depth = tape.parents[holder], depth + (tape.codes[holder] == codes.PRE)
+    while cursor & 0x7FFFFFFF < last:
+        token, position = cursor >> 32, cursor & 0x7FFFFFFF
+        end = min(tape.starts[token], last)
+        while position < end and (depth > 0 or not has_text):
+            if depth > 0 and data[position] == ord("\n"):
+                if has_text:
+                    lines.append(between(start, token << 32 | position))
+                start, has_text = token << 32 | position + 1, False
+            elif not codes.IS_SPACE[data[position]]:
+                has_text = True
+            position += 1
+        if end == last:
+            break
+        cursor = tape.after(token)
+        if tape.is_break(token):
+            if has_text:
+                lines.append(between(start, tape.before(token)))
+            start, has_text = cursor, False
+            depth += (tape.codes[token] == codes.PRE) - (
+                tape.codes[token] == codes.PRE + codes.END and depth > 0
+            )
+    if has_text:
+        lines.append(between(start, limit))
+    return lines
 
 
 @lru_cache(maxsize=1024)

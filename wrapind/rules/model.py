@@ -54,6 +54,10 @@ class Splitter(Part, frozen=True):
     json: str | None = None
     unless: Choice | None = None
     visible: bool = False
+    lines: bool = False
+    """Each line that a person sees."""
+    nests: bool = False
+    """A record may hold elements that `open` fits too, as a comment holds its replies."""
 
 
 class Rule(Part, frozen=True):
@@ -62,6 +66,7 @@ class Rule(Part, frozen=True):
     region: Region | None = None
     row: str | None = None
     column: str | None = None
+    cell: int | None = None
     css: str | None = None
     xpath: str | None = None
     script: str | None = None

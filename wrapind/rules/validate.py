@@ -76,16 +76,18 @@ def _check_splitter(name: str, splitter: Splitter, depth: int) -> None:
     sources = [each for each in (splitter.script, splitter.payload, splitter.attribute) if each]
     is_json = bool(sources) or splitter.json is not None
     opens = splitter.open and not splitter.attribute
-    ways = [way for way in (opens, splitter.css, splitter.xpath, is_json) if way]
+    ways = [way for way in (opens, splitter.css, splitter.xpath, is_json, splitter.lines) if way]
     if len(ways) > 1 or not (ways or splitter.table):
-        raise WrapindError(f"{name}: give one of `open`, `css`, `xpath` and `json`, or `table`")
+        raise WrapindError(f"{name}: give one of `open`, `css`, `xpath`, `json` and `lines`, or `table`")
     if splitter.close and (splitter.table or not opens):
         raise WrapindError(f"{name}: `close` goes with `open` and no `table`")
     if len(sources) > 1 or (is_json and not sources and not depth):
         raise WrapindError(f"{name}: `json` goes with `script`, or with `payload`, or with `attribute`")
     if splitter.attribute and not splitter.open:
         raise WrapindError(f"{name}: `attribute` is of the tag that `open` names")
-    if splitter.table and (splitter.css or splitter.xpath or is_json):
+    if splitter.nests and not splitter.close:
+        raise WrapindError(f"{name}: `nests` needs the end tag as `close`")
+    if splitter.table and (splitter.css or splitter.xpath or is_json or splitter.lines):
         raise WrapindError(f"{name}: name the table with `open`")
     if splitter.table == "columns" and splitter.unless:
         raise WrapindError(f"{name}: `unless` cannot test a column; make a field `required` instead")
@@ -125,11 +127,21 @@ def _check_field(field: Field, spec: Spec) -> None:
     for rule in rules:
         rules += rule.parts or ()
         _check_derived(rule, field)
+        if rule.cell is not None and not (0 < rule.cell < 2**31 and spec.record and spec.record.table):
+            raise WrapindError("`cell` counts from 1, in a record that `table` cuts")
         if rule.nth == 0:
             raise WrapindError("`nth` counts from 1, or from -1 for the last")
-        if sum(map(bool, [rule.css, rule.xpath, rule.script, rule.payload, rule.row or rule.column])) > 1:
+        if (
+            sum(
+                map(
+                    bool,
+                    [rule.css, rule.xpath, rule.script, rule.payload, rule.row or rule.column, rule.cell],
+                )
+            )
+            > 1
+        ):
             raise WrapindError(
-                "give only one of `css`, `xpath`, `script`, `payload`, and `row` with `column`"
+                "give only one of `css`, `xpath`, `script`, `payload`, `cell`, and `row` with `column`"
             )
         if (rule.script or rule.payload) and (rule.left or rule.right or rule.attribute or rule.without):
             raise WrapindError("a script holds no tags; cut its value with `json` or `pattern`")

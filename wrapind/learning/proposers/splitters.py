@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from math import log
+from typing import Any
 
 from msgspec.structs import replace
 
 from wrapind.labels.locate import Spot
-from wrapind.learning.costs import Cost, feature
+from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.examples import Context, Sample, WantedRecord
 from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.embedded import paths, script_starts, trails
@@ -19,7 +20,8 @@ from wrapind.learning.proposers.tables import is_data_table
 from wrapind.learning.proposers.template import BARE, Template, end_tag
 from wrapind.learning.proposers.trees import css_of
 from wrapind.learning.records.alignment import Layout, align, coverage, varying_fields
-from wrapind.matching.embedded import json_at
+from wrapind.matching.delimiters import left_delimiter
+from wrapind.matching.embedded import PAIRS, json_at
 from wrapind.pages.elements import VOID
 from wrapind.pages.tables import grid_at
 from wrapind.pages.tree import SCRIPT, START, TEXT, Element
@@ -64,6 +66,9 @@ class SplitterSearch:
         self.template = template
         self.method = method
         self.keys = varying_fields(labelled)
+        self.are_only_children = all(s.is_part and len(s.records or ()) == 1 for s in labelled)
+        """Then nothing shows where a child ends, and the smallest element that holds it is the best guess."""
+        self.has_children = any(any(sample.children) for sample in labelled)
 
     def run(self) -> list[Cutting]:
         """The splitters that fit, best first."""
@@ -117,7 +122,7 @@ class SplitterSearch:
         )
         total = sum(len(sample.records or []) for sample in samples)
         placed = count / sum(len(layout.places) for layout in layouts)
-        lone = all(len(layout.scopes) < 2 for layout in layouts)
+        lone = not self.are_only_children and all(len(layout.scopes) < 2 for layout in layouts)
         misfit = (
             cost
             + feature("fields inside").times(sum(merits))
@@ -131,6 +136,8 @@ class SplitterSearch:
     def _proposals(self, sample: Sample, records: list[WantedRecord]) -> dict[Splitter, Cost]:
         anchors = Anchors(sample.whole, self.template)
         proposals: dict[Splitter, Cost] = {}
+        if sample.is_part and self.method == "auto" and sample.whole.scope.node is None:
+            proposals[Splitter(lines=True)] = feature("lines")
         for spot in (spot for record in records for spot in self._key_spots(sample, record)):
             found = (
                 self._in_script(sample, anchors, spot) if spot.kind == SCRIPT else self._around(anchors, spot)
@@ -165,14 +172,14 @@ class SplitterSearch:
 
     def _around(self, anchors: Anchors, spot: Spot) -> Iterator[tuple[Splitter, Cost]]:
         token = anchors.tokens[spot.first]
-        if token.element.name == "pre":
+        if token.element.name == "pre" and not self.labelled[0].is_part:
             yield Splitter("{Newline}", "</pre>"), BARE
-        for element in islice(token.element.lineage(), 14):
+        for height, element in enumerate(islice(token.element.lineage(), 14)):
+            extra = feature("height of an only child", height * self.are_only_children)
             if element.name == "table":
                 yield from self._tables(anchors, element)
-            yield from self._opens(anchors, element, True)
-            for sibling in self._earlier_siblings(anchors, element.parent, element.first):
-                yield from self._opens(anchors, sibling, False)
+            for each in [element, *self._earlier_siblings(anchors, element.parent, element.first)]:
+                yield from ((one, cost + extra) for one, cost in self._opens(anchors, each, each is element))
         for sibling in self._earlier_siblings(anchors, token.element, spot.first):
             yield from self._opens(anchors, sibling, False)
 
@@ -206,6 +213,10 @@ class SplitterSearch:
             is_ambiguous = text.count(f"<{element.name}") > 1
             if holds_spot and element.name not in VOID and not is_ambiguous and end_tag(element):
                 yield Splitter(text, end_tag(element)), cost
+                if self.has_children and left_delimiter(text).find(
+                    anchors.tree.tape, element.inner_start, element.inner_end
+                ):
+                    yield Splitter(text, end_tag(element), nests=True), cost + feature("nests")
             outer = "table" if parent in ("tbody", "tr") else parent
             yield (
                 Splitter(text, f"</{outer}>" if outer in ("table", "ul", "ol", "dl") else None),
@@ -227,8 +238,13 @@ class SplitterSearch:
 
     def _in_script(self, sample: Sample, anchors: Anchors, spot: Spot) -> Iterator[tuple[Splitter, Cost]]:
         token = anchors.tokens[spot.first]
-        for script, start, cost in script_starts(anchors, token, spot.start):
-            for trail, _ in trails(sample, json_at(sample.tape, start, token.end), spot.value)[:4]:
+        parent = sample.whole.scope.node
+        roots: list[tuple[str | None, Any, Cost]] = [(None, parent, FREE)]
+        if parent is None:
+            starts = script_starts(anchors, token, spot.start)
+            roots = [(script, json_at(sample.tape, start, token.end), cost) for script, start, cost in starts]
+        for script, root, cost in roots:
+            for trail, _ in trails(sample, root, spot.value)[:4]:
                 for depth in range(max(len(trail) - 4, 0), len(trail)):
                     if isinstance(trail[depth][1], dict):
                         for path, extra in paths(trail[:depth]):
@@ -236,3 +252,8 @@ class SplitterSearch:
                                 Splitter(script=script, json=path),
                                 feature("records in a script") + cost + extra,
                             )
+                            if sample.is_open_table:
+                                yield (
+                                    Splitter(script=script, json=f"{path}.{PAIRS}".removeprefix(".")),
+                                    feature("records in a script") + cost + extra,
+                                )

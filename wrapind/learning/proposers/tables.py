@@ -83,6 +83,8 @@ def propose(seed: Seed) -> Iterator[Proposal]:
     if own_line is not None:
         is_turned = start == end
         rules = [(Rule(row=text) if is_turned else Rule(column=text), cost) for text, cost, _ in columns]
+        if context.sample.is_open_table:  # its headers are data
+            rules = [(Rule(cell=place + 1), feature("cell by its place"))]
     elif grid.spans[0][0] >= start:
         rules = [
             (Rule(column=text), cost + feature("first row"))
@@ -116,7 +118,7 @@ def propose(seed: Seed) -> Iterator[Proposal]:
         for without, extra_cost in omissions:
             yield Proposal(replace(rule, without=without), cost + extra_cost, header, has_caption=True)
         for part in parts[:12]:
-            inside = replace(part.rule, row=rule.row, column=rule.column)
+            inside = replace(part.rule, row=rule.row, column=rule.column, cell=rule.cell)
             yield Proposal(
                 inside, cost + feature("part of a cell") + part.cost.secondary(), header, part.cuts, True
             )

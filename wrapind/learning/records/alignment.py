@@ -32,7 +32,13 @@ class Layout:
         taken = {place for place in self.places if place >= 0}
         first, last = min(taken, default=0), max(taken, default=0)
         rest = [index for index in range(len(self.scopes)) if index not in taken]
-        is_known = [self.sample.complete or first < index < last for index in rest]
+        sample = self.sample
+        is_known = [
+            sample.complete
+            or (first < index < last and not sample.has_gaps)
+            or any(all(holds(sample, self.scopes[index], w) for w in child) for child in sample.strangers)
+            for index in rest
+        ]
         return [i for i, known in zip(rest, is_known) if known], [
             i for i, known in zip(rest, is_known) if not known
         ]
@@ -63,6 +69,8 @@ def holds(sample: Sample, scope: Scope, wanted: Wanted) -> bool:
 
 
 def _is_in_json(node: object, value: str) -> bool:
+    if isinstance(node, dict) and value in node:  # an open table's keys are data
+        return True
     if isinstance(node, (dict, list)):
         return any(_is_in_json(child, value) for child in (node.values() if isinstance(node, dict) else node))
     return value in json_text(node)
@@ -72,7 +80,7 @@ def align(sample: Sample, splitter: Splitter, keys: list[str], most: int | None 
     """Each record takes the next scope that holds most of its values."""
     scopes = cutter(splitter).cut(sample.tape, sample.whole.scope)
     starts = [scope.start for scope in scopes]
-    is_plain = not splitter.script and splitter.table != "columns"
+    is_plain = splitter.json is None and splitter.table != "columns"
 
     def fit(index: int, values: list[Wanted]) -> int:
         return sum(holds(sample, scopes[index], wanted) for wanted in values)

@@ -25,6 +25,7 @@ from wrapind.pages.tree import START, TEXT
 from wrapind.rules.model import Region, Splitter
 
 _UNLABELLED_PAGES = 8
+_UNLABELLED_PARENTS = 40
 _MOST_SCOPES = 400
 _KEPT = 6
 _UNREAD = Contents(frozenset(["any"]))
@@ -39,6 +40,8 @@ class Frame(NamedTuple):
         return bool(fields) and fields.issuperset(self.required)
 
     def scopes(self, sample: Sample) -> list[Scope]:
+        if not self.region:
+            return cutter(self.splitter).cut(sample.tape, sample.whole.scope)
         bounds = _bounds(self.region, sample)
         return cutter(self.splitter).cut(sample.tape, stretch(sample.tape, *bounds)) if any(bounds) else []
 
@@ -66,9 +69,8 @@ Rows = dict[Sample, list[Row]]
 
 
 def _bounds(region: Region | None, sample: Sample) -> tuple[int, int]:
-    size = len(sample.tape.data)
     if not region:
-        return 0, size
+        return sample.whole.scope.start, sample.whole.scope.end
     if region not in sample.regions:
         found = region_finder(region).find(sample.tape, sample.whole.scope)
         sample.regions[region] = (found[0].start, found[0].end) if found else (0, 0)
@@ -76,10 +78,16 @@ def _bounds(region: Region | None, sample: Sample) -> tuple[int, int]:
 
 
 class FrameSearch:
-    def __init__(self, unlabelled: list[Sample], template: Template, method: str) -> None:
+    def __init__(
+        self, unlabelled: list[Sample], childless: list[Sample], template: Template, method: str
+    ) -> None:
+        self.childless = childless[:_UNLABELLED_PAGES]
+        """Parents that the labels show to have none of these records."""
         self.template = template
         self.method = method
-        self.unlabelled = unlabelled[:: max(len(unlabelled) // _UNLABELLED_PAGES, 1)][:_UNLABELLED_PAGES]
+        is_small = all(sample.is_part and sample.whole.scope.start for sample in unlabelled)
+        most = _UNLABELLED_PARENTS if is_small else _UNLABELLED_PAGES
+        self.unlabelled = unlabelled[:: max(len(unlabelled) // most, 1)][:most]
         self._likenesses: dict[Splitter, Likeness] = {}
         self.rows: dict[tuple[Splitter, Reader | None], Rows] = {}
         self._regions: dict[object, list[dict[Region, Cost]]] = {}
@@ -87,7 +95,8 @@ class FrameSearch:
     def likeness(self, cutting: Cutting) -> Likeness:
         if cutting.splitter not in self._likenesses:
             records = [context for layout in cutting.layouts for context, _ in layout.records()]
-            self._likenesses[cutting.splitter] = Likeness(records, cutting.junk())
+            junk = [Context(sample, scope) for sample in self.childless for scope in _cut(cutting, sample)]
+            self._likenesses[cutting.splitter] = Likeness(records, cutting.junk() + junk)
         return self._likenesses[cutting.splitter]
 
     def options(
@@ -141,8 +150,11 @@ class FrameSearch:
         for layout in cutting.layouts:
             known = dict.fromkeys(layout.others()[0], False) | dict.fromkeys(layout.places, True)
             pages[layout.sample] = list(rows(layout.sample, layout.scopes, known, min(layout.places)))
+        for sample in self.childless:
+            scopes = _cut(cutting, sample)
+            pages[sample] = list(rows(sample, scopes, dict.fromkeys(range(len(scopes)), False)))
         for sample in self.unlabelled:
-            scopes = cutter(cutting.splitter).cut(sample.tape, sample.whole.scope)
+            scopes = _cut(cutting, sample)
             if len(scopes) <= _MOST_SCOPES or len(pages) < 3:
                 pages[sample] = list(rows(sample, scopes, {}))
             else:
@@ -197,7 +209,7 @@ class FrameSearch:
     def _region_proposals(self, cutting: Cutting, pages: Rows) -> list[dict[Region, Cost]]:
         """Whole regions, heads alone and tails alone."""
         proposals: list[dict[Region, Cost]] = [{}, {}, {}]
-        if self.method in ("lr", "oclr") or cutting.splitter.script:
+        if self.method in ("lr", "oclr") or cutting.splitter.json is not None:
             return proposals
         for layout in cutting.layouts[:2]:
             rows = pages[layout.sample]
@@ -244,6 +256,10 @@ class FrameSearch:
             cost += feature(
                 "list without end", bool(is_open_ended and (not region or region.tail == regions.NEVER))
             )
+            if region and region.head:
+                cost += feature(
+                    "head of another list too", any(_leads_to_junk(region, *page) for page in pages.items())
+                )
             return loss + float(cost), Frame(splitter, region, required), cost
 
         _, heads, tails = proposals
@@ -330,6 +346,17 @@ def _extent(layout: Layout, records: list[Scope], is_table: bool) -> tuple[int, 
             (e.start for e in tree.tokens[tree.index_at(start)].element.lineage() if e.name == "table"), start
         )
     return start, max(end, start + 1)
+
+
+def _cut(cutting: Cutting, sample: Sample) -> list[Scope]:
+    return cutter(cutting.splitter).cut(sample.tape, sample.whole.scope)
+
+
+def _leads_to_junk(region: Region, sample: Sample, rows: list[Row]) -> bool:
+    """A parent may have no children, and the region is then the next that its head opens."""
+    junk = [row.context.scope for row in rows if row.is_record is False] if sample.is_part else []
+    later = region_finder(Region(region.head)).find(sample.tape, sample.whole.scope, 5)[1:] if junk else []
+    return any(overlaps(each, junk) for each in later)
 
 
 def _is_struck(context: Context) -> bool:

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable
 from itertools import islice
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.examples import Context, spread
 from wrapind.learning.scoring.occurrences import is_hidden
+from wrapind.pages.text import visible_text
 from wrapind.pages.tree import START, Element, Tree
 
 _STRUCTURAL = re.compile(
     "table|tfoot|tr|td|[uod]l|li|div|section|article|aside|nav|pre|main|header|footer|form"
 )
+_HEADING = re.compile("h[1-6]|caption|legend|summary")
+_MOST_HEADINGS = 200
 _DIGITS = re.compile(r"\d+")
 
 
@@ -50,6 +55,12 @@ def _is_chapter(tree: Tree, section: Element) -> bool:
     return any(re.fullmatch("h[1-6]", name) for name in names) and "class" not in tree.attributes(section)
 
 
+def _holder(context: Context) -> Element | None:
+    tree, start = context.sample.tree, context.scope.start
+    token = tree.tokens[max(tree.index_at(start), 0)]
+    return token.element.parent if token.kind == START and token.start == start else token.element
+
+
 class Likeness:
     """`junk` are the scopes that the labels show to be no records, such as header rows and adverts."""
 
@@ -65,6 +76,10 @@ class Likeness:
         """Some junk has just the tags of a record."""
         self._classes = {looks.classes for looks in self._records}
         self._first_classes = {classes.partition(" ")[0] for classes in self._classes} - {""}
+        self._headings: dict[Tree, list[Element]] = {}
+        self._junk_headings = {self._heading(c) for c in self.junk if c.sample.is_part} - {""}
+        if self._junk_headings:
+            self._junk_headings -= set(map(self._heading, records))
         self._kinds: dict[Reader, tuple[set[object], set[tuple[str, frozenset[str]]]]] = {}
 
     def _looks(self, context: Context) -> _Looks:
@@ -73,10 +88,14 @@ class Likeness:
             tree = context.sample.tree
             first = max(tree.index_at(start), 0)
             token = tree.tokens[first]
-            is_own_tag = token.kind == START and token.start == start
+            holder = _holder(context)
+            names, words = self._ancestors_of(tree, holder)
+            if holder and context.sample.is_open_table:  # any line of the page may look like a pair
+                kind = _DIGITS.sub("", tree.attributes(holder).get("class", "")).partition(" ")[0]
+                names = (f"{holder.name}.{kind}" * (not _STRUCTURAL.fullmatch(holder.name)), *names)
             inside = (t for t in tree.tokens[first : first + 80] if t.kind == START and t.start < end)
             self._known[key] = _Looks(
-                self._ancestors_of(tree, token.element.parent if is_own_tag else token.element),
+                (names, words),
                 _DIGITS.sub("", tree.attributes(token.element).get("class", ""))
                 if token.kind == START
                 else "",
@@ -84,6 +103,20 @@ class Likeness:
                 any(is_hidden(tree, element) for element in islice(token.element.lineage(), 2)),
             )
         return self._known[key]
+
+    def _heading(self, context: Context) -> str:
+        """That of the list which it is in. The lists of one parent often differ in nothing else."""
+        tree, start = context.sample.tree, context.scope.start
+        if tree not in self._headings:
+            self._headings[tree] = [
+                t.element for t in tree.tokens if t.kind == START and _HEADING.fullmatch(t.name)
+            ]
+        headings, holder = self._headings[tree], _holder(context)
+        end = bisect_left(headings, start, key=attrgetter("start"))
+        for each in reversed(headings[max(end - _MOST_HEADINGS, 0) : end]):
+            if holder is None or each.parent is holder or each.start < holder.start:
+                return _DIGITS.sub("", visible_text(tree.tape, each.inner_start, each.inner_end))
+        return ""
 
     def _ancestors_of(self, tree: Tree, parent: Element | None) -> tuple[tuple[str, ...], frozenset[str]]:
         if parent not in self._ancestors:
@@ -124,7 +157,8 @@ class Likeness:
                 + feature("just the tags of junk", junk == 1 > overlap)
                 + feature("hidden record", looks.is_hidden and not any(r.is_hidden for r in self._records))
             )
-        return self._costs[looks]
+        is_elsewhere = bool(self._junk_headings) and self._heading(context) in self._junk_headings
+        return self._costs[looks] + feature("under the heading of junk", is_elsewhere)
 
     def by_contents(self, context: Context, read: Reader) -> Cost:
         def kind(context: Context) -> tuple[str, frozenset[str]]:

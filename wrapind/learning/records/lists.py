@@ -7,15 +7,17 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from wrapind.learning.costs import feature, probability, total
-from wrapind.learning.examples import Context, Example, Sample, Task, spread
+from wrapind.learning.examples import Context, Example, Sample, Task, Wanted, spread
 from wrapind.learning.proposers.splitters import Cutting, SplitterSearch
 from wrapind.learning.proposers.template import Template
 from wrapind.learning.records import groups
+from wrapind.learning.records.alignment import holds
 from wrapind.learning.records.frames import Frame, FrameSearch
 from wrapind.learning.records.likeness import Contents, Reader
 from wrapind.learning.scoring.choosing import Choice, Ranking
 from wrapind.learning.scoring.fields import choose_fields
 from wrapind.learning.scoring.options import Option, ranked
+from wrapind.matching.scopes import stretch
 from wrapind.rules.model import FORMAT, PAGE_LEVEL, Spec, Splitter
 from wrapind.types.shapes import family_of, shape_of
 
@@ -83,6 +85,8 @@ class ListLearner:
 
     def learn(self) -> Draft | None:
         cuttings = SplitterSearch([s for s in self.labelled if s.records], self.template, self.method).run()
+        for name in {name for cutting in cuttings for name in cutting.covered} - self.fields.keys():
+            cuttings = _fit_for_children(cuttings, name)
         distinct = {(c.starts, c.splitter.table, bool(c.splitter.close)): c for c in reversed(cuttings)}
         best = None
         for cutting in sorted(distinct.values(), key=lambda c: c.misfit)[:_ATTEMPTS]:
@@ -94,7 +98,8 @@ class ListLearner:
         return best
 
     def _draft(self, cutting: Cutting, cuttings: list[Cutting], may_switch: bool = True) -> Draft:
-        search = FrameSearch(self.unlabelled, self.template, self.method)
+        childless = [sample for sample in self.labelled if sample.is_part and not sample.records]
+        search = FrameSearch(self.unlabelled, childless, self.template, self.method)
         own = [
             name
             for name in self.fields
@@ -118,7 +123,9 @@ class ListLearner:
             if choices[n].rules and all(e.wanted for e in choices[n].task.examples) and not choices[n].errors
         )
         read = _reader(choices, usual)
-        uses_grid = any(c.rule.column or c.rule.row for choice in choices.values() for c in choice.rules)
+        uses_grid = any(
+            c.rule.column or c.rule.row or c.rule.cell for choice in choices.values() for c in choice.rules
+        )
         rivals = [
             other
             for other in cuttings
@@ -190,6 +197,29 @@ class ListLearner:
             level, choice = ranked(options)[0].subject
             if choice.errors / len(level.task.examples) < draft.choices[name].errors / len(blank.examples):
                 draft.choices[name], draft.levels[name] = choice, level.splitter
+
+
+def _fit_for_children(cuttings: list[Cutting], name: str) -> list[Cutting]:
+    """Children are learned later, in their parents' scopes, which must hold them and not start in one."""
+    most = max(cutting.covered.get(name, 0) for cutting in cuttings)
+    if most < _INSIDE:
+        return cuttings
+
+    def starts_in_a_child(context: Context, ends: list[Wanted]) -> bool:
+        tree, scope = context.sample.tree, context.scope
+        around = tree.tokens[tree.index_at(scope.start)].element.parent
+        if scope.node is not None or not around:
+            return False
+        return not holds(context.sample, stretch(tree.tape, around.start, around.inner_end), ends[-1])
+
+    holding = [cutting for cutting in cuttings if cutting.covered.get(name, 0) >= most - 0.1]
+    return [
+        cutting
+        for cutting in holding
+        if not any(
+            starts_in_a_child(c, r[name]) for lay in cutting.layouts for c, r in lay.records() if r.get(name)
+        )
+    ] or holding
 
 
 def _level_option(level: groups.Level, choice: Choice) -> Option[tuple[groups.Level, Choice]]:

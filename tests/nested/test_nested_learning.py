@@ -1,0 +1,92 @@
+"""Child records and open tables, learned from labels and tried on pages that the learner has not seen."""
+
+import pytest
+from nested.nested_sites import SITES, as_rows, first_two, page, review_html, site
+
+import wrapind
+
+
+def learned(pages, count=3, complete=True, change=lambda records: records, **options):
+    labels = [
+        {"html": html, "records": change(records), "complete": complete} for html, records in pages[:count]
+    ]
+    return wrapind.induce(labels, [html for html, _ in pages[3:9]], **options)
+
+
+def assert_right(wrapper, pages):
+    assert wrapper.report.problems == []
+    assert [wrapper.extract(html) for html, _ in pages] == [as_rows(records) for _, records in pages]
+
+
+@pytest.mark.parametrize("kind", SITES)
+def test_from_whole_pages(kind):
+    pages = site(kind)
+    assert_right(learned(pages), pages)
+
+
+@pytest.mark.parametrize("kind", SITES)
+def test_from_two_children(kind):
+    pages = site(kind, seed=1)
+    assert_right(learned(pages, 2, False, first_two), pages)
+
+
+def test_an_open_table_may_be_labelled_in_any_order_and_with_gaps():
+    def last_and_first(records):
+        pairs = list(records[0]["facts"].items())
+        return [{"facts": dict([pairs[-1], pairs[0]])}]
+
+    pages = site("definition list")
+    wrapper = learned(pages, 1, False, last_and_first)
+    assert_right(wrapper, [(html, [{"facts": records[0]["facts"]}]) for html, records in pages])
+
+
+def test_one_child_is_taken_for_the_smallest_element_that_holds_it():
+    def shop(*names):
+        reviews = "".join(
+            review_html({"by": name, "stars": None, "text": f"So says {name}"}) for name in names
+        )
+        return page(f'<div class="column">Hi</div><div class="column"><div id="all">{reviews}</div></div>')
+
+    wrapper = wrapind.induce(
+        [{"html": shop("Ann"), "records": [{"said": [{"by": "Ann", "text": "So says Ann"}]}]}]
+    )
+    assert [child["by"] for child in wrapper.extract(shop("Bo", "Cy"))[0]["said"]] == ["Bo", "Cy"]
+
+
+def test_types_and_the_report_go_by_paths():
+    pages = site("lists in a list")
+    wrapper = learned(pages, types={"reviews.stars": "integer"})
+    stars = {child["stars"] for row in wrapper.extract(pages[-1][0]) for child in row["reviews"] or ()}
+    assert stars - {None} and stars <= {None, 1, 2, 3, 4, 5}
+    names = ["title", "reviews.by", "reviews.stars", "reviews.text", "facts.key", "facts.value"]
+    assert [field.name for field in wrapper.report.fields] == names
+    assert all(field.right == field.labelled > 0 for field in wrapper.report.fields)
+
+
+def test_a_child_label_that_is_not_on_its_page_is_named():
+    pages = site("only children")
+    pages[0][1][0]["reviews"][1]["by"] = "Nobody at all"
+    (problem,) = learned(pages).report.problems
+    assert problem.startswith("reviews: ") and "by 'Nobody at all' is not on the page" in problem
+
+
+def test_a_list_that_cannot_be_learned_stays_blank_and_is_named():
+    labels = [{"html": page("<h1>Tea</h1>"), "records": [{"title": "Tea", "reviews": [{"by": "Ann"}]}]}]
+    wrapper = wrapind.induce(labels)
+    assert wrapper.extract(page("<h1>Pot</h1>")) == [{"title": "Pot", "reviews": None}]
+    assert wrapper.report.problems[0].startswith("reviews: no label was found")
+
+
+def test_suggest_asks_for_the_page_where_a_child_differs(tmp_path):
+    pages = site("only children")
+    paths = [tmp_path / f"{number}.html" for number in range(3, 9)]
+    for path, (html, _) in zip(paths, pages[3:]):
+        path.write_text(html.replace("<b>", "<u>", 1) if path is paths[2] else html, "utf-8")
+    labels = [{"html": html, "records": records, "complete": True} for html, records in pages[:3]]
+    doubts = [doubt for doubt in wrapind.suggest(labels, paths) if doubt.field == "reviews.by"]
+    assert [doubt.pages for doubt in doubts] == [(str(paths[2]),)]
+
+
+def test_free_text_has_no_children():
+    with pytest.raises(wrapind.WrapindError, match="'people' holds child records"):
+        wrapind.induce([{"text": "Ann met Bo", "records": [{"people": [{"name": "Ann"}]}]}])
