@@ -1,5 +1,7 @@
 """Child records and open tables, learned from labels and tried on pages that the learner has not seen."""
 
+import json
+
 import pytest
 from nested.nested_sites import SITES, as_rows, first_two, page, review_html, site
 
@@ -90,3 +92,25 @@ def test_suggest_asks_for_the_page_where_a_child_differs(tmp_path):
 def test_free_text_has_no_children():
     with pytest.raises(wrapind.WrapindError, match="'people' holds child records"):
         wrapind.induce([{"text": "Ann met Bo", "records": [{"people": [{"name": "Ann"}]}]}])
+
+
+def as_lists(records):
+    return [{name: [c[name] for c in r["reviews"] if c[name]] for name in ("by", "stars")} for r in records]
+
+
+def test_lists_that_slip_out_of_step_are_shown_in_the_nested_form():
+    pages = site("only children")
+    (note,) = learned(pages, change=as_lists).report.notes
+    assert note.startswith("the lists by, stars run side by side, but differ in length")
+    shown = json.loads(note[note.index("{") :])["items"]
+    firsts = [
+        [{k: v for k, v in c.items() if v and k != "text"} for c in r[0]["reviews"][:2]] for _, r in pages
+    ]
+    assert shown in firsts
+
+
+def test_lists_that_follow_one_another_may_differ_in_length():
+    def names(records):
+        return [{field: [child["name"] for child in records[0][field]] for field in ("sizes", "extras")}]
+
+    assert learned(site("two lists that look alike"), change=names).report.notes == []

@@ -156,3 +156,13 @@ def test_a_correction_in_a_sheet_reaches_its_child(tea, extract):
     workbook.save("out.xlsx")
     (miss,) = wrapind.evaluate(tea, "out.xlsx").misses
     assert (miss.place, miss.expected.text) == ("1.html, offers 3, sizes 1", "XL")
+
+
+def test_the_report_shows_each_child_in_its_parent(extract):
+    from lxml import html
+
+    extract("-o", "tea.html")
+    report = html.parse("tea.html")
+    fills = {row[0].text: row[2].text_content().strip() for row in report.xpath("(//table)[1]/tbody/tr")}
+    assert (fills["offers"], fills["offers.seller"], fills["offers.sizes.stock"]) == ("50%", "100%", "66.6%")
+    assert report.xpath("//td//td//td//mark/text()") == ["S", "3", "L", "M", "1,200"]

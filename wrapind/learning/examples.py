@@ -134,6 +134,11 @@ class Task(NamedTuple):
         return [example.context for example in self.examples if example.wanted]
 
 
+def are_only_children(labelled: list[Sample]) -> bool:
+    """Then nothing shows where a child ends, and the smallest element that holds it is the best guess."""
+    return all(sample.is_part and len(sample.records or ()) == 1 for sample in labelled)
+
+
 def spread(items: list[Context], count: int) -> list[Context]:
     """At most `count` of them, evenly spaced."""
     return items if len(items) <= count else [items[i * len(items) // count] for i in range(count)]

@@ -76,7 +76,7 @@ PRIORS: dict[str, float] = {
     "scopes beside records": 1, "one scope a page": 5,
     "lines": 3, "nests": 0.25, "height of an only child": 1.5,
     # Frames
-    "head of another list too": 6,
+    "head of another list too": 6, "region around an only child": 4,
     "list region": 0.25, "head": 0.1, "tail": 0.1, "head and tail": 1, "part of a text": 2,
     "list without end": 1.5, "required field": 0.5, "exception": 1, "exception by words": 2,
     "unlabelled junk caught": -3, "labelled record": -10, "labelled junk": 10,

@@ -12,6 +12,7 @@ from wrapind.learning import doubts, fallback, landmarks, reporting
 from wrapind.learning.children import ChildLearner
 from wrapind.learning.examples import Example, Sample, Task
 from wrapind.learning.induction import Induction, Options, Report
+from wrapind.learning.parallel import parallel_lists
 from wrapind.learning.preparing import STAND_IN, Labels
 from wrapind.learning.proposers.template import Template
 from wrapind.learning.records.lists import Draft, ListLearner
@@ -101,6 +102,7 @@ class Learner:
         order = list(spec.paths)
         report.fields = sorted(report.fields + self.report.fields, key=lambda field: order.index(field.name))
         report.doubts = doubts.collect(draft, rows, self.is_list) + self.report.doubts
+        report.notes += parallel_lists(spec, rows)
         if not self.is_list:
             report.notes += reporting.list_hints({sample: rows[sample] for sample in self.labelled})
         return Induction(spec, report, self.weights)

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from wrapind.drift.verdict import Finding
 from wrapind.errors import PageError
-from wrapind.labels.model import Value
-from wrapind.labels.pairing import extracted_cells
-from wrapind.matching.outcome import Outcome
+from wrapind.labels.model import Label, Record, records_of, values_of
+from wrapind.labels.pairing import extracted_records
+from wrapind.matching.outcome import Outcome, children_of
 from wrapind.pages.page import Page
 from wrapind.report.context import Context
 from wrapind.report.document import Html, bar, counted, table, tag, write_document
@@ -19,6 +20,7 @@ from wrapind.wrapper import Wrapper
 
 ROWS_SHOWN = 500
 ROWS_A_PAGE = 25
+CHILDREN_SHOWN = 5
 TROUBLES_SHOWN = 200
 GAPS_A_FIELD = 10
 USUAL_FILL = 0.75
@@ -48,7 +50,9 @@ def write_extraction_report(
 class _Tally:
     def __init__(self, wrapper: Wrapper) -> None:
         self.wrapper = wrapper
-        self.fields = wrapper.spec.fields
+        self.fields, self.paths = wrapper.spec.fields, wrapper.spec.paths
+        self.children: Counter[str] = Counter()
+        """How many each list has, by its path."""
         self.pages = self.rows = self.trouble_count = 0
         self.filled: Counter[str] = Counter()
         self.samples: dict[str, dict[str, None]] = defaultdict(dict)
@@ -78,14 +82,14 @@ class _Tally:
             self.troubles.append((name, why))
 
     def _add_rows(self, page: Page, outcome: Outcome) -> None:
-        rows = extracted_cells(outcome)
+        rows = extracted_records(outcome, self.wrapper.spec)
         for span in outcome.spans:
             if len(self.samples[span.field]) < 3:
                 self.samples[span.field][span.value[:60]] = None
         self.rows += len(rows)
         context = None
         for index, row in enumerate(rows):
-            self.filled.update(row.keys())
+            self._count(row, "")
             blank = [name for name in self.fields if name not in row and len(self.gaps[name]) < GAPS_A_FIELD]
             is_shown = index < ROWS_A_PAGE and len(self.shown) < ROWS_SHOWN
             if not (blank or is_shown):
@@ -93,21 +97,46 @@ class _Tally:
             context = context or Context(page, self.wrapper.spec.encoding)
             place = page.name + (f", row {index + 1}" if len(rows) > 1 else "")
             cells = [
-                self._cell(name, row.get(name, []), outcome.rows[index], context) for name in self.fields
+                self._cell(name, row.get(name), outcome.rows[index][name], context) for name in self.fields
             ]
             if is_shown:
                 self.shown.append([place, *cells])
             for name in blank:
                 self.gaps[name].append([place, *cells])
 
-    def _cell(self, name: str, values: list[Value], row: dict[str, object], context: Context) -> Html:
-        if not values:
+    def _count(self, record: Record, prefix: str) -> None:
+        for name, label in record.items():
+            self.filled[prefix + name] += 1
+            self.children[prefix + name] += len(records_of(label))
+            for child in records_of(label):
+                self._count(child, f"{prefix}{name}.")
+
+    def _child_table(self, path: str, children: list[Record], typed: Any, context: Context) -> Html:
+        names = list(self.paths[path].fields or ())
+        rows = (
+            [self._cell(f"{path}.{name}", child.get(name), row[name], context) for name in names]
+            for child, row in zip(children[:CHILDREN_SHOWN], children_of(typed))
+        )
+        more = len(children) - CHILDREN_SHOWN
+        return tag(
+            "div", table(names, rows), *[tag("div", f"and {more:,} more", class_="quiet")] * (more > 0)
+        )
+
+    def _cell(self, path: str, label: Label, typed: Any, context: Context) -> Html:
+        if self.paths[path].fields:
+            children = records_of(label)
+            return (
+                self._child_table(path, children, typed, context)
+                if children
+                else tag("span", "none", class_="quiet")
+            )
+        if not (values := values_of(label)):
             return tag("span", "blank", class_="blank")
         parts = [context.show(value) for value in values[:ROWS_A_PAGE]]
         if len(values) > ROWS_A_PAGE:
             parts.append(tag("div", f"and {len(values) - ROWS_A_PAGE:,} more", class_="quiet"))
-        if self.fields[name].type != "text":
-            parts.append(tag("div", f"→ {row[name]}"[:300], class_="typed"))
+        if self.paths[path].type != "text":
+            parts.append(tag("div", f"→ {typed}"[:300], class_="typed"))
         return tag("div", *parts)
 
     def sections(self, findings: list[Finding]) -> Iterator[Html]:
@@ -118,12 +147,12 @@ class _Tally:
             (
                 [
                     name,
-                    field.type,
+                    "open table" if field.pairs else "child records" if field.fields else field.type,
                     bar(self._fill(name)),
                     f"{self.filled[name]:,}",
                     " · ".join(self.samples[name]),
                 ]
-                for name, field in self.fields.items()
+                for name, field in self.paths.items()
             ),
         )
         yield tag("h2", "Rows")
@@ -133,11 +162,18 @@ class _Tally:
         yield table(["page", *self.fields], self.shown, "rows")
 
     def _fill(self, name: str) -> float | None:
-        return self.filled[name] / self.rows if self.rows else None
+        """A child's field is filled in a share of the children."""
+        lists = [path for path, field in self.paths.items() if field.fields and name.startswith(f"{path}.")]
+        total = self.children[lists[-1]] if lists else self.rows
+        return self.filled[name] / total if total else None
 
     def _doubts(self, findings: list[Finding]) -> Iterator[Html]:
-        never = [name for name in self.fields if self._fill(name) == 0]
-        seldom_blank = [name for name in self.fields if USUAL_FILL <= (self._fill(name) or 0) < 1]
+        never = [name for name in self.paths if self._fill(name) == 0]
+        seldom_blank = [
+            name
+            for name, field in self.fields.items()
+            if not field.fields and USUAL_FILL <= (self._fill(name) or 0) < 1
+        ]
         if not (findings or self.troubles or never or seldom_blank):
             yield tag("p", "Nothing needs a look.", class_="good")
             return

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from wrapind.labels.locate import Spot
 from wrapind.learning.costs import FREE, Cost, feature
-from wrapind.learning.examples import Context, Sample, WantedRecord
+from wrapind.learning.examples import Context, Sample, WantedRecord, are_only_children
 from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.embedded import paths, script_starts, trails
 from wrapind.learning.proposers.tables import is_data_table
@@ -66,8 +66,7 @@ class SplitterSearch:
         self.template = template
         self.method = method
         self.keys = varying_fields(labelled)
-        self.are_only_children = all(s.is_part and len(s.records or ()) == 1 for s in labelled)
-        """Then nothing shows where a child ends, and the smallest element that holds it is the best guess."""
+        self.are_only_children = are_only_children(labelled)
         self.has_children = any(any(sample.children) for sample in labelled)
 
     def run(self) -> list[Cutting]:

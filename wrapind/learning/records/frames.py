@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from wrapind.learning.costs import FREE, Cost, feature, probability
-from wrapind.learning.examples import Context, Sample, overlaps
+from wrapind.learning.examples import Context, Sample, are_only_children, overlaps
 from wrapind.learning.proposers import regions
 from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.splitters import Cutting
@@ -223,6 +223,13 @@ class FrameSearch:
                         Anchors(layout.sample.whole, self.template), start, end, data
                     )
                 proposals = [known | new for known, new in zip(proposals, self._regions[key])]
+        if are_only_children([layout.sample for layout in cutting.layouts]):
+            # An element close around it may be a part of it. They come innermost first.
+            count = len(proposals[0])
+            proposals[0] = {
+                region: cost + feature("region around an only child", 1 - 0.5 * rank / count)
+                for rank, (region, cost) in enumerate(proposals[0].items())
+            }
         return proposals
 
     def _with_regions(
