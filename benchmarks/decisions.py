@@ -99,11 +99,20 @@ def tasks(pages, dice):
     if len(pages) == 1:
         count = len(pages[0].records)
         for start in dict.fromkeys([0, count // 3, 2 * count // 3] if count > 8 else [0]):
-            yield "three rows" if not start else "later rows", [label(pages[0], slice(start, start + 3))], [], pages
+            yield (
+                "three rows" if not start else "later rows",
+                [label(pages[0], slice(start, start + 3))],
+                [],
+                pages,
+            )
         return
-    settings = [(1, 0), (1, 4), (1, 4), (2, 3)] if is_list else [(1, 0), (1, 0), (1, 12), (1, 5), (2, 6), (3, 18)]
+    settings = (
+        [(1, 0), (1, 4), (1, 4), (2, 3)] if is_list else [(1, 0), (1, 0), (1, 12), (1, 5), (2, 6), (3, 18)]
+    )
     for turn, (labelled, unlabelled) in enumerate(settings if len(pages) > 4 else [(1, 0)] * len(filled)):
-        order = filled[turn:] + filled[:turn] if len(pages) <= 4 or not turn else dice.sample(filled, len(filled))
+        order = (
+            filled[turn:] + filled[:turn] if len(pages) <= 4 or not turn else dice.sample(filled, len(filled))
+        )
         rest = [known for known in dice.sample(pages, len(pages)) if known not in order[:labelled]]
         rest = rest[: 6 if is_list else MOST_TESTED]
         unlabelled = min(unlabelled, len(rest) * 3 // 4)
@@ -172,13 +181,24 @@ class Judge:
                     if context not in records:
                         records[context] = self.record(context)
                     known, record = self.pages[context.sample.name], records[context]
-                    is_right = None if record is None else sorted(values) == sorted(known.wanted(record, name, values))
+                    is_right = (
+                        None
+                        if record is None
+                        else sorted(values) == sorted(known.wanted(record, name, values))
+                    )
                     finds.append((cost.terms, is_right))
-            options.append((option.cost.terms, [places[each] for each in answers], option.scale, f1(want, got)))
+            options.append(
+                (option.cost.terms, [places[each] for each in answers], option.scale, f1(want, got))
+            )
         return options, finds
 
     def frames(self, tested):
-        rows = {id(r.cost): r for pages in self.draft.search.rows.values() for each in pages.values() for r in each}
+        rows = {
+            id(r.cost): r
+            for pages in self.draft.search.rows.values()
+            for each in pages.values()
+            for r in each
+        }
         want = Counter(
             (known.page.name, name, value)
             for known in tested
@@ -195,7 +215,9 @@ class Judge:
             for cost in option.finds:
                 if places.setdefault(id(cost), len(finds)) == len(finds):
                     finds.append((cost.terms, self.record(rows[id(cost)].context) is not None))
-            options.append((option.cost.terms, [places[id(cost)] for cost in option.finds], 1.0, f1(want, got)))
+            options.append(
+                (option.cost.terms, [places[id(cost)] for cost in option.finds], 1.0, f1(want, got))
+            )
         return "frame", "records", options, finds
 
 

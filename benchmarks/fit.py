@@ -43,7 +43,11 @@ def matrix(rows):
 
 def fold_of(site):
     """Sites of one maker, such as `ca3_p` and `ca3_u` or all those of IMDb, stay together."""
-    words = [word for word in re.split(r"[-_.]", site.partition("/")[2]) if word not in ("wien", "clustvx", "exalg")]
+    words = [
+        word
+        for word in re.split(r"[-_.]", site.partition("/")[2])
+        if word not in ("wien", "clustvx", "exalg")
+    ]
     return zlib.crc32(words[-1 if words[0] == "swde" else 0].encode()) % FOLDS
 
 
@@ -69,9 +73,13 @@ class Table:
         self.find_owner = np.repeat(range(len(found)), sizes)
         offsets = np.cumsum([0, *sizes])[self.owner]
         lengths = [len(option[1]) for option in options]
-        columns = np.concatenate([np.array(option[1], int) + offset for option, offset in zip(options, offsets)])
+        columns = np.concatenate(
+            [np.array(option[1], int) + offset for option, offset in zip(options, offsets)]
+        )
         scales = np.repeat([option[2] for option in options], lengths)
-        self.members = sparse.csr_array((scales, columns, np.cumsum([0, *lengths])), (len(options), len(finds)))
+        self.members = sparse.csr_array(
+            (scales, columns, np.cumsum([0, *lengths])), (len(options), len(finds))
+        )
 
     def features(self, weights):
         """Each option's own features, and how many right and wrong finds it is expected to have."""
@@ -97,7 +105,9 @@ class Table:
 
         def of_finds(weights):
             costs = self.finds @ weights
-            return counts @ (np.logaddexp(0, costs) - is_wrong * costs), self.finds.T @ (counts * (expit(costs) - is_wrong))
+            return counts @ (np.logaddexp(0, costs) - is_wrong * costs), self.finds.T @ (
+                counts * (expit(costs) - is_wrong)
+            )
 
         weights = _least(of_finds, PRIOR, FIND_PULL)
         features = self.features(weights)
@@ -137,14 +147,21 @@ def report(table, columns):
     for index, decision in enumerate(table.decisions):
         for group in (decision.site.partition("/")[0], "all"):
             groups[decision.kind, group][decision.site].append(index)
-    print(f"{'mean F1 of the chosen option':28}{'sites':>6}{'choices':>8}", *(f"{name:>9}" for name in columns))
+    print(
+        f"{'mean F1 of the chosen option':28}{'sites':>6}{'choices':>8}", *(f"{name:>9}" for name in columns)
+    )
     for (kind, group), sites in sorted(groups.items()):
         means = (np.mean([f1[indexes].mean() for indexes in sites.values()]) for f1 in columns.values())
-        print(f"{kind:9}{group:19}{len(sites):6}{sum(map(len, sites.values())):8}", *(f"{m:9.4f}" for m in means))
+        print(
+            f"{kind:9}{group:19}{len(sites):6}{sum(map(len, sites.values())):8}",
+            *(f"{m:9.4f}" for m in means),
+        )
 
 
 def as_json(weights):
-    changed = {name: round(float(weights[i]), 2) for name, i in NAMES.items() if abs(weights[i] - PRIOR[i]) >= 0.005}
+    changed = {
+        name: round(float(weights[i]), 2) for name, i in NAMES.items() if abs(weights[i] - PRIOR[i]) >= 0.005
+    }
     return json.dumps(changed, indent=0) + "\n"
 
 

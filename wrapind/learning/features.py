@@ -23,7 +23,7 @@ PRIORS: dict[str, float] = {
     "class of an earlier tag": 0.25, "bare start tags": -0.25, "two named tags": 0.5, "skip": 0.5,
     "region": 0.1, "needless region": 0.5, "optional value in an element": -0.5, "large region": 0.25,
     "caption between": 1, "after an icon": 0.75, "region without end": 1.25, "region to the end tag": 0.25,
-    "region to the next caption": 0.1, "region to the line's end": 0.5, "every region": 0.25, "nth": 2,
+    "region to the next caption": 0.1, "region to the line's end": 0.5, "every region": -0.1, "nth": 2,
     "nth from the end": 2, "nth cell": 0.1, "look-alikes": 0.5, "look-alikes of an optional value": 1.5,
     "further matches": 0.25, "only link or image": -1.5,
     # Where the value ends
@@ -41,7 +41,7 @@ PRIORS: dict[str, float] = {
     "JSON-LD": -0.5, "script": 2.25, "unnamed script": 1, "after an assignment": 0.25, "after a key": 0.75,
     "large script": 1, "key in code": 1.25, "pattern in code": 2.5, "JSON in attribute": 1,
     "key of the record": 1, "plain path": 0.25, "path by type": 0.1, "path by name": 0.5,
-    "path by place": 0.5, "later item": 2, "depth": 0.1, "path to any depth": 0,
+    "path by place": 0.5, "later item": 2, "depth": 0.1, "path to any depth": -0.1,
     "object without the other fields": 1,
     # Tree rules
     "parse": 3, "path of children": 0.75, "path of places": 2.5, "sibling by place": 0.25,
@@ -57,11 +57,13 @@ PRIORS: dict[str, float] = {
     # Lists in a field
     "split": 0.5, "split at lines": 0.5, "split at unseen lines": 1.25, "split at spaces": 1.5,
     "split at every tag": 1.5, "guessed comma": 0.5, "guessed separator": 1, "guessed separator found": -1.5,
-    "split of items": 0.75, "separator between items": 2.5, "first item only": 2.5, "list length": -0.5,
+    "split of items": 0.75, "separator between items": 2.5, "list item": -1, "first item only": 2.5,
+    "list length": -0.5,
     # A field's rules as a whole
-    "misses a label": 3, "labels missed": 10, "labels wrong": 4, "further rule": 1,
-    "rule for the blanks": 0.1, "the same everywhere": 0.75, "found in junk": 0.75, "right values": -2.5,
-    "wrong values": 2.5, "another field's place": 10, "another field's values": 5, "out of order": 1.5,
+    "misses a label": 3, "labels missed": 10, "labels wrong": 4, "items missed": 10, "spare rule": 0.5,
+    "further rule": 1, "rule for the blanks": 0.1, "the same everywhere": 0.75, "found in junk": 0.75,
+    "right values": -2.5, "wrong values": 2.5, "another field's place": 10, "another field's values": 5,
+    "out of order": 1.5,
     # A value on an unlabelled page
     "value": -1.5, "votes": -2, "rival votes": 2, "blank votes": 0.5, "blank votes for an optional value": 3,
     "outvoted rule": 2.5, "look-alike in a gap": 2, "new shape": 0.5, "new family": 1, "new length": 0.5,

@@ -16,13 +16,15 @@ from wrapind.learning.parallel import parallel_lists
 from wrapind.learning.preparing import STAND_IN, Labels
 from wrapind.learning.proposers.template import Template
 from wrapind.learning.records.lists import Draft, ListLearner
-from wrapind.learning.scoring.candidates import RIGHT, WRONG
+from wrapind.learning.scoring.candidates import overlap
 from wrapind.learning.scoring.choosing import Choice
 from wrapind.learning.scoring.fields import choose_fields
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.rules.model import Field, Spec
 from wrapind.rules.weights import weights_name
+
+_MOST_OF_A_LIST = 0.7
 
 
 def induce_pages(pages: list[LabelledPage], unlabelled: list[Page], options: Options) -> Induction:
@@ -192,9 +194,10 @@ def _share_right(choice: Choice) -> float:
 
 def _is_trusted(choice: Choice) -> bool:
     """Rules that miss some labels stay, and those are named. Rules that fit a label each by chance do not."""
-    verdicts = [each for e, each in zip(choice.task.examples, choice.verdicts) if e.wanted]
-    right, patterns = verdicts.count(RIGHT), sum(c.rule.pattern is not None for c in choice.rules)
-    return right >= max(verdicts.count(WRONG), 1) and (patterns < 3 or right > 2 * patterns)
+    found = [(choice.find(example.context), example) for example in choice.task.examples if example.wanted]
+    is_right = [overlap(values, example) >= _MOST_OF_A_LIST for values, example in found if values]
+    right, patterns = sum(is_right), sum(c.rule.pattern is not None for c in choice.rules)
+    return right >= max(len(is_right) / 2, 1) and (patterns < 3 or right > 2 * patterns)
 
 
 def _why_blank(choice: Choice, tagged: fallback.Tagged | None) -> str:

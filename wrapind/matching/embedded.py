@@ -26,7 +26,7 @@ _ESCAPE = re.compile(
 )
 _QUOTED = r'"(?:[^"\\]|\\.)*+"'
 _STEP = re.compile(
-    rf"(?P<deep>\.(?=\.))|\.?(?P<key>[^.\[\]\"]++)|\[(?:(?P<index>-?\d{{1,9}})|(?P<all>\*)|(?P<quoted>{_QUOTED})"
+    rf"(?P<deep>\.\.)|\.?(?P<key>[^.\[\]\"]++)|\[(?:(?P<index>-?\d{{1,9}})|(?P<all>\*)|(?P<quoted>{_QUOTED})"
     rf"|(?P<test>[^=\[\]\"]++)=(?P<expected>{_QUOTED}|[^\[\]\"]*+))\]"
 )
 _REFERENCE = re.compile(r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|(\w{2,31};))")

@@ -106,9 +106,10 @@ def elements(anchors: Anchors, spot: Spot, values: list[str] | None) -> Iterator
             options = _for_a_list(False, options)  # it would run the items together
         # Prose that fills one paragraph here may fill several on other pages.
         is_paragraph = holder.name == "p" and not values and len(spot.value) > 30 and _is_only_child(holder)
-        yield Extent(
-            holder.first, None, options, cost + feature("one paragraph", is_paragraph), element=holder
+        own = feature("one paragraph", is_paragraph) + feature(
+            "list item", bool(values) and holder.name == "li"
         )
+        yield Extent(holder.first, None, options, cost + own, element=holder)
         previous = cuts
         is_named = holder.name != "a" and anchors.template.of_element(anchors.tree, holder)[0].cost < _NAMED
 

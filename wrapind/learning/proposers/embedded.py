@@ -54,8 +54,12 @@ def trails(sample: Sample, root: Any, value: str, room: int = 0) -> list[tuple[T
 
 def paths(trail: Trail) -> Iterator[tuple[str, Cost]]:
     """The path that goes through every item of a list, and those that pick an item by name or place."""
-    if trail and trail[0][0] == "@graph" and isinstance(trail[0][1]["@graph"], list):
-        trail = trail[2:]
+    if len(trail) > 2 and trail[0][0] == "@graph":
+        if isinstance(trail[1][0], int):
+            trail = trail[2:]
+        elif trail[1][0].isdigit():  # PHP writes a list with a gap in it as an object
+            yield from ((f"..{path}", cost) for path, cost in paths(trail[2:]) if path.startswith("[@type"))
+            return
     loose = named = placed = typed = ""
     places = 0
     for position, (key, holder) in enumerate(trail):
@@ -96,7 +100,7 @@ def _company(trail: Trail, others: list[list[tuple[Trail, str]]]) -> Cost:
 
 def _keys(path: str) -> str:
     """The last two, which name the value."""
-    return ".".join(re.sub(r"\[.*?\]", "", path).split(".")[-2:])
+    return ".".join(re.findall(r"[^.]+", re.sub(r"\[.*?\]", "", path))[-2:])
 
 
 def _test(node: dict[str, Any], wanted: object) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from wrapind.labels.compare import fold
@@ -68,6 +69,12 @@ def verdict(found: list[Found], example: Example) -> int:
         w.folded for w in example.wanted
     )
     return RIGHT if is_reordered and not example.wanted[0].at else WRONG
+
+
+def overlap(found: list[Found], example: Example) -> float:
+    """The F1 of a list's values."""
+    got, wanted = Counter(fold(each.value) for each in found), Counter(each.folded for each in example.wanted)
+    return 2 * (got & wanted).total() / (got.total() + wanted.total()) if got or wanted else 1.0
 
 
 def in_turn(rules: tuple[Candidate, ...], examples: list[Example]) -> list[int]:

@@ -28,6 +28,7 @@ _RANKED = 40
 _VARIED = 10
 _EXTENDED = 4
 _MOST_RULES = 4
+_FEW = 1
 _MOST_EVIDENCE = 12.0
 
 
@@ -148,6 +149,10 @@ class Ranking:
         coverings = dict.fromkeys(self._covering(list(rules), candidates) for rules in starts)
         options += [self._option(rules) for rules in coverings if len(rules) > 1]
         bases = shortlist(options, _EXTENDED)
+        if len(self.task.unlabelled) < _FEW and len(self.task.filled) == len(self.task.examples):
+            return options + [
+                self._option(rules) for base in bases for rules in _spares(base.subject, candidates)
+            ]
         for _ in range(2):
             wider = [
                 self._option(rules) for base in bases for rules in self._widenings(base.subject, candidates)
@@ -192,7 +197,10 @@ class Ranking:
         cost = (
             total(rule.cost for rule in rules[:needed]).times(1 / needed)
             + feature("further rule", needed - 1)
-            + total(feature("rule for the blanks") + rule.cost.secondary() for rule in rules[needed:])
+            + total(
+                feature("rule for the blanks" if answers else "spare rule") + rule.cost.secondary()
+                for rule in rules[needed:]
+            )
             + feature("misses a label", errors > 0)
             + feature("labels missed", errors / len(verdicts))
             + feature("labels wrong", verdicts.count(WRONG) / len(verdicts))
@@ -218,6 +226,13 @@ class Ranking:
         is_guess = all(len(example.wanted) < 2 for example in self.task.examples)
         cut = sum(any(a.start == b.start for a, b in pairwise(output)) for output in lists)
         return feature("guessed separator found", is_guess and 5 * cut >= len(lists))
+
+
+def _spares(rules: Rules, candidates: list[Candidate]) -> list[Rules]:
+    """With no page to show where the rules fail: after them, the best that rely on something else."""
+    others = [c for c in candidates if not c.errors and all(c.landmark != rule.landmark for rule in rules)]
+    cheapest = {c.spot: c for c in sorted(others, key=lambda c: -c.cost)}
+    return [(*rules, c) for c in sorted(cheapest.values(), key=lambda c: c.cost)[:3]]
 
 
 def _shortlist(found: list[Candidate]) -> list[Candidate]:

@@ -18,7 +18,16 @@ from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.proposals import Cut, Proposal, Seed
 from wrapind.learning.proposers.template import Template
 from wrapind.learning.scoring import occurrences
-from wrapind.learning.scoring.candidates import BLANK, RIGHT, WRONG, Candidate, Values, values_of, verdict
+from wrapind.learning.scoring.candidates import (
+    BLANK,
+    RIGHT,
+    WRONG,
+    Candidate,
+    Values,
+    overlap,
+    values_of,
+    verdict,
+)
 from wrapind.learning.scoring.trials import texts_reached, trial
 from wrapind.rules.model import Rule
 
@@ -168,6 +177,10 @@ class Search:
             candidate.cost += feature(
                 "look-alikes" if self._always_there else "look-alikes of an optional value"
             )
+        if self.task.many and WRONG in verdicts:
+            wrong = [example for example, each in zip(self.task.examples, verdicts) if each == WRONG][:5]
+            share = sum(overlap(candidate.find(e.context, True), e) for e in wrong) / len(wrong)
+            candidate.cost += feature("items missed").times(1 - share)
         self._fewest_errors = min(self._fewest_errors, candidate.errors)
         if not candidate.errors:
             candidate.preview = tuple([values_of(candidate.find(c, self.task.many)) for c in self._previewed])
