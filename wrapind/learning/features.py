@@ -89,6 +89,8 @@ PRIORS: dict[str, float] = {
     "before the labelled records": 2, "the list has moved": -4, "lacks a usual field": 0.5,
     "usual fields missing": 3, "usual fields misshapen": 2, "a kind of junk": 5,
     "class that may mark junk": 4, "under the heading of junk": 8,
+    # Landmarks
+    "further landmark": 1, "pages with the landmark": -5,
     # Groups
     "page level": 1, "one group a page": 1.25, "records outside the groups": 8, "groups with equal labels": 2,
     "groups without a likely value": 4, "groups differ": -2,

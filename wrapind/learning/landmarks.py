@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from wrapind.labels.compare import fold
+from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.examples import Sample
 from wrapind.learning.proposers.template import BARE, Template
 from wrapind.matching.delimiters import left_delimiter
@@ -32,29 +32,34 @@ def _is_telling(delimiter: str | None) -> bool:
     )
 
 
-def _own_delimiters(rule: Rule) -> Iterator[tuple[str, float]]:
+def _own_delimiters(rule: Rule) -> Iterator[str]:
     if rule.left and _is_telling(rule.left.rpartition(" * ")[2]):
-        yield rule.left, 0.0
-    for head in choices(rule.region.head) if rule.region else ():
-        if _is_telling(head):
-            yield head, 0.2 if not head.endswith('">') else 0.6
+        yield rule.left
+    yield from filter(_is_telling, choices(rule.region.head) if rule.region else ())
     if header := rule.column or rule.row:
-        yield escape(header.rpartition(" > ")[2]), 0.3
+        yield escape(header.rpartition(" > ")[2])
 
 
-def _template_marks(sample: Sample, position: int, template: Template) -> Iterator[tuple[str, float]]:
+def _names_the_template(rule: Rule) -> bool:
+    """Then it finds nothing on a foreign page. A mere tag inside a named element may stand on any page."""
+    is_typed = "[@type=" in (rule.json or "") and "[@type=Web" not in (rule.json or "")
+    return is_typed or any(text == rule.left or not text.endswith('">') for text in _own_delimiters(rule))
+
+
+def _near(sample: Sample, position: int, template: Template) -> Iterator[tuple[str, Cost]]:
     tree = sample.tree
-    values = {w.folded for record in sample.records or () for wanted in record.values() for w in wanted}
     middle = tree.index_at(position)
     indexes = [*range(max(middle - _REACH, 0), min(middle + _REACH, len(tree.tokens)))]
     for index in [*indexes, *range(max(len(tree.tokens) - 40, 0), len(tree.tokens))]:
         token = tree.tokens[index]
-        mark = template.of_element(tree, token.element)[0] if token.kind == START else None
-        if token.kind == TEXT and (mark := template.of_text(tree, token)):
-            text = fold(mark.text)
-            mark = None if any(map(str.isdigit, text)) or any(value in text for value in values) else mark
-        if mark and mark.cost < BARE and _is_telling(mark.text) and len(mark.text) > 11:
-            yield mark.text, 1 + 0.3 * mark.cost + min(abs(index - middle), _REACH) / 60
+        found = template.of_element(tree, token.element)[0] if token.kind == START else None
+        # On one page, only a colon shows that words are no data.
+        if token.kind == TEXT and (words := template.of_text(tree, token)):
+            is_template = len(template.peers) > 1 or words.text.endswith(":")
+            found = words if is_template and not any(map(str.isdigit, words.text)) else None
+        if found and found.cost < BARE and len(found.text) > 11 and _is_telling(found.text):
+            distance = feature("distance", 4 * min(abs(index - middle), _REACH) / _REACH)
+            yield found.text, feature("further landmark") + found.cost.secondary() + distance
 
 
 def choose(
@@ -63,16 +68,10 @@ def choose(
     """A page with any of them belongs. None are needed where every rule names something of the template."""
     spec = matcher.spec
     rules = [rule for rule in spec.rules if not rule.is_blank]
-    frame = (
-        [*choices(spec.record.open), *choices(spec.region.head if spec.region else None)]
-        if spec.record
-        else []
-    )
+    head = spec.region.head if spec.region else None
+    frame = [*choices(spec.record.open), *choices(head)] if spec.record else []
     has_strays = any(not sample.records and matcher.records(sample.tape) for sample in labelled)
-    if not has_strays and (
-        any(map(_is_telling, frame))
-        or all(any(cost < 0.5 for _, cost in _own_delimiters(rule)) for rule in rules)
-    ):
+    if not has_strays and (any(map(_is_telling, frame)) or all(map(_names_the_template, rules))):
         return ()
     found = {sample: matcher.records(sample.tape) for sample in [*labelled, *unlabelled]}
     fills = {
@@ -81,11 +80,15 @@ def choose(
     }
     usual = min((fills[sample] for sample in labelled if sample.records), default=0)
     wanted = {s for s in found if s.records or (s.records is None and fills[s] and 2 * fills[s] > usual)}
-    costs: dict[str, float] = {}
+    costs: dict[str, Cost] = {}
     for sample in [sample for sample in labelled if sample.records and found[sample]][:2]:
-        first = min(value.start for values in found[sample][0][1].values() for value in values)
-        costs.update(_template_marks(sample, first, template))
-    costs.update(pair for rule in rules for pair in _own_delimiters(rule))
+        starts = [value.start for values in found[sample][0][1].values() for value in values]
+        shown = [start for start in starts if not sample.tape.script_at(start)]
+        heading = left_delimiter("<h1>").find(sample.tape)
+        costs.update(
+            _near(sample, heading[0] if heading and not spec.record else min(shown or starts), template)
+        )
+    costs.update((text, FREE) for rule in rules for text in _own_delimiters(rule))
     pages = {
         text: {s for s in found if left_delimiter(text).find(s.tape)}
         for text in sorted(costs, key=costs.__getitem__)[:40]
@@ -95,14 +98,12 @@ def choose(
     }
     chosen: list[str] = []
     left = set(wanted)
-    while pages and len(chosen) < _MOST and (left or len(chosen) < 2):
-        best = max(
-            pages,
-            key=lambda text: (
-                5 * len(pages[text] & (left or wanted)) / len(left or wanted or [0]) - costs[text]
-            ),
-        )
-        if not left and 2 * len(pages[best] & wanted) < len(wanted):
+    # The fewer pages have been seen, the likelier it is that others lack one of them.
+    while pages and len(chosen) < _MOST and (left or len(chosen) < (2 if len(wanted) > 2 else _MOST)):
+        needy = left or wanted
+        shares = {text: len(have & needy) / (len(needy) or 1) for text, have in pages.items()}
+        best = min(pages, key=lambda text: costs[text] + feature("pages with the landmark", shares[text]))
+        if not left and shares[best] < 0.5:
             break
         chosen.append(best)
         left -= pages.pop(best)

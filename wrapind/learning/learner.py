@@ -15,12 +15,14 @@ from wrapind.learning.induction import Induction, Options, Report
 from wrapind.learning.parallel import parallel_lists
 from wrapind.learning.preparing import STAND_IN, Labels
 from wrapind.learning.proposers.template import Template
+from wrapind.learning.records.alignment import in_page_order
 from wrapind.learning.records.lists import Draft, ListLearner
 from wrapind.learning.scoring.candidates import overlap
 from wrapind.learning.scoring.choosing import Choice
 from wrapind.learning.scoring.fields import choose_fields
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
+from wrapind.pages.tree import SCRIPT
 from wrapind.rules.model import Field, Spec
 from wrapind.rules.weights import weights_name
 
@@ -141,14 +143,23 @@ class Learner:
         return Draft(choose_fields(tasks, self.method, self.options.classifier))
 
     def _list(self) -> Draft:
-        draft = ListLearner(
+        learner = ListLearner(
             self.fields, self.labelled, self.unlabelled, self.template, self.method, self.options.classifier
-        ).learn()
+        )
+        draft = learner.learn()
+        given = {sample: sample.records for sample in self.labelled}
+        ordered = {sample: in_page_order(sample) for sample in given} if not draft or draft.errors else given
+        if ordered != given:
+            for sample, records in ordered.items():
+                sample.records = records
+            if (other := learner.learn()) and (not draft or other.errors < draft.errors):
+                return other
+            for sample, as_given in given.items():
+                sample.records = as_given
         if not draft:
-            raise WrapindError(
-                "found no way to cut the pages into the labelled records. Give the records in page order, "
-                "with none left out between the first and the last"
-            )
+            cause = _why_no_records(self.labelled, self.method)
+            message = f"found no way to cut the pages into the labelled records: {cause}"
+            raise WrapindError("\n".join([message, *self.report.problems]))
         return draft
 
     def _by_classifier(self, spec: Spec, draft: Draft) -> Spec:
@@ -198,6 +209,17 @@ def _is_trusted(choice: Choice) -> bool:
     is_right = [overlap(values, example) >= _MOST_OF_A_LIST for values, example in found if values]
     right, patterns = sum(is_right), sum(c.rule.pattern is not None for c in choice.rules)
     return right >= max(len(is_right) / 2, 1) and (patterns < 3 or right > 2 * patterns)
+
+
+def _why_no_records(samples: list[Sample], method: str) -> str:
+    labels = [
+        (s, values[0]) for s in samples for r in (s.records or [])[:3] for values in r.values() if values
+    ]
+    if all(spot.kind == SCRIPT for sample, wanted in labels for spot in sample.whole.spots(wanted)):
+        return "they stand only in a script that cannot be read as data. Save the pages from a browser"
+    if method != "auto":
+        return f"`{method}` may be too simple for them. Leave out --method"
+    return "nothing in the markup starts each of them. Check that the values of a row belong together"
 
 
 def _why_blank(choice: Choice, tagged: fallback.Tagged | None) -> str:

@@ -18,6 +18,7 @@ from wrapind.rules.file import one_line
 from wrapind.rules.model import Spec
 
 _SAMPLES = 3
+_ENOUGH_ROWS = 3
 
 
 def wrapper_class(spec: Spec) -> str:
@@ -91,11 +92,16 @@ def replay(spec: Spec, rows: Rows) -> Report:
             report.problems.append(
                 f"{name}: no rule fits all the labels; {len(misses)} left out. On {page} the label is "
                 f"{_shown(expected)} and the rule gives {_shown(instead)}. "
-                "Check that label"
-                + (", and that the rows are in page order" if spec.record else ", or label more pages")
+                "Check that label, or label more like it"
             )
         if unseen:
             result.fill = sum(bool(record[name]) for record in unseen) / len(unseen)
+            is_usual = all(r.get(name) for s in labelled for r in s.records or ()) and not field.is_blank
+            if is_usual and not result.fill and len(unseen) >= _ENOUGH_ROWS:
+                report.problems.append(
+                    f"{name}: every labelled record has it, and none of the {len(unseen)} other rows. "
+                    "If other pages have it, label one of them"
+                )
             texts = dict.fromkeys(", ".join(found.value for found in record[name]) for record in unseen[:200])
             result.samples = [text for text in texts if text][:_SAMPLES]
         report.fields.append(result)

@@ -55,6 +55,18 @@ def varying_fields(samples: list[Sample]) -> list[str]:
     return [name for name in names if changes[name] >= 0.6 * most]
 
 
+def in_page_order(sample: Sample) -> list[WantedRecord]:
+    """The records by where their rarest values stand, for labels that were sorted or picked at random."""
+
+    def position(record: WantedRecord) -> int:
+        found = [
+            [w[0].at[0]] if w[0].at else sample.locator.positions(w[0].text) for w in record.values() if w
+        ]
+        return min(filter(None, found), key=len, default=[0])[0]
+
+    return sorted(sample.records or [], key=position)
+
+
 def holds(sample: Sample, scope: Scope, wanted: Wanted) -> bool:
     start, end = scope.start, scope.end
     if scope.node is not None:

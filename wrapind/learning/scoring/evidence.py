@@ -29,6 +29,7 @@ from wrapind.types.shapes import family_of, is_figure, shape_of
 Traits = dict[str, object]
 
 _DIGITS = re.compile(r"\d+")
+_CAPTION = re.compile(r"\W{0,3}[^\W\d]\D{0,40}")
 _PROSE = 64
 """Past this many characters, a text may have any length."""
 _AGREED = 0.8
@@ -55,9 +56,13 @@ def _surroundings(context: Context, found: Found) -> Traits:
         return {}
     tree, floor = context.sample.tree, context.scope.start if context.scope.start <= found.start else 0
 
+    ceiling = context.scope.end if found.end <= context.scope.end else found.end
+
     def text(tokens: list[Token]) -> str:
-        token = next((t for t in tokens if t.kind == TEXT and t.start >= floor), None)
-        return _DIGITS.sub("0", plain_text(tree.tape, token.start, token.end)[-30:]) if token else ""
+        """The nearest, if it may be a caption."""
+        token = next((t for t in tokens if t.kind == TEXT and floor <= t.start < ceiling), None)
+        words = plain_text(tree.tape, token.start, token.end) if token else ""
+        return words if _CAPTION.fullmatch(words) else ""
 
     first, last = tree.index_at(found.start - 1) + 1, tree.index_at(found.end - 1) + 1
     if found.kind == IN_ATTRIBUTE:
