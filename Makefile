@@ -29,5 +29,5 @@ $(BIN)/python:
 	@touch $@
 
 .venv/dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev,parquet,cluster]'
+	$(BIN)/python -m pip install --quiet --editable '.[dev,parquet,pdf,cluster]'
 	@touch $@

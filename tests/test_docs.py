@@ -26,7 +26,8 @@ def check_session(session):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/tutorial.md", "docs/python.md", "docs/from-autoscraper.md"]
+    "name",
+    ["README.md", "docs/tutorial.md", "docs/python.md", "docs/documents.md", "docs/from-autoscraper.md"],
 )
 def test_the_examples_run(name, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "fixtures", tmp_path / "fixtures")

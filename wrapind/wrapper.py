@@ -94,7 +94,7 @@ class Wrapper:
         """A page's rows, with why there are none, what needs a look and, on request, each value's place."""
         page = as_page(page, may_be_text=self.spec.text is not None)
         if self._converter and self.spec.text is None:
-            return _checked(self._converter.match(cast("PageMatcher", self._matcher), page, spans))
+            return _checked(self._converter.match(cast("PageMatcher", self._matcher), page, spans), page)
         return self._converted(self._matcher.match(page, spans), page)
 
     def examine_many(self, pages: Sequence[Page], *, spans: bool = False) -> list[Outcome | PageError]:
@@ -114,7 +114,7 @@ class Wrapper:
     def _converted(self, outcome: Outcome, page: Page) -> Outcome:
         if self._converter:
             self._converter.convert(outcome, page)
-        return _checked(outcome)
+        return _checked(outcome, page)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the YAML file, and any model weights beside it."""
@@ -125,7 +125,9 @@ class Wrapper:
         self.name = self.name or Path(path).stem
 
 
-def _checked(outcome: Outcome) -> Outcome:
+def _checked(outcome: Outcome, page: Page) -> Outcome:
+    if page.note:
+        outcome.notes.append(page.note)
     if any_suspect(outcome.rows):
         outcome.notes += garbled(outcome.rows)
     return outcome

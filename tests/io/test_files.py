@@ -210,11 +210,11 @@ def test_compression_goes_by_the_content_whatever_the_name(shop, extract):
 
 def test_a_file_that_is_not_what_its_name_says_is_named_with_the_remedy(shop, extract):
     document = {"html": shop.html("Thé")}
-    Path("docs.json").write_text(json.dumps(document) + "\n")
+    Path("docs.json").write_text((json.dumps(document) + "\n") * 2)
     Path("array.jsonl").write_text(json.dumps([document], indent=1))
     Path("download").write_bytes(b"WARC/1.0\r\n\r\n" + shop.html("Tea").encode())
     lines = extract("docs.json", "array.jsonl", "download", "www.localhost/?a", status=1).stderr.splitlines()
-    for line, remedy in zip(lines, ["a .jsonl file", "one JSON array", "a .warc file", "https://", "Error"]):
+    for line, remedy in zip(lines, ["name in .jsonl", "one JSON array", "a .warc file", "https://", "Error"]):
         assert remedy in line
     assert len(lines) == 5
 

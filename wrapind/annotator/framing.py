@@ -14,6 +14,7 @@ from itertools import islice
 from typing import Literal, TypeAlias
 
 from wrapind.annotator.assets import Assets
+from wrapind.documents.kinds import JSON_START, XML_START, is_json
 from wrapind.labels.locate import locator_of
 from wrapind.matching.places import character_offsets
 from wrapind.pages.page import Page
@@ -39,6 +40,8 @@ _RUNS = {
     True: re.compile(f"({_UNEVEN})"),
     False: re.compile(rf"(&(?:#[0-9]+|#[xX][0-9a-fA-F]+|[A-Za-z][A-Za-z0-9]*);?|{_UNEVEN})"),
 }
+_SCALAR = re.compile(r'"([^"\\]*(?:\\.[^"\\]*)*)"|[\w.+-]+')
+_OUTLINE = "<style>div{margin:2px 0 2px 1.5em}div::before{content:attr(title) ' ';color:#777}</style>"
 _MARKER_LIKE = str.maketrans(dict.fromkeys("\0\ufdd0\ufdd1", "\ufffd"))
 
 
@@ -46,7 +49,19 @@ def framed(page: Page, assets: Assets, view: View, sibling: Page | None = None) 
     """`sibling`, another page of the site, shows which part of this one is only menus."""
     if page.is_text:
         return f'<!doctype html><html data-wrapind-view="text"><pre>{_marked(page.source(), 0, True)}</pre>'
+    if is_json(page.utf8()):
+        return f'<!doctype html><html data-wrapind-view="plain"><pre>{_json(page.source())}</pre>'
     return "".join(_Framer(page, assets, view).pieces(sibling))
+
+
+def _json(source: str) -> str:
+    """Each key and value is an element, so that a click takes all of it."""
+    pieces, position = [], len(JSON_START)
+    for scalar in _SCALAR.finditer(source, position, source.rindex("<")):
+        start, end = scalar.span(scalar.lastindex or 0)
+        pieces += [escape(source[position:start]), f"<span>{_marked(source[start:end], start, True)}</span>"]
+        position = end
+    return "".join(pieces) + escape(source[position : source.rindex("<")])
 
 
 def _marked(text: str, start: int, is_plain: bool) -> str:
@@ -100,6 +115,7 @@ class _Framer:
             yield doctype[0].decode()
         start = self._start_of_data(sibling) if sibling and self.view == "plain" else 0
         yield f'<html data-wrapind-view="{self.view}" data-wrapind-start="{start}">'
+        yield _OUTLINE * data.startswith(XML_START)
         position = 0
         for token in self.tree.tokens:
             yield escape(self.tape.spaces(position, token.start))
@@ -115,6 +131,10 @@ class _Framer:
                 yield css.replace("<", "\\3c ")  # inside <svg>, a style's `<` would start a tag
 
     def _tag(self, token: Token) -> str:
+        if self.tape.data.startswith(XML_START):  # shown as an outline, under its own tags
+            tag = escape(self.tape.data[token.start : token.end].decode(errors="replace")[:200])
+            place = f"{self.offsets[token.start]},{self.offsets[token.end]}"
+            return "</div>" if token.kind == END else f'<div title="{tag}" data-wrapind="{place}">'
         name = _RENAMED_TAGS.get(token.name, token.name)
         if name in _DROPPED_TAGS or not _NAME.fullmatch(name):
             return ""

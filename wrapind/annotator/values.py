@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from wrapind.documents.kinds import is_json
 from wrapind.errors import WrapindError
 from wrapind.labels.compare import Folded
 from wrapind.labels.locate import locator_of
+from wrapind.matching.embedded import json_text, read_json
 from wrapind.matching.places import character_offsets
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
@@ -28,6 +30,9 @@ class Offer(NamedTuple):
 def offers(page: Page, at: tuple[int, int] | None, tags: list[tuple[int, int]]) -> list[Offer]:
     """`at` is the selected text, and `tags` are the start tags to look into, nearest first."""
     source = page.source()
+    if at and not page.is_text and is_json(page.utf8()):
+        text = json_text(read_json(f'"{source[slice(*at)]}"'))
+        return [Offer("text", text, at)] if text else []
     attributes = [offer for start, end in tags for offer in _attributes(source[start:end], start)]
     attributes.sort(
         key=lambda offer: (offer.kind not in ("link", "image"), offer.kind not in _KNOWN.values())

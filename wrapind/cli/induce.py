@@ -117,7 +117,9 @@ def _check_first_argument(first: str, others: tuple[str, ...], *, has_examples: 
                 f"wrapind induce PAGE {shlex.quote(first)} --example ..."
             )
         return
-    is_page = Path(first).suffix.lower() in (".html", ".htm") or is_url(first)
+    is_page = Path(first).suffix.lower() in (".html", ".htm", ".xhtml", ".pdf", ".docx", ".eml") or is_url(
+        first
+    )
     if not is_page and (not is_folder or inline_files(Path(first))):
         return
     cause = f"{first} is a {'folder of pages' if is_folder else 'page'}, not labels"

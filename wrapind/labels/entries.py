@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from wrapind.documents.kinds import page_in
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.children import Nest, holds_child, number_of
 from wrapind.labels.model import Children, Label, LabelledPage, Record, Span, Value, is_placed, values_of
@@ -137,7 +138,9 @@ def _page(data: dict[str, Any], base: Path) -> Page:
         if not isinstance(content, (str, bytes)):
             raise WrapindError(f"`{key}` is the document itself, as a string")
         url = _typed(data, "url", str | None, "an address, as a string")
-        return Page(content, str(data.get("id", "")), url=url, is_text=key == "text")
+        page = Page(content, is_text=True) if key == "text" else page_in(content)
+        page.name, page.url = str(data.get("id", "")), url
+        return page
     if isinstance(content, Page):
         return content
     if isinstance(content, os.PathLike):

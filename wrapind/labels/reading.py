@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -15,16 +15,17 @@ from wrapind.labels.sheets import read_csv, read_frame, read_workbook
 from wrapind.labels.spans import check_spans
 from wrapind.labels.tagged import INLINE_SUFFIXES, read_conll, read_inline
 from wrapind.rules.validate import check_field_names
+from wrapind.sources.entries import MEMBER
 
 Labels: TypeAlias = str | os.PathLike[str] | Iterable[Mapping[str, Any] | LabelledPage]
 """A labels file, or its lines as dicts, a DataFrame, or pages that are already read."""
 
 LINES_SUFFIXES = (".jsonl", ".ndjson", ".json")
 _CONLL_SUFFIXES = (".conll", ".iob", ".bio")
-_READERS = {
+_SHEET_READERS = {".csv": read_csv, ".tsv": read_csv, ".xlsx": read_workbook, ".xlsm": read_workbook}
+_READERS: dict[str, Callable[[bytes, Path], Iterable[Entry]]] = {
     **dict.fromkeys(LINES_SUFFIXES, read_lines),
-    **dict.fromkeys((".csv", ".tsv"), read_csv),
-    **dict.fromkeys((".xlsx", ".xlsm"), read_workbook),
+    **_SHEET_READERS,
 }
 
 
@@ -104,6 +105,9 @@ def _shape(label: Label) -> str:
 
 
 def _read_path(path: Path) -> list[LabelledPage]:
+    file, _, column = os.fspath(path).partition(MEMBER)
+    read_sheet = _SHEET_READERS.get(Path(file).suffix.lower()) if column else None
+    path = Path(file) if read_sheet else path
     suffix = path.suffix.lower()
     if path.is_dir() or suffix in INLINE_SUFFIXES:
         return read_inline(path)
@@ -118,7 +122,8 @@ def _read_path(path: Path) -> list[LabelledPage]:
             f"{path} is not a kind of labels file that wrapind reads. Labels come first on the command "
             "line, saved as .jsonl, .csv or .xlsx (for free text also .txt, .xml or .conll)."
         )
-    return [labelled_page(entry, path.parent) for entry in gather_rows(_READERS[suffix](content, path))]
+    entries = read_sheet(content, path, column) if read_sheet else _READERS[suffix](content, path)
+    return [labelled_page(entry, path.parent) for entry in gather_rows(entries)]
 
 
 def _read_objects(items: Iterable[Mapping[str, Any] | LabelledPage]) -> list[LabelledPage]:

@@ -1,22 +1,22 @@
-"""Labels as a spreadsheet: a `page` column, a column per field and a row per record."""
+"""Labels as a spreadsheet: a `page` or `text` column, a column per field and a row per record."""
 
 from __future__ import annotations
 
-import csv
 import io
 import json
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, time, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from wrapind.errors import WrapindError
+from wrapind.documents.tables import csv_rows, separator_of, sheets_of
+from wrapind.documents.texts import HTML, ID, TEXT, URL, column_name
+from wrapind.errors import PageError, WrapindError
 from wrapind.labels.entries import COMPLETE, OUTPUT_PAGE, Entry
 from wrapind.labels.lines import DECODER
 from wrapind.labels.spelling import Reformatted, perhaps_reformatted
-from wrapind.pages.page import MAX_PAGE_BYTES, Page
+from wrapind.pages.page import Page
 
 Cell: TypeAlias = str | Reformatted
 
@@ -29,61 +29,40 @@ class _Row(NamedTuple):
     where: str
 
 
-def read_csv(content: bytes, path: Path) -> list[Entry]:
+def read_csv(content: bytes, path: Path, column: str | None = None) -> list[Entry]:
+    """`column` holds texts, and then takes the place of `page`."""
     if content.startswith(b"PK\x03\x04"):
         raise WrapindError(f"{path} is a workbook, not CSV; end its name in .xlsx")
     text = Page(content).source().rstrip("\x1a")
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_PAGE_BYTES))
-    # The separator is the one that gives a header with a `page` column.
-    for separator in ",;\t|":
-        if _header(_csv_rows(text, separator, path, strict=False)):
-            return _entries(_csv_rows(text, separator, path, strict=True))
-    raise _no_header(path)
-
-
-def _csv_rows(text: str, separator: str, path: Path, strict: bool) -> Iterator[_Row]:
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    line, start = 1, 0
-    for cells in reader:
-        where, raw = f"{path}, line {line}", text[start : lines.tell()]
-        # An unclosed quote swallows the rows below it, or pairs up with a quote in one of them.
-        if strict and reader.line_num > line and not _is_well_quoted(raw, separator):
-            raise WrapindError(f'{where}: a quote is never closed; write a quote in a value as ""')
-        yield _Row([_GUARD.sub("", cell.strip()) for cell in cells], where)
-        line, start = reader.line_num + 1, lines.tell()
-
-
-def _is_well_quoted(row: str, separator: str) -> bool:
+    separator = separator_of(text, lambda cells: _key_column(cells, column) is not None)
+    if not separator:
+        raise _no_header(path, column)
+    rows = (
+        _Row([_GUARD.sub("", cell.strip()) for cell in cells], f"{path}, line {line}")
+        for cells, line in csv_rows(io.StringIO(text, newline=""), separator)
+    )
     try:
-        list(
-            csv.reader(io.StringIO(row, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-        )
-    except csv.Error:
-        return False
-    return True
+        return _entries(rows, column)
+    except PageError as error:
+        raise WrapindError(f"{path}, {error}") from None
 
 
-def read_workbook(content: bytes, path: Path) -> list[Entry]:
-    """Every visible sheet that has a `page` column."""
-    from openpyxl import load_workbook
-
+def read_workbook(content: bytes, path: Path, column: str | None = None) -> list[Entry]:
+    """Every visible sheet that has a `page` column, or one of texts."""
     try:
-        with warnings.catch_warnings(action="ignore"):
-            sheets = [
-                [
-                    _Row([_cell(cell) for cell in row], f"{path}, sheet {sheet.title!r}, row {number}")
-                    for number, row in enumerate(sheet.iter_rows(), 1)
-                ]
-                for sheet in load_workbook(io.BytesIO(content), data_only=True).worksheets
-                if sheet.sheet_state == "visible"
+        sheets = [
+            [
+                _Row(list(map(_cell, cells)), f"{path}, sheet {title!r}, row {number}")
+                for cells, number in rows
             ]
-    except Exception as error:  # openpyxl lets through whatever its zip and XML readers raise
-        raise WrapindError(f"{path} cannot be read as a workbook ({error}); save it again as .xlsx") from None
-    labelled = [rows for rows in sheets if _header(iter(rows))]
+            for title, rows in sheets_of(content)
+        ]
+    except PageError as error:
+        raise WrapindError(f"{path}: {error}") from None
+    labelled = [rows for rows in sheets if _header(iter(rows), column)]
     if not labelled:
-        raise _no_header(path)
-    return [entry for rows in labelled for entry in _entries(iter(rows))]
+        raise _no_header(path, column)
+    return [entry for rows in labelled for entry in _entries(iter(rows), column)]
 
 
 def read_frame(frame: Any) -> list[Entry]:
@@ -98,9 +77,7 @@ def read_frame(frame: Any) -> list[Entry]:
     table = [_Row([str(name).strip() for name in frame.columns], "the DataFrame's columns")]
     table += [_Row(list(map(_frame_cell, row.values())), f"row {n}") for n, row in enumerate(rows, 1)]
     if not _header(iter(table[:1])):
-        raise WrapindError(
-            "the DataFrame needs a `page` column, with paths or URLs, and a column for each field"
-        )
+        raise WrapindError("the DataFrame needs a `page` column (or `text`), and a column for each field")
     return _entries(iter(table))
 
 
@@ -122,10 +99,10 @@ def _as_cell(value: Any, number_format: str) -> Cell:
     return "" if value is None else str(value).strip()
 
 
-def _no_header(path: Path) -> WrapindError:
+def _no_header(path: Path, column: str | None) -> WrapindError:
     return WrapindError(
-        f"{path} has no header row with a `page` column and a field beside it; start it with a row such as: "
-        "page,title,price"
+        f"{path} has no header row with a `{column or 'page'}` column and a field beside it; start it with a "
+        f"row such as: {column or 'page'},title,price. For texts, have `text`, or give {path}::COLUMN"
     )
 
 
@@ -133,18 +110,22 @@ def _plain(cell: Cell) -> str:
     return cell if isinstance(cell, str) else str(cell.value)
 
 
-def _header(rows: Iterator[_Row]) -> tuple[_Row, int] | None:
-    """The header and the index of its page column. What stands above it is a title, and is used up."""
-    for row in rows:
-        names = [_plain(cell).lower() for cell in row.cells]
-        for name in (OUTPUT_PAGE, "page"):
-            if name in names and sum(map(bool, names)) > 1:
-                return row, names.index(name)
+def _key_column(cells: Sequence[Cell], column: str | None) -> int | None:
+    """In a header, the index of the column that names pages or holds texts."""
+    names = [column_name(_plain(cell)) for cell in cells]
+    for name in [column_name(column)] if column else (OUTPUT_PAGE, "page", TEXT, HTML):
+        if name in names and any(other not in ("", name, ID) for other in names):
+            return names.index(name)
     return None
 
 
-def _entries(rows: Iterator[_Row]) -> list[Entry]:
-    found = _header(rows)
+def _header(rows: Iterator[_Row], column: str | None = None) -> tuple[_Row, int] | None:
+    """The header and the index of its key column. What stands above it is a title, and is used up."""
+    return next(((row, at) for row in rows if (at := _key_column(row.cells, column)) is not None), None)
+
+
+def _entries(rows: Iterator[_Row], column: str | None = None) -> list[Entry]:
+    found = _header(rows, column)
     assert found
     header, page_column = found
     names = [" ".join(_plain(cell).split()) for cell in header.cells]
@@ -154,7 +135,8 @@ def _entries(rows: Iterator[_Row]) -> list[Entry]:
                 f"{header.where}: two columns are called {name!r}; "
                 'put several values in one cell as ["a", "b"]'
             )
-    is_output = names[page_column].lower() == OUTPUT_PAGE
+    key = names[page_column].lower()
+    is_output, holds_texts = key == OUTPUT_PAGE, bool(column) or key not in (OUTPUT_PAGE, "page")
     entries: list[Entry] = []
     pages: dict[str, Entry] = {}
     reference = ""
@@ -165,14 +147,25 @@ def _entries(rows: Iterator[_Row]) -> list[Entry]:
         # A page's name may be typed once, in a cell of its own or one merged down its rows.
         reference = _plain(cells.pop(names[page_column])) or reference
         if not reference:
-            raise WrapindError(f"{row.where}: the `page` cell is empty; give the page's path")
+            raise WrapindError(f"{row.where}: the `{key}` cell is empty; give the page's path, or the text")
+        about = {
+            name.lower(): _plain(cells.pop(name))
+            for name in names
+            if holds_texts and name.lower() in (ID, URL)
+        }
         complete = _is_complete(cells, row)
         if is_output:
             record = {name: _label(cell) if cell else None for name, cell in cells.items()}
             entries.append(Entry({OUTPUT_PAGE: reference, COMPLETE: complete, **record}, row.where))
             continue
+        if holds_texts and about.get(ID) and reference in pages and pages[reference].data[ID] != about[ID]:
+            del pages[reference]  # another text with the same words
         if reference not in pages:
-            pages[reference] = Entry({"page": reference, "records": []}, row.where)
+            source = {"page": reference}
+            if holds_texts:
+                source = {HTML if key == HTML else TEXT: reference.replace("\r\n", "\n"), ID: row.where}
+            known = {name: value for name, value in about.items() if value}
+            pages[reference] = Entry({**source, **known, "records": []}, row.where)
             entries.append(pages[reference])
         if record := {name: perhaps_reformatted(_label(cell)) for name, cell in cells.items() if cell}:
             pages[reference].data["records"].append(record)

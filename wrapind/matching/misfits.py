@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from wrapind.documents.kinds import JSON_START, is_json
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.pages.headings import heading_of, robot_check
 from wrapind.pages.tape import Tape
@@ -26,6 +27,10 @@ _WAITS_FOR_SCRIPT = [
 def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
     if not tape.data.strip():
         return "it is empty"
+
+    if is_json(tape.data):
+        shown = " ".join(tape.data[len(JSON_START) :][:200].decode(errors="ignore").partition("<")[0].split())
+        return f"this JSON has nothing at the wrapper's paths; it starts with {shown[:80]!r}"
 
     def has(delimiter: str) -> bool:
         return bool(left_delimiter(delimiter).find(tape))

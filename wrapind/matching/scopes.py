@@ -198,6 +198,8 @@ class Cutter:
         scopes = []
         for start, end, nodes in objects.find(tape, within):
             for node in nodes:
+                if isinstance(node, list):  # a row of a table, whose keys are its places
+                    node = {str(place): cell for place, cell in enumerate(node)}
                 if isinstance(node, dict):
                     scope = stretch(tape, start, end)
                     scope.node = node

@@ -28,6 +28,8 @@ class Page(Struct):
     """An encoding known from outside, such as an HTTP header. It outranks the page's own."""
     is_text: bool = False
     """Plain text, not HTML."""
+    note: str | None = None
+    """What needs a look about the document as a whole, such as a page of a PDF that is a scan."""
 
     def source(self, encoding: str | None = None) -> str:
         """The decoded source, whose characters all offsets count."""

@@ -16,7 +16,7 @@ from typing import IO, Literal, NamedTuple, TypeAlias, cast
 
 from wrapind.errors import PageError
 from wrapind.sources.folders import is_hidden, may_be_misnamed, pages_owning
-from wrapind.sources.kinds import kind_of
+from wrapind.sources.kinds import ATTACHMENTS, kind_of
 from wrapind.sources.streams import CUT_SHORT
 
 MAX_INNER_ZIP_BYTES = 2**30
@@ -50,7 +50,7 @@ def zip_members(stream: IO[bytes], all_texts: bool) -> Iterator[Member]:
         folders = set(map(posixpath.dirname, pages))
         for info, path in zip(members, paths):
             beside_html = not all_texts and posixpath.dirname(path) in folders
-            likelihood = _likelihood(path, pages.__contains__, beside_html)
+            likelihood = _likelihood(path, pages.__contains__, beside_html, bool(pages))
             yield Member(path, likelihood, partial(_open_zipped, archive, info), info.filename)
 
 
@@ -100,7 +100,9 @@ def tar_members(stream: IO[bytes], all_texts: bool) -> Iterator[Member]:
             if kind_of(path) == "html" and folder not in html_folders:
                 html_folders.appendleft(folder)
             # A tar has no index to ask whether a folder's page exists, so the folder's name decides.
-            likelihood = _likelihood(path, lambda _: True, not all_texts and folder in html_folders)
+            likelihood = _likelihood(
+                path, lambda _: True, not all_texts and folder in html_folders, bool(html_folders)
+            )
             if info.isfile():
                 yield Member(path, likelihood, partial(_open_tarred, archive, info))
         # tarfile takes a damaged header for the end, where a real end has a second block of zeros.
@@ -114,13 +116,13 @@ def _open_tarred(archive: tarfile.TarFile, info: tarfile.TarInfo) -> IO[bytes]:
     return cast("IO[bytes]", archive.extractfile(info))
 
 
-def _likelihood(path: str, exists: Callable[[str], bool], beside_html: bool) -> Likelihood:
+def _likelihood(path: str, exists: Callable[[str], bool], beside_html: bool, among_html: bool) -> Likelihood:
     kind, parts = kind_of(path), path.split("/")
     if any(is_hidden(part) for part in parts if part not in (".", "..")):
         return "no"
     folders = ("/".join(parts[:end]) for end in range(1, len(parts)))
     if any(exists(page) for folder in folders for page in pages_owning(folder)):
         return "no"
-    if kind == "other" or (kind == "text" and beside_html):
+    if kind == "other" or (kind == "text" and beside_html) or (kind in ATTACHMENTS and among_html):
         return "if it starts as a page" if may_be_misnamed(path) else "no"
     return "yes"

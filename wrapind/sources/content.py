@@ -5,22 +5,36 @@ from __future__ import annotations
 import re
 import zlib
 from io import BytesIO
+from typing import cast
 
+from wrapind.documents.kinds import read_document
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
 from wrapind.sources.kinds import Kind, has_markup, is_binary, starts_as_a_page
 from wrapind.sources.streams import TOO_LARGE, decompressed, read_all
 
 _GZIP_OR_ZLIB = 32 + zlib.MAX_WBITS
+_KINDS_BY_TYPE: dict[str, Kind] = {
+    "text/html": "html",
+    "application/xhtml+xml": "xhtml",
+    "application/pdf": "pdf",
+    "message/rfc822": "mail",
+    "text/csv": "csv",
+    "text/tab-separated-values": "csv",
+}
 
 
-def page_of(content: bytes, kind: Kind, name: str, identity: str) -> Page:
+def page_of(content: bytes, kind: Kind, name: str, identity: str, encoding: str | None = None) -> Page:
     if kind == "mhtml":
         return _saved_page(content, name, identity)
+    own_kind = "xhtml" if kind == "html" and ".xhtml" in name[-12:].lower() else kind
+    if kind != "text" and (document := read_document(content, own_kind, encoding)):
+        document.name, document.identity = name, identity
+        return document
     if is_binary(content):
         raise PageError("it is a binary file, not a page or a text")
     is_text = not starts_as_a_page(content) if kind == "text" else kind != "html" and not has_markup(content)
-    return Page(content, name, identity, is_text=is_text)
+    return Page(content, name, identity, None, encoding, is_text)
 
 
 def _saved_page(content: bytes, name: str, identity: str) -> Page:
@@ -44,6 +58,13 @@ def is_html_type(content_type: str) -> bool:
     return _media_type(content_type) in ("text/html", "application/xhtml+xml")
 
 
+def kind_of_type(content_type: str) -> Kind:
+    media_type = _media_type(content_type)
+    subtype = media_type.rpartition("+")[2].rpartition("/")[2]
+    is_data = subtype in ("json", "xml") and not media_type.startswith("image/")
+    return _KINDS_BY_TYPE.get(media_type) or (cast("Kind", subtype) if is_data else "unknown")
+
+
 def _media_type(content_type: str) -> str:
     return content_type.partition(";")[0].strip().lower()
 
@@ -59,10 +80,14 @@ def require_whole(status: int, complaint: str, content_range: str) -> None:
 
 def page_of_response(body: bytes, content_type: str, name: str, url: str) -> Page:
     """The page in an HTTP response whose content encoding has been undone."""
-    kind: Kind = "html" if is_html_type(content_type) else "unknown"
-    page = page_of(body, kind, name, url)
+    kind = kind_of_type(content_type)
+    if kind == "csv":
+        raise PageError("it is a table; save it as a .csv file, and give that")
     charset = re.search(r"""charset\s*=\s*["']?([\w:.-]+)""", content_type, re.I)
-    page.url, page.encoding = url or None, charset and charset[1]
+    page = page_of(
+        body, "html" if kind == "json" and starts_as_a_page(body) else kind, name, url, charset and charset[1]
+    )
+    page.url = url or None
     return page
 
 

@@ -10,8 +10,9 @@ import msgspec
 
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
+from wrapind.sources.content import page_of
 from wrapind.sources.entries import MEMBER, STANDARD_INPUT, PassedOver, Skipped
-from wrapind.sources.kinds import is_url
+from wrapind.sources.kinds import is_own_json, is_url
 from wrapind.sources.streams import TOO_LARGE, lines_of
 
 _EXPECTED = 'each line is one JSON object with an "id" and a "text" or "html"'
@@ -30,6 +31,7 @@ def read_documents(
     stream: IO[bytes], name: str, identity: str, *, is_named: bool
 ) -> Iterator[Page | Skipped]:
     """The documents of a file. One that the user did not name may turn out to be labels, and gives none."""
+    are_records = False
     for index, (number, line) in enumerate(lines_of(stream)):
         if index == 0 and not is_named and holds_labels_or_rows(line):
             yield PassedOver(name)
@@ -37,8 +39,12 @@ def read_documents(
         if index == 0 and line.lstrip().startswith("["):
             raise PageError(f"it is one JSON array, where {_EXPECTED}; `jq -c '.[]'` converts it")
         place = f"{MEMBER}line {number}"
+        are_records = are_records or (index == 0 and _is_a_record(line))
         try:
-            yield _page(line, name + place, identity, place)
+            if are_records:
+                yield page_of(line.encode(errors="surrogateescape"), "json", name + place, identity + place)
+            else:
+                yield _page(line, name + place, identity, place)
         except PageError as error:
             yield Skipped(name + place, str(error))
 
@@ -60,6 +66,15 @@ def _page(line: str, name: str, file: str, place: str) -> Page:
     is_global = given and (is_url(given) or (file == STANDARD_INPUT and not _NUMBER.fullmatch(given)))
     identity = str(given) if is_global else file + (MEMBER + given if given else place)
     return Page(content, given or name, identity, document.url, is_text=document.html is None)
+
+
+def _is_a_record(line: str) -> bool:
+    """Whether it is data, such as an API gives, and neither a document nor labels."""
+    return (
+        holds_labels_or_rows(line)
+        and not is_own_json(data := line.encode(errors="replace"))
+        and not is_document(data)
+    )
 
 
 def is_document(line: bytes) -> bool:

@@ -41,12 +41,14 @@ class File(Struct, gc=False):
 
 
 class Archive(Struct):
-    """A file that holds many pages: zip, tar, WARC or JSON Lines."""
+    """A file that holds many pages: zip, tar, WARC, HAR, JSON Lines, a mailbox or a table."""
 
     name: str
     location: str
     all_texts: bool = False
     """Whether its .txt members count even where they lie beside HTML."""
+    is_named: bool = True
+    """One that was only found in a folder may turn out to hold no pages."""
 
 
 class Url(Struct):

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import islice
 from typing import IO
 
+from wrapind.documents.kinds import is_docx
 from wrapind.errors import PageError
 from wrapind.pages.page import Page
 from wrapind.sources.content import page_of
@@ -13,9 +15,11 @@ from wrapind.sources.documents import is_document, read_documents
 from wrapind.sources.entries import MEMBER, Archive, File, PassedOver, Skipped
 from wrapind.sources.kinds import (
     ARCHIVES,
+    BUNDLES,
     HEAD_BYTES,
     Kind,
     compression_of,
+    is_own_json,
     is_remote,
     kind_of,
     starts_as_a_page,
@@ -27,12 +31,9 @@ from wrapind.sources.streams import decompressed, open_location, read_all, read_
 MAX_NESTING = 3
 """Archives within archives."""
 _ZIPPED_DOCUMENTS = {
+    "ods": "it is an OpenDocument spreadsheet; save it as .xlsx or .csv",
     **dict.fromkeys(
-        ("xlsx", "xlsm", "ods"),
-        "it is a spreadsheet, not a page; to read the links in it, save it as CSV and give @FILE.csv::COLUMN",
-    ),
-    **dict.fromkeys(
-        ("docx", "odt", "pptx", "odp"), "it is an office document, not a page; save it as HTML or plain text"
+        ("odt", "pptx", "odp"), "it is an office document of a kind that is not read; save it as .docx or PDF"
     ),
 }
 
@@ -56,9 +57,11 @@ def load_file(file: File) -> Page | Skipped:
 
 def _checked(kind: Kind, name: str, content: bytes) -> Kind:
     """Read as one page, an archive under another name would give rows with its escapes left in them."""
-    suffix = suffix_by_content(content[:HEAD_BYTES]) if kind in ("other", "unknown") else ""
-    if suffix == ".jsonl" and not is_document(content.partition(b"\n")[0]):
+    suffix = suffix_by_content(content[:HEAD_BYTES]) if kind in ("other", "unknown", "json") else ""
+    if suffix == ".jsonl" and (kind == "json" or not is_document(content.partition(b"\n")[0])):
         return kind
+    if suffix == ".zip" and is_docx(content):
+        return "docx"
     if suffix == ".zip" and (cause := _ZIPPED_DOCUMENTS.get(name.rpartition(".")[2].lower())):
         raise PageError(cause)
     if kind_of(suffix) in ARCHIVES:
@@ -73,7 +76,14 @@ def unpack_archive(archive: Archive, wanted: str | None = None) -> Iterator[Page
     try:
         with open_location(archive.location) as stream:
             for page in _unpack(
-                decompressed(stream), kind_of(name), name, identity, 1, wanted, archive.all_texts
+                decompressed(stream),
+                kind_of(name),
+                name,
+                identity,
+                1,
+                wanted,
+                archive.all_texts,
+                archive.is_named,
             ):
                 yield page
                 if not isinstance(page, PassedOver):
@@ -82,17 +92,28 @@ def unpack_archive(archive: Archive, wanted: str | None = None) -> Iterator[Page
         yield Skipped(name, reason_for(error) + progress)
 
 
-def read_member(archive: Archive, member: str) -> Page | Skipped:
-    """One page of an archive, by the part of its name after `::`, or a document by its id."""
-    wanted = archive.name + MEMBER + member
+def read_members(archive: Archive, member: str) -> Iterator[Page | Skipped]:
+    """The page that the part after `::` names by path or id, or all those in a column or inner archive."""
+    wanted, count = archive.name + MEMBER + member, 0
+    is_pattern = kind_of(archive.name) == "har" and "*" in member
     for page in unpack_archive(archive, wanted):
         if isinstance(page, PassedOver):
             continue
-        if isinstance(page, Skipped) and _leads_to(page.name, wanted):
-            return page
-        if page.name in (wanted, member):
-            return page
-    return Skipped(wanted, f"{archive.name} holds no such page")
+        if page.name in (wanted, member) or (isinstance(page, Skipped) and _leads_to(page.name, wanted)):
+            yield page
+            return
+        if is_pattern or _leads_to(wanted, page.name):
+            count += 1
+            yield page
+    if not count:
+        yield Skipped(wanted, f"{archive.name} holds no such page or column")
+
+
+def read_member(archive: Archive, member: str) -> Page | Skipped:
+    first, *others = islice(read_members(archive, member), 2)
+    if others:
+        return Skipped(archive.name + MEMBER + member, f"it holds many pages; name one, such as {first.name}")
+    return first
 
 
 def unpack_unnamed(stream: IO[bytes], name: str, all_texts: bool = False) -> Iterator[Page | Skipped]:
@@ -104,7 +125,9 @@ def unpack_unnamed(stream: IO[bytes], name: str, all_texts: bool = False) -> Ite
         stream = decompressed(rejoined(head, stream))
         head = stream.read(HEAD_BYTES)
     kind = kind_of(suffix_by_content(head))
-    for page in _unpack(rejoined(head, stream), kind, name, name, 1, None, all_texts):
+    if kind == "jsonl" and b"\n" in head and not head.partition(b"\n")[0].rstrip().endswith(b"}"):
+        kind = "json"
+    for page in _unpack(rejoined(head, stream), kind, name, name, 1, None, all_texts, True):
         # Two pages that came down a pipe are the same page only if they read the same.
         if isinstance(page, Page) and _leads_to(name, page.identity):
             content = page.content if isinstance(page.content, bytes) else page.content.encode()
@@ -117,14 +140,28 @@ def _leads_to(name: str, wanted: str) -> bool:
 
 
 def _unpack(
-    stream: IO[bytes], kind: Kind, name: str, identity: str, depth: int, wanted: str | None, all_texts: bool
+    stream: IO[bytes],
+    kind: Kind,
+    name: str,
+    identity: str,
+    depth: int,
+    wanted: str | None,
+    all_texts: bool,
+    is_named: bool = False,
 ) -> Iterator[Page | Skipped]:
     if kind not in ARCHIVES:
-        yield page_of(read_all(stream), kind, name, identity)
+        content = read_all(stream)
+        is_own = kind == "json" and not is_named and is_own_json(content[:HEAD_BYTES])
+        yield PassedOver(name) if is_own else page_of(content, kind, name, identity)
     elif depth > MAX_NESTING:
         raise PageError(f"it is past the limit of {MAX_NESTING} archives within one another")
     elif kind == "jsonl":
-        yield from read_documents(stream, name, identity, is_named=depth == 1)
+        yield from read_documents(stream, name, identity, is_named=is_named)
+    elif kind in BUNDLES:
+        from wrapind.sources.bundles import read_bundle
+
+        part = wanted[len(name + MEMBER) :] if wanted else None
+        yield from read_bundle(stream, kind, name, identity, part or None, is_named)
     elif kind == "warc":
         from wrapind.sources.warc import read_warc
 
@@ -144,11 +181,13 @@ def _unpack(
                 continue
             try:
                 with open_member() as member:
-                    content = decompressed(member)
+                    unpacked = decompressed(member)
                     if wanted or likelihood == "yes":
-                        yield from _unpack(content, kind_of(path), inner, place, depth + 1, wanted, all_texts)
-                    elif starts_as_a_page(head := content.read(HEAD_BYTES)):
-                        yield page_of(head + read_all(content), "html", inner, place)
+                        yield from _unpack(
+                            unpacked, kind_of(path), inner, place, depth + 1, wanted, all_texts, bool(wanted)
+                        )
+                    elif starts_as_a_page(head := unpacked.read(HEAD_BYTES)):
+                        yield page_of(head + read_all(unpacked), "html", inner, place)
                     else:
                         yield PassedOver(inner)
             except Exception as error:

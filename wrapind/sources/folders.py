@@ -6,16 +6,19 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
+from functools import cache, partial
 from itertools import chain, islice
 
 from wrapind.sources.documents import holds_labels_or_rows
 from wrapind.sources.entries import Archive, File, PassedOver, Skipped
 from wrapind.sources.kinds import (
     ARCHIVES,
+    ATTACHMENTS,
     HEAD_BYTES,
     has_markup,
+    is_own_json,
     is_own_report,
     is_remote,
     kind_of,
@@ -79,7 +82,14 @@ def found_entry(
     kind = kind_of(name)
     if kind == "html":
         return File(name, location)
-    is_unlikely = kind == "other" or (kind == "text" and beside_html and not all_texts)
+    if kind in ATTACHMENTS and not beside_html:
+        if kind != "json":
+            return Archive(name, location, is_named=False) if kind in ARCHIVES else File(name, location)
+        with suppress(Exception), open_location(location) as file:
+            if is_own_json(file.read(HEAD_BYTES)):
+                return PassedOver(name)
+        return File(name, location)
+    is_unlikely = kind == "other" or kind in ATTACHMENTS or (kind == "text" and beside_html and not all_texts)
     if is_unlikely or kind == "jsonl" or (kind == "unknown" and beside_html):
         # A likely file that cannot be looked into is kept, so that reading it reports why.
         holds_pages = not is_unlikely
@@ -95,15 +105,28 @@ def found_entry(
     return file_entry(name, location)
 
 
+def holds_html(folder: str) -> bool:
+    """In it or anywhere under it."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not is_hidden(name)]
+        if any(is_html_page(name, os.path.join(parent, name)) for name in names if not is_hidden(name)):
+            return True
+    return False
+
+
 def walk(
-    folder: str, above: tuple[str, ...] = (), *, all_texts: bool = False
+    folder: str,
+    above: tuple[str, ...] = (),
+    *,
+    all_texts: bool = False,
+    among_html: Callable[[], bool] | None = None,
 ) -> Iterator[File | Archive | Skipped]:
     """Every file of pages in and under a folder."""
     resolved = os.path.realpath(folder)
     if resolved in above:  # a link that leads back up
         return
     prefix, resolved_prefix = os.path.join(folder, ""), os.path.join(resolved, "")
-    has_html = False
+    has_html, among_html = False, among_html or cache(partial(holds_html, folder))
 
     def marked_names(found: Iterable[os.DirEntry[str]]) -> Iterator[str]:
         """A name ends in NUL where it takes a closer look: anything but a plain file."""
@@ -128,12 +151,13 @@ def walk(
                 if is_asset_folder(path) or is_hidden(name[:-1]):
                     yield PassedOver(path + os.sep)
                 else:
-                    yield from walk(path, (*above, resolved), all_texts=all_texts)
+                    yield from walk(path, (*above, resolved), all_texts=all_texts, among_html=among_html)
                 continue
             if os.path.exists(path) and not os.path.isfile(path):  # a pipe or a device would never end
                 continue
             location = os.path.realpath(path)
-        yield found_entry(path, location, beside_html=has_html, all_texts=all_texts)
+        is_beside = has_html or (kind_of(path) in ATTACHMENTS and among_html())
+        yield found_entry(path, location, beside_html=is_beside, all_texts=all_texts)
 
 
 def in_order(names: Iterator[str]) -> Iterator[str]:

@@ -5,9 +5,15 @@ from __future__ import annotations
 import re
 from typing import Literal, TypeAlias
 
-Kind: TypeAlias = Literal["html", "text", "mhtml", "jsonl", "zip", "tar", "warc", "other", "unknown"]
+Kind: TypeAlias = Literal[
+    "html", "xhtml", "text", "mhtml", "json", "xml", "mail", "pdf", "docx",
+    "jsonl", "zip", "tar", "warc", "har", "mbox", "csv", "xlsx", "other", "unknown",
+]  # fmt: skip
 
-ARCHIVES = frozenset({"jsonl", "zip", "tar", "warc"})
+BUNDLES = frozenset({"har", "mbox", "csv", "xlsx"})
+ARCHIVES = BUNDLES | {"jsonl", "zip", "tar", "warc"}
+ATTACHMENTS = frozenset({"json", "pdf", "docx", "csv", "xlsx"})
+"""Among HTML pages, these are a site's downloads or the user's own files."""
 HEAD_BYTES = 4096
 BYTE_ORDER_MARKS_16 = (b"\xff\xfe", b"\xfe\xff")
 
@@ -19,9 +25,18 @@ _SUFFIXES: dict[Kind, str] = {
     "zip": "zip wacz",
     "tar": "tar tgz tzst",
     "warc": "warc",
+    "json": "json geojson jsonld",
+    "xml": "xml rss atom rdf",
+    "mail": "eml",
+    "pdf": "pdf",
+    "docx": "docx docm",
+    "har": "har",
+    "mbox": "mbox",
+    "csv": "csv tsv",
+    "xlsx": "xlsx xlsm",
     # What lies beside pages: their assets, and the user's labels, wrappers, outputs and code.
-    "other": "css js mjs map json svg png jpg jpeg gif webp avif ico bmp woff woff2 ttf otf eot pdf mp3 mp4 "
-    "webm download yaml yml csv tsv xlsx xls ods docx db sqlite sqlite3 db-journal db-wal db-shm parquet "
+    "other": "css js mjs map svg png jpg jpeg gif webp avif ico bmp woff woff2 ttf otf eot mp3 mp4 "
+    "webm download yaml yml xls ods db sqlite sqlite3 db-journal db-wal db-shm parquet "
     "npz safetensors md rst py pyc ipynb sh toml ini log bak tmp cdx cdxj idx",
 }
 _KINDS = {suffix: kind for kind, suffixes in _SUFFIXES.items() for suffix in suffixes.split()}
@@ -41,12 +56,16 @@ _STARTS = {
     ".zip": rb"PK\x03\x04",
     ".tar": rb"(?s).{257}ustar[\0 ]",
     ".warc": rb"WARC/\d",
+    ".mbox": rb"From \S+ .*\d\d:\d\d.*\n[\w-]+:",
+    ".csv": rb'(?i)(?:\xef\xbb\xbf)?(?=.*[,;\t])(?:[\w"]*[,;\t])*"?text"?(?:[,;\t][\w"]*)*\r?\n',
+    ".har": rb'(?:\xef\xbb\xbf)?\s*\{\s*"log":\s*\{\s*"(?:version|creator)"',
     ".jsonl": rb'(?:\xef\xbb\xbf)?\s*\{\s*"',
     ".mhtml": rb"(?i)(?:[\w \t-].*\n)*?content-type: *multipart/related",
 }
 _PAGE_START = re.compile(
     rb"(?:\xef\xbb\xbf)?(?:\s|<[!?](?!doctype html)[^>]*>)*<(?:!doctype html|html[\s>])", re.I
 )
+_OWN_JSON = re.compile(rb'"_page":|\{\s*"page":\s*"(?!\d+")[^"]+",\s*"(?:records|spans|complete)"')
 _MARKUP = re.compile(
     rb"<(?:!doctype html|!--|\?xml|/[a-z][a-z0-9]*>|(?:html|head|body|div|table|p|a)[\s>])", re.I
 )
@@ -81,14 +100,17 @@ def starts_as_a_page(content: bytes) -> bool:
 
 
 def is_binary(content: bytes) -> bool:
-    if content.startswith(b"%PDF-"):
-        return True
     # Real pages do hold the odd NUL, so that alone does not decide.
     return (
         content.find(0, 0, 1024) >= 0
         and not content.startswith(BYTE_ORDER_MARKS_16)
         and not content[:1024].lstrip(b"\0 \t\r\n\xef\xbb\xbf").startswith(b"<")
     )
+
+
+def is_own_json(head: bytes) -> bool:
+    """Whether this JSON is labels or rows, which may well lie among the documents."""
+    return bool(_OWN_JSON.search(head))
 
 
 def is_own_report(content: bytes | str) -> bool:

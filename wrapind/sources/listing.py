@@ -10,15 +10,24 @@ import re
 import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import IO
 
 from wrapind.errors import PageError
 from wrapind.sources.entries import MEMBER, STANDARD_INPUT, Archive, Entry, Input, Skipped, Url
-from wrapind.sources.files import read_member, unpack_unnamed
-from wrapind.sources.folders import file_entry, found_entry, in_order, is_asset_folder, pages_owning, walk
+from wrapind.sources.files import read_members, unpack_unnamed
+from wrapind.sources.folders import (
+    file_entry,
+    found_entry,
+    holds_html,
+    in_order,
+    is_asset_folder,
+    pages_owning,
+    walk,
+)
 from wrapind.sources.kinds import (
     ARCHIVES,
+    ATTACHMENTS,
     HEAD_BYTES,
     is_remote,
     is_url,
@@ -103,7 +112,7 @@ class _Lister:
     def _missing(self, name: str, error: Exception) -> Iterable[Entry]:
         archive, _, member = name.partition(MEMBER)
         if member and kind_of(archive) in ARCHIVES:
-            return [read_member(Archive(archive, os.path.realpath(archive)), member)]
+            return read_members(Archive(archive, os.path.realpath(archive)), member)
         if name.startswith("www.") and not _WILDCARD.search(name.partition("?")[0]):
             return [Skipped(name, "there is no such file; start a URL with https://")]
         return (
@@ -162,7 +171,7 @@ def _matches(pattern: str, all_texts: bool) -> Iterator[Entry]:
     import glob
 
     takes_everything = os.path.basename(pattern).strip("*") == ""
-    pattern, found = os.path.expanduser(pattern), False
+    pattern, found, among_html = os.path.expanduser(pattern), False, cache(holds_html)
     for path in in_order(glob.iglob(pattern, recursive=True)):
         found = True
         folder = os.path.dirname(path)
@@ -174,6 +183,7 @@ def _matches(pattern: str, all_texts: bool) -> Iterator[Entry]:
         elif not takes_everything:
             yield file_entry(path, os.path.realpath(path))
         else:
-            yield found_entry(path, os.path.realpath(path), beside_html=False)
+            is_beside = kind_of(path) in ATTACHMENTS and among_html(folder or ".")
+            yield found_entry(path, os.path.realpath(path), beside_html=is_beside)
     if not found:
         yield Skipped(pattern, "no file matches it")

@@ -6,6 +6,7 @@ import os
 import re
 from typing import Any
 
+from wrapind.documents.kinds import page_in, read_document
 from wrapind.errors import PageError
 from wrapind.pages.page import Page, PageLike
 from wrapind.sources.content import page_of_response
@@ -19,13 +20,13 @@ _REFERENCE = re.compile(r"\s*(https?://[^\s<>]+|[^<>\n]{1,300}\.x?html?)\s*", re
 def as_page(page: PageLike, *, may_be_text: bool = False) -> Page:
     """`may_be_text`: a str that is just an address is then a text, and no mistake."""
     if isinstance(page, bytes):
-        return Page(page)
+        return read_document(page, "unknown") or Page(page)
     if isinstance(page, Page):
         return page
     if isinstance(page, str):
         if not may_be_text and (reference := _REFERENCE.fullmatch(page)):
             raise PageError(_not_content(reference[1]))
-        return Page(page)
+        return Page(page) if may_be_text else page_in(page)
     if isinstance(page, os.PathLike):
         found = load_file(File(os.fspath(page), os.path.realpath(page)))
         if isinstance(found, Skipped):

@@ -10,7 +10,7 @@ import fsspec
 
 from wrapind.errors import PageError
 from wrapind.sources.entries import MEMBER, Archive, Entry, Skipped
-from wrapind.sources.files import read_member
+from wrapind.sources.files import read_members
 from wrapind.sources.folders import file_entry, found_entry, is_hidden, is_html_page, pages_owning
 from wrapind.sources.kinds import ARCHIVES, kind_of, without_password
 
@@ -19,7 +19,7 @@ def list_store(address: str, *, all_texts: bool = False) -> Iterator[Entry]:
     """The files at an address, which may be a folder or a glob."""
     archive, _, member = address.partition(MEMBER)
     if member and kind_of(archive) in ARCHIVES:
-        yield read_member(Archive(without_password(archive), archive), member)
+        yield from read_members(Archive(without_password(archive), archive), member)
         return
     try:
         store, path = fsspec.url_to_fs(address)

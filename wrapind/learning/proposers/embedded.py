@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from math import log10
 from typing import Any
 
+from wrapind.documents.kinds import JSON_START, is_json
 from wrapind.labels.locate import Spot
 from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.examples import Sample
@@ -33,10 +34,10 @@ Step = tuple[str | int, Any]
 Trail = tuple[Step, ...]
 
 
-def _leaves(node: Any, trail: Trail = ()) -> Iterator[tuple[Trail, str]]:
+def _leaves(node: Any, trail: Trail = ()) -> Iterator[tuple[Trail, str | bool]]:
     if isinstance(node, (dict, list)) and len(trail) < 40:
         for key, child in node.items() if isinstance(node, dict) else enumerate(node):
-            if isinstance(child, str):
+            if isinstance(child, (str, bool)):
                 yield (*trail, (key, node)), child
             else:
                 yield from _leaves(child, (*trail, (key, node)))
@@ -119,6 +120,9 @@ def script_starts(anchors: Anchors, token: Token, position: int) -> Iterator[tup
     if anchors.tree.attributes(token.element).get("type", "").lower() == "application/ld+json":
         yield _LINKED_DATA, token.start, feature("JSON-LD")
         return
+    if is_json(data):  # where a path from the top is surer than a search for a key
+        yield JSON_START.decode(), token.start, feature("script")
+        return
     for name in anchors.template.of_element(anchors.tree, token.element)[:2]:
         yield name.text, token.start, feature("script") + feature("unnamed script", name.cost >= BARE)
     for assignment in list(_ASSIGNMENT.finditer(data, token.start, position))[-2:]:
@@ -168,7 +172,8 @@ def propose(seed: Seed) -> Iterator[Proposal]:
                     path,
                     options,
                 )
-        yield from _after_key(anchors, spot, token)
+        if not is_json(anchors.tree.tape.data):
+            yield from _after_key(anchors, spot, token)
 
 
 def _after_key(anchors: Anchors, spot: Spot, token: Token) -> Iterator[Proposal]:

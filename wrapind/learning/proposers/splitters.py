@@ -245,7 +245,7 @@ class SplitterSearch:
         for script, root, cost in roots:
             for trail, _ in trails(sample, root, spot.value)[:4]:
                 for depth in range(max(len(trail) - 4, 0), len(trail)):
-                    if isinstance(trail[depth][1], dict):
+                    if isinstance(trail[depth][1], dict) or (depth and isinstance(trail[depth - 1][1], list)):
                         for path, extra in paths(trail[:depth]):
                             yield (
                                 Splitter(script=script, json=path),

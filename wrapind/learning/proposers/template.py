@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from stringzilla import find
 
+from wrapind.documents.kinds import XML_START
 from wrapind.labels.compare import fold
 from wrapind.learning.costs import Cost, feature
 from wrapind.learning.examples import Context, spread
@@ -40,7 +41,7 @@ _ATTRIBUTES = _by_name(
 )
 _TEST_HOOK = re.compile(r"data-(?:test|qa|cy|automation|field|label|th|stat|component|attr|col)|ng-bind")
 _HOST = re.compile(r"(?:https?:)?//[^/]+/")
-_TAG_NAME = re.compile(r"[a-zA-Z][\w:-]*")
+_TAG_NAME = re.compile(r"[a-zA-Z][\w:.-]*")
 _NEVER = re.compile(r"on[a-z]+$|content$|value$|srcset$|d$|datetime$|data-react|data-v-|xmlns")
 _GENERATED = re.compile(
     r"^(?:css|sc|jsx|jss|svelte|emotion|ember|yui|ng-tns|ext-gen|makeStyles)[-_\d]|^_|\d{3}|\d[a-zA-Z]+\d|[a-z]\d[a-z]"
@@ -173,6 +174,8 @@ class Template:
                     Delimiter(write_tag(element.name, (name, value)), cost + self.hint(value or name))
                 )
         bare = _TAGS.get(element.name, feature("rare tag") if "-" in element.name else BARE)
+        if tree.tape.data.startswith(XML_START):  # where every name says what its element holds
+            bare = feature("rare tag") + self.hint(element.name)
         return sorted([*sorted(found, key=_cost)[:5], Delimiter(write_tag(element.name), bare)], key=_cost)
 
     def of_first_class(self, tree: Tree, element: Element) -> list[Delimiter]:

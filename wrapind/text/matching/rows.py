@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from wrapind.documents.kinds import is_json
 from wrapind.errors import PageError, WrapindError
 from wrapind.matching.outcome import Outcome, Relation, Row, ValueSpan
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
@@ -59,7 +60,13 @@ class TextMatcher:
         if any(len(page.content) > MAX_PAGE_BYTES for page in pages):
             raise PageError(f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB a text")
         texts = [_readable(page, self._spec.encoding) for page in pages]
-        return self.outcomes(texts, self.tagger.tag(texts), spans)
+        outcomes = self.outcomes(texts, self.tagger.tag(texts), spans)
+        for page, outcome in zip(pages, outcomes):
+            if outcome.misfit and isinstance(page.content, bytes) and is_json(page.content):
+                outcome.misfit = (
+                    "it is JSON, and the wrapper is for text; give JSON Lines with a `text` in each"
+                )
+        return outcomes
 
     def outcomes(self, texts: Sequence[str], values: list[list[Tagged]], spans: bool) -> list[Outcome]:
         """The rows and relations that these values of each text make."""

@@ -1,0 +1,123 @@
+"""XML, written out again so that reading it as HTML gives what XML's rules do. Nothing outside it is read."""
+
+from __future__ import annotations
+
+import re
+from html.entities import html5
+from typing import Any
+
+from lxml import etree
+
+from wrapind.documents.kinds import XML_START
+from wrapind.pages.elements import FRAME, LITERAL, UNSEEN, VOID
+from wrapind.pages.encoding import to_utf8
+from wrapind.pages.page import Page
+
+_XHTML = "http://www.w3.org/1999/xhtml"
+_CONTENT = "http://purl.org/rss/1.0/modules/content/"
+_PREFIXES = {
+    "http://www.w3.org/2005/Atom": "atom",
+    "http://purl.org/dc/elements/1.1/": "dc",
+    "http://purl.org/dc/terms/": "dcterms",
+    "http://search.yahoo.com/mrss/": "media",
+    "http://www.itunes.com/dtds/podcast-1.0.dtd": "itunes",
+    "http://base.google.com/ns/1.0": "g",
+    "http://www.w3.org/1999/02/22-rdf-syntax-ns#": "rdf",
+    _CONTENT: "content",
+}
+_MADE_UP_PREFIX = re.compile(r"ns\d+")
+_NOT_MARKUP_IN_HTML = (*UNSEEN, *(LITERAL - {"title"}), "noscript")
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding=["']([\w.:-]+)""")
+_NAMESPACE = re.compile(rb"""xmlns(?::([\w.-]+))?\s*=\s*["']([^"'<>]+)["']""")
+_SLIPS = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#)(\w+;)?|[\0-\x08\x0b\x0c\x0e-\x1f]", re.DOTALL)
+
+
+def read_xml(content: bytes, encoding: str | None) -> Page:
+    declared = _DECLARED.match(content)
+    label = encoding or (declared[1].decode() if declared else "")
+    # A declaration that could be read as ASCII is not in UTF-16, whatever it says.
+    data = to_utf8(content, None if declared and label.lower().startswith("utf") else label).lstrip()
+    try:
+        root = _parse(data)
+    except etree.XMLSyntaxError as error:
+        note = f"it is not well-formed XML ({error.msg}), so it was read as HTML, and values may be missing"
+        return Page(data, note=note)
+    if etree.QName(root).localname == "html":
+        for element in list(root.iter(f"{{{_XHTML}}}*")):
+            element.tag = element.tag.partition("}")[2]
+        etree.cleanup_namespaces(root)
+        return Page(b"<!DOCTYPE html>\n" + etree.tostring(root, encoding="utf-8", method="html"))
+    return Page(XML_START + _as_html(root, data))
+
+
+def read_xhtml(content: bytes, encoding: str | None) -> Page:
+    """Much that is called XHTML is HTML."""
+    page = read_xml(content, encoding)
+    return Page(content, encoding=encoding) if page.note else page
+
+
+def _parse(data: bytes) -> Any:
+    # Since its release 5, lxml expands only the entities that the document itself defines.
+    parser = etree.XMLParser(encoding="utf-8", no_network=True, remove_comments=True, remove_pis=True)
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError:
+        return etree.fromstring(_SLIPS.sub(_mended, data), parser)
+
+
+def _mended(slip: re.Match[bytes]) -> bytes:
+    """Feeds are often written with HTML's entities, a bare `&` or a control character."""
+    if slip[2]:
+        meaning = html5.get(slip[2].decode(), "")
+        return b"".join(b"&#%d;" % ord(character) for character in meaning) or slip[0]
+    return slip[1] or (b"&amp;" if slip[0] == b"&" else b" ")
+
+
+def _as_html(root: Any, data: bytes) -> bytes:
+    root = _with_steady_prefixes(root, data)
+    for element in list(root.iter(*VOID, *FRAME)):
+        if element.text or len(element):  # as RSS's <link> has, where HTML's holds nothing
+            inner = etree.Element(f"xml-{element.tag}")
+            inner.text, element.text = element.text, None
+            inner.extend(element)
+            element.append(inner)
+    if etree.QName(root).localname in ("rss", "feed", "RDF"):
+        _unpack_html(root)
+    for element in list(root.iter(*_NOT_MARKUP_IN_HTML)):
+        element.tag = f"xml-{element.tag}"
+    for element in root.xpath("//*[not(node())]"):
+        element.text = ""  # which gives it an end tag
+    return bytes(etree.tostring(root, encoding="utf-8"))
+
+
+def _with_steady_prefixes(root: Any, data: bytes) -> Any:
+    """A rule names an element by its prefix, which two writers of one format may choose differently."""
+    prefixes: dict[str, str | None] = {}
+    for prefix, written in dict.fromkeys(_NAMESPACE.findall(data)) if b"xmlns" in data else ():
+        uri, own = written.decode(errors="replace"), prefix.decode()
+        is_plain = uri == etree.QName(root).namespace and _PREFIXES.get(uri) != "rdf"
+        usual = _PREFIXES.get(uri) or (None if _MADE_UP_PREFIX.fullmatch(own) else own or None)
+        prefixes.setdefault(uri, None if is_plain else usual)
+    if not prefixes:
+        return root
+    for uri in (uri for uri, prefix in prefixes.items() if not prefix):
+        for element in list(root.iter(f"{{{uri}}}*")):
+            element.tag = element.tag.rpartition("}")[2]
+    steady = etree.Element(root.tag, root.attrib, {prefix: uri for uri, prefix in prefixes.items() if prefix})
+    steady.text = root.text
+    steady.extend(root)
+    return steady
+
+
+def _unpack_html(feed: Any) -> None:
+    """A feed holds its articles' HTML as text. As elements, it reads as text and offers its links."""
+    for holder in list(feed.iter("description", f"{{{_CONTENT}}}encoded", "content", "summary", "title")):
+        is_html = holder.get("type") == "html" or holder.tag not in ("content", "summary", "title")
+        if is_html and not len(holder) and re.search("</?[a-zA-Z]|&", holder.text or ""):
+            body = etree.HTML(f"<body>{holder.text}", etree.HTMLParser(remove_comments=True))[0]
+            etree.strip_elements(body, *UNSEEN, with_tail=False)
+            if holder.tag == "title":  # in which HTML knows no tags
+                holder.text = "".join(map(str, body.itertext()))
+            else:
+                holder.text = body.text
+                holder.extend(body)
