@@ -78,7 +78,7 @@ def test_a_missing_page_says_where_it_was_looked_for(shop):
 
 @pytest.mark.parametrize("cell", ["black, smoky, strong", "black;smoky;strong", "Black | Smoky | Strong"])
 def test_a_list_typed_with_separators(learn, cell):
-    html = "<h1>Lapsang</h1><ul><li>black<li>smoky<li>strong</ul>"
+    html = "<h1>Lapsang</h1><p>black / smoky / strong</p>"
     problems = learn([(html, [{"title": "Lapsang", "tags": cell}])]).report.problems
     assert 'json array: ["black", "smoky", "strong"]' in problems[0].lower()
 
@@ -90,15 +90,12 @@ def test_a_list_is_not_suggested_when_a_part_is_missing(learn):
 
 
 @pytest.mark.parametrize("mark", ".,")
-def test_a_price_with_raised_cents_and_the_remedy(learn, mark):
+def test_a_price_with_raised_cents_needs_no_message(learn, mark):
     teas = [("Assam", 261, 99), ("Sencha", 360, 50), ("Oolong", 78, 25)]
     html = "".join(f"<div><h3>{t}</h3><p>$<span>{d}</span><sup>{c}</sup></p></div>" for t, d, c in teas)
-    problem = learn([(html, [{"title": t, "price": f"${d}{mark}{c}"} for t, d, c in teas])]).report.problems[
-        0
-    ]
-    assert "text is '$26199'" in problem and "'$261' and '99' as two fields" in problem
-    records = [{"title": t, "dollars": f"${d}", "cents": str(c)} for t, d, c in teas]
-    assert learn([(html, records[:2])], complete=False).extract(html) == records
+    records = [{"title": t, "price": f"${d}{mark}{c}"} for t, d, c in teas]
+    wrapper = learn([(html, records[:2])], complete=False)
+    assert not wrapper.report.problems and wrapper.extract(html) == records
 
 
 @pytest.mark.parametrize("line", ["pattern: {Number}", "pattern: [0-9]", "right: {x}", "pattern: {Number} g"])

@@ -10,7 +10,8 @@ from itertools import accumulate, islice
 from typing import NamedTuple
 
 from wrapind.labels.compare import Folded, fold, is_whole_words, nearest_text
-from wrapind.matching.embedded import json_text, read_json
+from wrapind.matching.embedded import json_text, read_json, texts_in
+from wrapind.matching.payloads import payload_at, payloads_of
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, plain_text, text_places, visible_text
@@ -114,6 +115,17 @@ class Locator:
         ]
         return _Haystack(pieces, "\0")
 
+    @cached_property
+    def payloads(self) -> dict[int, str]:
+        """The texts of each, by its start. In the source they may be cut in two, or escaped twice."""
+        return {each.start: "\0".join(texts_in(each.root)) for each in payloads_of(self.tree.tape)}
+
+    @cached_property
+    def _escaped_attributes(self) -> list[tuple[_Piece, str]]:
+        """Those that hold JSON with escapes in it, each with its texts as they read."""
+        pieces = (p for p in self.attributes.pieces if p.text[:1] in "{[" and "\\" in p.text)
+        return [(piece, "\0".join(texts_in(read_json(piece.text)))) for piece in pieces]
+
     def spots(self, value: str, start: int = 0, end: int | None = None) -> list[Spot]:
         end = len(self.data) if end is None else end
         needle = fold(value)
@@ -125,6 +137,20 @@ class Locator:
         ]
         spaced_alike = [spot for spot in spots if len(spot.value.split()) == len(value.split())]
         found = (spaced_alike or spots) + list(self._in_scripts(value, start, end))
+        found += [
+            Spot(
+                START,
+                piece.token,
+                piece.token,
+                piece.start,
+                piece.end,
+                value,
+                (0, len(value)),
+                piece.attribute,
+            )
+            for piece, texts in self._escaped_attributes
+            if start <= piece.start < end and value in texts and value not in piece.text
+        ]
         return found or list(islice(self._with_gaps(value, start, end), 3))
 
     def _with_gaps(self, value: str, start: int, end: int) -> Iterator[Spot]:
@@ -176,6 +202,10 @@ class Locator:
 
     def _in_scripts(self, value: str, start: int, end: int) -> Iterator[Spot]:
         """As it is written, and in the strings that only read so once they are decoded."""
+        for first, texts in self.payloads.items():
+            if start <= first < end and value and value in texts:
+                index = self.tree.index_at(first)
+                yield Spot(SCRIPT, index, index, first, first + 1, value, (0, len(value)))
         written = []
         needle, position = value.encode(errors="replace"), start
         for _ in range(MAX_HITS if needle else 0):
@@ -198,7 +228,8 @@ class Locator:
 
     def _is_script(self, index: int) -> bool:
         token = self.tree.tokens[index]
-        return token.kind == SCRIPT and token.element.name == "script"
+        is_script = token.kind == SCRIPT and token.element.name == "script"
+        return is_script and not (self.payloads and payload_at(self.tree.tape, token.start))
 
     def positions(self, value: str) -> list[int]:
         """Roughly where the value may stand, in order: quicker than `spots`, and less strict."""

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from wrapind.labels.compare import fold
 from wrapind.labels.locate import Locator, Spot
 from wrapind.labels.model import Children
+from wrapind.matching.comments import uncommented
 from wrapind.matching.fields import Found
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.page import Page
-from wrapind.pages.tape import Tape
 from wrapind.pages.tree import Tree, tree_of
-from wrapind.rules.model import Region
+from wrapind.rules.model import Choice, Region
 
 
 class Wanted(NamedTuple):
@@ -23,6 +23,8 @@ class Wanted(NamedTuple):
     text: str
     folded: str
     at: tuple[int, int] | None = None
+    is_shown: bool = True
+    """False for a value that a rule may make, such as a count of stars."""
 
     def is_at(self, start: int, end: int) -> bool:
         return not self.at or (start < self.at[1] and self.at[0] < end)
@@ -40,9 +42,9 @@ WantedRecord = dict[str, list[Wanted]]
 class Sample:
     """A page that the learner looks at. Only a labelled one has `records`."""
 
-    def __init__(self, page: Page, encoding: str | None) -> None:
+    def __init__(self, page: Page, encoding: str | None, uncomment: Choice | None = None) -> None:
         self.name = page.name
-        self.tape = Tape(page.utf8(encoding))
+        self.tape = uncommented(page.utf8(encoding), uncomment)
         self.page_sample = self
         """Itself, unless it is a `part`."""
         self._forget_labels()

@@ -43,6 +43,7 @@ PRIORS: dict[str, float] = {
     "key of the record": 1, "plain path": 0.25, "path by type": 0.1, "path by name": 0.5,
     "path by place": 0.5, "later item": 2, "depth": 0.1, "path to any depth": -0.1,
     "object without the other fields": 1,
+    "payload": 2, "end of a path": 0.25, "path of one key": 0.75, "records in an attribute": 2,
     # Tree rules
     "parse": 3, "path of children": 0.75, "path of places": 2.5, "sibling by place": 0.25,
     # Patterns
@@ -59,6 +60,11 @@ PRIORS: dict[str, float] = {
     "split at every tag": 1.5, "guessed comma": 0.5, "guessed separator": 1, "guessed separator found": -1.5,
     "split of items": 0.75, "separator between items": 2.5, "list item": -1, "first item only": 2.5,
     "list length": -0.5,
+    # Values that are not written out
+    "count": 1, "count in the whole record": 0.75, "count that is also written": 2, "presence": 1,
+    "words as a sign": 2.5, "telling sign": -1, "joined parts": 1, "joined items": 0.75,
+    "subheadings": 0.75, "subheading left out": -2, "all that is hidden": -0.25,
+    "hidden text on other pages": -2, "hidden text for a pattern": -1.5, "spaced as labelled": -2,
     # A field's rules as a whole
     "misses a label": 3, "labels missed": 10, "labels wrong": 4, "items missed": 10, "spare rule": 0.5,
     "further rule": 1, "rule for the blanks": 0.1, "the same everywhere": 0.75, "found in junk": 0.75,
@@ -80,7 +86,8 @@ PRIORS: dict[str, float] = {
     # Frames
     "head of another list too": 6, "region around an only child": 4,
     "list region": 0.25, "head": 0.1, "tail": 0.1, "head and tail": 1, "part of a text": 2,
-    "list without end": 1.5, "required field": 0.5, "exception": 1, "exception by words": 2,
+    "list without end": 1.5, "required field": 0.5, "exception": 1,
+    "visible records": 1, "exception by words": 2,
     "unlabelled junk caught": -3, "labelled record": -10, "labelled junk": 10,
     "junk that may give no row": 1.5, "right records": -3, "wrong records": 3,
     # A record on an unlabelled page

@@ -71,7 +71,8 @@ def choose(
     head = spec.region.head if spec.region else None
     frame = [*choices(spec.record.open), *choices(head)] if spec.record else []
     has_strays = any(not sample.records and matcher.records(sample.tape) for sample in labelled)
-    if not has_strays and (any(map(_is_telling, frame)) or all(map(_names_the_template, rules))):
+    is_told = any(map(_is_telling, frame)) or (spec.record and spec.record.payload)
+    if not has_strays and (is_told or all(map(_names_the_template, rules))):
         return ()
     found = {sample: matcher.records(sample.tape) for sample in [*labelled, *unlabelled]}
     fills = {

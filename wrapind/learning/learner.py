@@ -48,7 +48,7 @@ class Learner:
         self.method = "auto" if options.method == "boundary" else options.method
         self.labels = labels = Labels(pages, options.encoding, parts)
         self.fields = labels.fields
-        self.report = Report("", problems=labels.problems)
+        self.report = Report("")
         if not (options.encoding or self.is_child) and (
             guess := next((own.name for p in pages if (own := p.page.charset()).is_guess), None)
         ):
@@ -61,13 +61,15 @@ class Learner:
         self.unlabelled = [sample for sample in labels.samples if sample.records is None]
         for page in unlabelled:
             try:
-                self.unlabelled.append(page if isinstance(page, Sample) else Sample(page, options.encoding))
+                self.unlabelled.append(
+                    page if isinstance(page, Sample) else Sample(page, options.encoding, labels.uncomment)
+                )
             except PageError as error:
                 self.report.problems.append(f"{page.name}: skipped: {error}")
         if not any(sample.records for sample in self.labelled):
             raise WrapindError(
                 "\n".join(
-                    ["no label was found on its page, so there is nothing to learn from", *labels.problems]
+                    ["no label was found on its page, so there is nothing to learn from", *labels.problems()]
                 )
             )
         self.template = Template([sample.whole for sample in [*self.labelled, *self.unlabelled]], name)
@@ -75,7 +77,8 @@ class Learner:
 
     def learn(self) -> Induction:
         draft = self.draft()
-        spec = replace(draft.spec(), encoding=self.options.encoding)
+        spec = replace(draft.spec(), encoding=self.options.encoding, uncomment=self.labels.uncomment)
+        self.report.problems[:0] = self.labels.problems(spec)
         if not self.labels.lists:
             spec = self._with_landmarks(spec)
         spec = self._with_fallbacks(spec, draft)

@@ -4,25 +4,28 @@ from __future__ import annotations
 
 import json
 import re
-from itertools import islice
 
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.compare import fold
 from wrapind.labels.model import Children, Label, LabelledPage, Value, records_of, values_of
 from wrapind.labels.spelling import is_spreadsheet_damage
+from wrapind.learning.commented import to_uncomment
 from wrapind.learning.examples import Sample, Wanted, WantedRecord
+from wrapind.learning.proposers.counts import may_be_counts
+from wrapind.learning.proposers.joins import parts_of
+from wrapind.learning.proposers.presence import is_truth_value, may_be_answers
 from wrapind.matching.embedded import json_text
+from wrapind.rules.model import Choice, Spec
 
 STAND_IN = ""
 """The name of a field that is learned only to tell parents which have none of their own."""
 _MOST_EXPLAINED = 10
 _MOST_PARTS = 50
 _SEPARATOR = re.compile(r"[;|\n，、]|(?<!\d),|,(?!\d)")
-_MARK = re.compile(r"[^\w\s]")
 
 
 class Labels:
-    """`fields` says for each field whether it repeats; `problems` names the labels that were left out."""
+    """`fields` says for each field whether it repeats."""
 
     def __init__(
         self, pages: list[LabelledPage], encoding: str | None, parts: list[Sample] | None = None
@@ -32,9 +35,10 @@ class Labels:
         self.fields: dict[str, bool] = {}
         self.lists: dict[str, bool] = {}
         """The fields that hold child records, and whether those are an open table."""
-        self.problems: list[str] = []
+        self._dropped: set[str] = set()
         self.encoding = encoding
-        self._lost = 0
+        self.uncomment: Choice | None = None
+        self._lost: list[tuple[str, str, LabelledPage, Sample]] = []
         for page in pages:
             for name, label in (pair for record in page.records for pair in record.items()):
                 self.fields[name] = self.fields.get(name, False) or isinstance(label, list)
@@ -46,15 +50,36 @@ class Labels:
             # Records are told by their fields, so until the children are learned their first value is one.
             self.fields = {STAND_IN: False}
         self.samples = parts or [self._sample(page) for page in pages]
+        if not parts and (uncomment := to_uncomment(pages, self.samples)):
+            self.uncomment = uncomment
+            self.samples = [self._sample(page) for page in pages]
+        self._drawn = {
+            n for n, many in self.fields.items() if not many and _may_be_drawn(n, pages, self.samples)
+        }
         self._recased = {name for name in self.fields if _is_in_other_case(name, pages, self.samples)}
         for sample, page in zip(self.samples, pages):
             self._label(sample, page)
-        if self._lost > _MOST_EXPLAINED:
-            self.problems.append(f"... and {self._lost - _MOST_EXPLAINED} more labels are not on their pages")
+
+    def problems(self, spec: Spec | None = None) -> list[str]:
+        """The labels that are not on their pages, unless the wrapper makes its values of icons or parts."""
+        fields = spec.fields if spec else {}
+        made = {
+            n
+            for n, field in fields.items()
+            if any(r.reads_icons or r.join for r in (field, *field.otherwise))
+        }
+        lost = [each for each in self._lost if each[0] not in made or each[1] in self._dropped]
+        problems = []
+        for name, text, labelled, sample in lost[:_MOST_EXPLAINED]:
+            place = ": ".join(filter(None, [labelled.where, labelled.page.name]))
+            problems.append(f"{place}: {name} {_short(text)!r} is not on the page{_cause(sample, text)}")
+        if len(lost) > _MOST_EXPLAINED:
+            problems.append(f"... and {len(lost) - _MOST_EXPLAINED} more labels are not on their pages")
+        return problems
 
     def _sample(self, labelled: LabelledPage) -> Sample:
         try:
-            return Sample(labelled.page, self.encoding)
+            return Sample(labelled.page, self.encoding, self.uncomment)
         except PageError as error:
             raise WrapindError(f"{labelled.where}: {labelled.page.name}: {error}") from None
 
@@ -93,18 +118,37 @@ class Labels:
     def _located(
         self, sample: Sample, source: str, value: Value, name: str, labelled: LabelledPage
     ) -> Wanted | None:
+        unshown = _wanted(sample, source, Value(value.text))._replace(is_shown=False)
+        if name in self._drawn:
+            self._lost += [] if sample.locator.holds(value.text) else [(name, value.text, labelled, sample)]
+            return unshown
         if name not in self._recased and sample.locator.holds(value.text):
             return _wanted(sample, source, value)
         if spelling := sample.locator.in_other_case(value.text):
             return _wanted(sample, source, Value(spelling, value.at))
         if (text := json_text(value.text)) != value.text and sample.locator.holds(text):  # copied with &amp;
             return _wanted(sample, source, Value(text, value.at))
-        self._lost += 1
-        if self._lost <= _MOST_EXPLAINED:
-            place = ": ".join(filter(None, [labelled.where, labelled.page.name]))
-            cause = _cause(sample, value.text)
-            self.problems.append(f"{place}: {name} {_short(value.text)!r} is not on the page{cause}")
+        self._lost.append((name, value.text, labelled, sample))
+        if not self.fields[name] and parts_of(sample.whole, unshown.text):
+            return unshown
+        self._dropped.add(value.text)
         return None
+
+
+def _may_be_drawn(name: str, pages: list[LabelledPage], samples: list[Sample]) -> bool:
+    """Its labels are small numbers or a few words, and more of them are missing than a slip would explain."""
+    labels = [
+        (sample.locator, value.text)
+        for page, sample in zip(pages, samples)
+        for record in page.records
+        for value in values_of(record.get(name))
+        if fold(value.text)
+    ]
+    texts = [text for _, text in labels]
+    if not may_be_counts(texts) and not may_be_answers(texts):
+        return False
+    lost = [text for on, text in labels if not on.holds(text) and not on.in_other_case(text)]
+    return len(lost) > 1 or (bool(lost) and (may_be_counts(texts) or is_truth_value(lost[0])))
 
 
 def _is_in_other_case(name: str, pages: list[LabelledPage], samples: list[Sample]) -> bool:
@@ -144,7 +188,9 @@ def _cause(sample: Sample, text: str) -> str:
         return (
             ". A spreadsheet made this of what was typed: format the column as Text, and type the value again"
         )
-    if cause := _as_list(sample, text) or _as_pieces(sample, text):
+    if is_truth_value(text) and not text.isdigit():
+        return ". If it says whether a button or a badge is there, label a few records of either kind"
+    if cause := _as_list(sample, text):
         return cause
     if nearest := sample.locator.nearest(text):
         return f"; the nearest text is {_short(nearest)!r}. Copy the value as the page shows it"
@@ -158,19 +204,6 @@ def _as_list(sample: Sample, text: str) -> str | None:
         return None
     array = _short(json.dumps(parts, ensure_ascii=False))
     return f", but each of its parts is. If they are a list, write it as a JSON array: {array}"
-
-
-def _as_pieces(sample: Sample, text: str) -> str | None:
-    """A mark that is only drawn or implied, such as the point before raised cents."""
-    for mark in islice(_MARK.finditer(text), _MOST_PARTS):
-        head, tail = text[: mark.start()].strip(), text[mark.end() :].strip()
-        for spot in sample.locator.spots(head + tail) if head and tail else ():
-            if spot.first != spot.last:
-                return (
-                    f": the page's text is {_short(spot.value)!r}, in several elements and with no "
-                    f"{mark[0]!r}. Label {_short(head)!r} and {_short(tail)!r} as two fields"
-                )
-    return None
 
 
 def _short(text: str) -> str:

@@ -196,6 +196,12 @@ def _items(nodes: list[Any]) -> list[Any]:
     return [item for node in nodes for item in (node if isinstance(node, list) else [node])]
 
 
+def texts_in(root: Any) -> list[str]:
+    """All the texts of an object, at any depth."""
+    members = [value for node in _objects_in([root]) for value in node.values()]
+    return [json_text(node) for node in _items(_items(members)) if isinstance(node, (str, bool))]
+
+
 def _objects_in(nodes: list[Any]) -> list[Any]:
     """The objects among the nodes and below them, in the order of the source."""
     found, waiting, seen = [], nodes[::-1], set()

@@ -237,8 +237,8 @@ def _without_rules(anchors: Anchors, spot: Spot) -> Iterator[Proposal]:
 
 
 def propose(seed: Seed) -> Iterator[Proposal]:
-    _, anchors, spot, values = seed
-    if spot.kind == SCRIPT or not anchors.start <= spot.start < anchors.end:
+    context, anchors, spot, values = seed
+    if spot.kind == SCRIPT or context.scope.node is not None or not anchors.start <= spot.start < anchors.end:
         return
     if spot.attribute:
         options = in_text(anchors, spot, spot.text, spot.cut[0], values)

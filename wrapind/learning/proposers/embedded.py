@@ -17,6 +17,7 @@ from wrapind.learning.proposers.delimiters import in_text
 from wrapind.learning.proposers.proposals import Proposal, Seed
 from wrapind.learning.proposers.template import BARE
 from wrapind.matching.embedded import PLAIN_KEY, json_at, json_text, read_json
+from wrapind.matching.payloads import payload_at
 from wrapind.pages.tree import SCRIPT, Token
 from wrapind.rules.model import Rule
 from wrapind.rules.notation import escape
@@ -27,6 +28,7 @@ _ASSIGNMENT = re.compile(
 )
 _KEY = re.compile(rb"""(["']?[A-Za-z_$@][\w$.:-]{0,50}["']?\s*[:=,(])\s*$""")
 _OPENER = re.compile(rb"""("[A-Za-z_$@][\w$-]{0,50}"\s*:)\s*(?=[{\[])""")
+_DEEPEST = 100
 _NAMING_KEYS = ("@type", "__typename", "type", "name", "key", "label", "id")
 
 Step = tuple[str | int, Any]
@@ -34,13 +36,15 @@ Step = tuple[str | int, Any]
 Trail = tuple[Step, ...]
 
 
-def _leaves(node: Any, trail: Trail = ()) -> Iterator[tuple[Trail, str | bool]]:
-    if isinstance(node, (dict, list)) and len(trail) < 40:
+def _leaves(node: Any, depths: dict[int, int], trail: Trail = ()) -> Iterator[tuple[Trail, str | bool]]:
+    """In a payload, one object stands in many places. It is gone through again only by a shorter way."""
+    if isinstance(node, (dict, list)) and len(trail) < depths.get(id(node), _DEEPEST):
+        depths[id(node)] = len(trail)
         for key, child in node.items() if isinstance(node, dict) else enumerate(node):
             if isinstance(child, (str, bool)):
                 yield (*trail, (key, node)), child
             else:
-                yield from _leaves(child, (*trail, (key, node)))
+                yield from _leaves(child, depths, (*trail, (key, node)))
     elif isinstance(node, str):
         yield trail, node
 
@@ -48,9 +52,17 @@ def _leaves(node: Any, trail: Trail = ()) -> Iterator[tuple[Trail, str | bool]]:
 def trails(sample: Sample, root: Any, value: str, room: int = 0) -> list[tuple[Trail, str]]:
     """Each way down to a text that holds the value, and not much more than `room` beside it."""
     if id(root) not in sample.json_texts:
-        sample.json_texts[id(root)] = root, [(trail, json_text(text)) for trail, text in _leaves(root)]
+        sample.json_texts[id(root)] = root, [(trail, json_text(text)) for trail, text in _leaves(root, {})]
     longest = 2 * (len(value) + room) + 100
     return [leaf for leaf in sample.json_texts[id(root)][1] if value in leaf[1] and len(leaf[1]) < longest]
+
+
+def holders(sample: Sample, root: Any, value: str) -> Iterator[Trail]:
+    """The ways down to the nearest objects around a value, one of which may be its record."""
+    for trail, _ in trails(sample, root, value)[:4]:
+        for depth in range(max(len(trail) - 4, 0), len(trail)):
+            if isinstance(trail[depth][1], dict) or (depth and isinstance(trail[depth - 1][1], list)):
+                yield trail[:depth]
 
 
 def paths(trail: Trail) -> Iterator[tuple[str, Cost]]:
@@ -114,6 +126,12 @@ def _test(node: dict[str, Any], wanted: object) -> str:
     return f"[{key}={expected}]"
 
 
+def json_around(anchors: Anchors, spot: Spot) -> Any:
+    """The JSON of the attribute that the spot is in, if it has any."""
+    text = anchors.tree.attributes(anchors.tokens[spot.first].element).get(spot.attribute or "", "")
+    return read_json(text) if text.startswith(("{", "[")) else None
+
+
 def script_starts(anchors: Anchors, token: Token, position: int) -> Iterator[tuple[str, int, Cost]]:
     """Ways to name the start of JSON that may hold this position: the `script`, the start and a cost."""
     data = anchors.tree.tape.data
@@ -157,12 +175,12 @@ def propose(seed: Seed) -> Iterator[Proposal]:
             Proposal(Rule(json=path), feature("key of the record") + cost, path, options)
             for path, cost, options in through(context.scope.node)
         )
-    elif spot.attribute and spot.text[:1] in "{[":
-        for path, cost, options in through(read_json(spot.text)):
+    elif spot.attribute:
+        for path, cost, options in through(root) if (root := json_around(anchors, spot)) else ():
             for anchor in anchors.to(spot.first)[:4]:
                 rule = Rule(region=anchor.region, left=anchor.left, attribute=spot.attribute, json=path)
                 yield Proposal(rule, feature("JSON in attribute") + cost + anchor.cost, path, options)
-    elif token.kind == SCRIPT:
+    elif token.kind == SCRIPT and not payload_at(anchors.tree.tape, spot.start):
         for script, start, script_cost in script_starts(anchors, token, spot.start):
             size = 0 if script.startswith(('"', _LINKED_DATA)) else max(log10(token.end - start + 1) - 4, 0)
             for path, cost, options in through(json_at(anchors.tree.tape, start, token.end)):

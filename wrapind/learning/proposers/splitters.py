@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice, product
 from math import log
 from typing import Any
 
@@ -14,14 +14,16 @@ from msgspec.structs import replace
 from wrapind.labels.locate import Spot
 from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.examples import Context, Sample, WantedRecord, are_only_children
+from wrapind.learning.proposers import payloads
 from wrapind.learning.proposers.anchors import Anchors
-from wrapind.learning.proposers.embedded import paths, script_starts, trails
+from wrapind.learning.proposers.embedded import holders, json_around, paths, script_starts
 from wrapind.learning.proposers.tables import is_data_table
 from wrapind.learning.proposers.template import BARE, Template, end_tag
 from wrapind.learning.proposers.trees import css_of
 from wrapind.learning.records.alignment import Layout, align, coverage, varying_fields
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.embedded import PAIRS, json_at
+from wrapind.matching.payloads import payload_at
 from wrapind.pages.elements import VOID
 from wrapind.pages.tables import grid_at
 from wrapind.pages.tree import SCRIPT, START, TEXT, Element
@@ -77,15 +79,15 @@ class SplitterSearch:
         for _ in range(2):
             if not ranked or not (unplaced := ranked[0].unplaced()):
                 break
-            ranked = sorted(
-                [*self._with_other_layout(ranked[0], *unplaced[0]), *ranked], key=lambda c: c.misfit
-            )
+            # A table's rows can stand beside another shape of record only as delimited ones.
+            best = next((c for c in ranked if c.splitter.open and not c.splitter.table), ranked[0])
+            ranked = sorted([*self._with_other_layout(best, *unplaced[0]), *ranked], key=lambda c: c.misfit)
         return ranked
 
     def _with_other_layout(self, best: Cutting, sample: Sample, record: WantedRecord) -> list[Cutting]:
         proposals = self._proposals(sample, [record])
         for other, cost in list(proposals.items()):
-            if other.open and best.splitter.open and not other.table and not best.splitter.table:
+            if all(each.open and not each.table and not each.attribute for each in (other, best.splitter)):
                 opens = tuple(dict.fromkeys([*choices(best.splitter.open), *choices(other.open)]))
                 close = (
                     best.splitter.close
@@ -141,6 +143,8 @@ class SplitterSearch:
             found = (
                 self._in_script(sample, anchors, spot) if spot.kind == SCRIPT else self._around(anchors, spot)
             )
+            if spot.attribute:
+                found = chain(found, self._in_attribute(sample, anchors, spot))
             for splitter, cost in found:
                 if allowed := self._as_method_allows(splitter):
                     proposals[allowed] = min(cost, proposals.get(allowed, cost))
@@ -149,7 +153,7 @@ class SplitterSearch:
     def _as_method_allows(self, splitter: Splitter) -> Splitter | None:
         if self.method == "auto":
             return splitter
-        if splitter.table or splitter.script or not isinstance(splitter.open, str):
+        if splitter.table or splitter.json is not None or not isinstance(splitter.open, str):
             return None
         if self.method == "tree":
             css = css_of(splitter.open) if splitter.close and splitter.open.count("<") == 1 else None
@@ -239,20 +243,21 @@ class SplitterSearch:
         token = anchors.tokens[spot.first]
         parent = sample.whole.scope.node
         roots: list[tuple[str | None, Any, Cost]] = [(None, parent, FREE)]
+        if parent is None and payload_at(sample.tape, spot.start):
+            yield from payloads.splitters(sample, spot)
+            return
         if parent is None:
             starts = script_starts(anchors, token, spot.start)
             roots = [(script, json_at(sample.tape, start, token.end), cost) for script, start, cost in starts]
         for script, root, cost in roots:
-            for trail, _ in trails(sample, root, spot.value)[:4]:
-                for depth in range(max(len(trail) - 4, 0), len(trail)):
-                    if isinstance(trail[depth][1], dict) or (depth and isinstance(trail[depth - 1][1], list)):
-                        for path, extra in paths(trail[:depth]):
-                            yield (
-                                Splitter(script=script, json=path),
-                                feature("records in a script") + cost + extra,
-                            )
-                            if sample.is_open_table:
-                                yield (
-                                    Splitter(script=script, json=f"{path}.{PAIRS}".removeprefix(".")),
-                                    feature("records in a script") + cost + extra,
-                                )
+            for path, extra in (each for trail in holders(sample, root, spot.value) for each in paths(trail)):
+                for way in [path, f"{path}.{PAIRS}".removeprefix(".")][: 1 + sample.is_open_table]:
+                    yield Splitter(script=script, json=way), feature("records in a script") + cost + extra
+
+    def _in_attribute(self, sample: Sample, anchors: Anchors, spot: Spot) -> Iterator[tuple[Splitter, Cost]]:
+        names = self.template.of_element(anchors.tree, anchors.tokens[spot.first].element)[:2]
+        for trail in holders(sample, json_around(anchors, spot), spot.value):
+            for (text, cost), (path, extra) in product(names, paths(trail)):
+                if any(isinstance(key, int) for key, _ in trail) or "*" in path:  # else the tag is the record
+                    splitter = Splitter(text, attribute=spot.attribute, json=path)
+                    yield splitter, feature("records in an attribute") + cost + extra

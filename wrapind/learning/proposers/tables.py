@@ -69,7 +69,7 @@ def _headers(anchors: Anchors, grid: Grid, line: int, place: int) -> Iterator[tu
 
 def propose(seed: Seed) -> Iterator[Proposal]:
     context, anchors, spot, values = seed
-    if spot.kind == SCRIPT:
+    if spot.kind == SCRIPT or context.scope.node is not None:
         return
     tape, scope = context.sample.tape, context.scope
     start, end = scope.start, scope.end

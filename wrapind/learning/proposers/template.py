@@ -69,7 +69,7 @@ def _name_cost(name: str) -> Cost:
     return feature("digit in name", any(map(str.isdigit, name)))
 
 
-def _class_tests(classes: list[str]) -> list[tuple[str | None, Cost]]:
+def class_tests(classes: list[str]) -> list[tuple[str | None, Cost]]:
     is_styled = any(each.startswith("sc-") for each in classes)  # short hashes stand beside these
     costs = {
         each: feature("generated name")
@@ -87,7 +87,7 @@ def _class_tests(classes: list[str]) -> list[tuple[str | None, Cost]]:
 
 def _attribute_tests(name: str, value: str) -> list[tuple[str | None, Cost]]:
     if name == "class":
-        return _class_tests(value.split()[:8])
+        return class_tests(value.split()[:8])
     if name in ("href", "src"):
         ends = [m.end() for m in re.finditer(r"(?<=[a-zA-Z])(?:[/?=:]|\.\w+\?)", value[:80])]
         stems = [value[:end] for end in ends if not value.startswith("//", end)][:3]
@@ -122,6 +122,7 @@ class Template:
     def __init__(self, peers: list[Context], field: str = "") -> None:
         self.peers = spread(peers, 40)
         records = [record for sample in {peer.sample for peer in peers} for record in sample.records or ()]
+        self.field = field
         self._own_words = _words_of(field)
         others = {
             word for name in {name for record in records for name in record} for word in _words_of(name)

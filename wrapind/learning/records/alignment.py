@@ -70,7 +70,7 @@ def in_page_order(sample: Sample) -> list[WantedRecord]:
 def holds(sample: Sample, scope: Scope, wanted: Wanted) -> bool:
     start, end = scope.start, scope.end
     if scope.node is not None:
-        return _is_in_json(scope.node, wanted.text)
+        return _is_in_json(scope.node, wanted.text, set())
     positions = [wanted.at[0]] if wanted.at else sample.locator.positions(wanted.text)
     if bisect_left(positions, start) < bisect_left(positions, end):
         return True
@@ -80,12 +80,17 @@ def holds(sample: Sample, scope: Scope, wanted: Wanted) -> bool:
     return not positions and bool(sample.locator.spots(wanted.text, start, end))
 
 
-def _is_in_json(node: object, value: str) -> bool:
+def _is_in_json(node: object, value: str, seen: set[int]) -> bool:
+    if not isinstance(node, (dict, list)):
+        return value in json_text(node)
+    if id(node) in seen:  # in a payload, an object may hold itself
+        return False
+    seen.add(id(node))
     if isinstance(node, dict) and value in node:  # an open table's keys are data
         return True
-    if isinstance(node, (dict, list)):
-        return any(_is_in_json(child, value) for child in (node.values() if isinstance(node, dict) else node))
-    return value in json_text(node)
+    return any(
+        _is_in_json(child, value, seen) for child in (node.values() if isinstance(node, dict) else node)
+    )
 
 
 def align(sample: Sample, splitter: Splitter, keys: list[str], most: int | None = None) -> Layout:
@@ -129,7 +134,8 @@ def align(sample: Sample, splitter: Splitter, keys: list[str], most: int | None 
 
 
 def _key_values(record: WantedRecord, keys: list[str]) -> list[Wanted]:
-    return [record[key][0] for key in keys if record.get(key)] or [v[0] for v in record.values() if v]
+    shown = {name: values[0] for name, values in record.items() if values and values[0].is_shown}
+    return [shown[key] for key in keys if key in shown] or list(shown.values())
 
 
 def coverage(layouts: list[Layout]) -> dict[str, float]:
@@ -139,7 +145,7 @@ def coverage(layouts: list[Layout]) -> dict[str, float]:
     for layout in layouts:
         for place, record in zip(layout.places, layout.sample.records or []):
             for name, values in record.items():
-                total[name] += bool(values)
+                total[name] += bool(values) and values[0].is_shown
                 if values and place >= 0:
                     scope = layout.scopes[place]
                     inside[name] += all(holds(layout.sample, scope, w) for w in {values[0], values[-1]})

@@ -284,6 +284,12 @@ class FrameSearch:
         cost = sum((row.cost.times(-1) for row in rows if row.is_record is not None), option.cost)
         exceptions: list[str] = []
         options = []
+        hidden = [row for row in rows if _is_hidden(row.context)] if frame.splitter.json is None else []
+        if hidden and not any(row.is_record for row in hidden):
+            visible = frame._replace(splitter=replace(frame.splitter, visible=True))
+            options.append(
+                _option(visible, cost + feature("visible records"), [r for r in rows if r not in hidden])
+            )
         while len(exceptions) < 3 and (junk := [row for row in rows if row.is_record is False]):
             trials = []
             for text, extra in dict(
@@ -371,6 +377,11 @@ def _is_struck(context: Context) -> bool:
     sample, scope = context
     struck = sum(any(holds(sample, scope, value) for value in values) for values in sample.rejects.values())
     return struck > 1 or (struck == 1 and sample.field_count == 1)
+
+
+def _is_hidden(context: Context) -> bool:
+    tape = context.sample.tape
+    return tape.is_hidden(tape.tag_at(context.scope.start))
 
 
 def _has(context: Context, delimiter: str) -> bool:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from wrapind.learning.costs import feature, probability, total
-from wrapind.learning.examples import Context, Example, Sample, Task, Wanted, spread
+from wrapind.learning.examples import Context, Example, Sample, Task, Wanted, WantedRecord, spread
+from wrapind.learning.proposers import FROM_TASK
 from wrapind.learning.proposers.splitters import Cutting, SplitterSearch
 from wrapind.learning.proposers.template import Template
-from wrapind.learning.records import groups
+from wrapind.learning.records import dittos, groups
 from wrapind.learning.records.alignment import holds
 from wrapind.learning.records.frames import Frame, FrameSearch
 from wrapind.learning.records.likeness import Contents, Reader
@@ -35,6 +36,7 @@ class Draft:
     choices: dict[str, Choice]
     frame: Frame | None = None
     levels: dict[str, Splitter | None] = field(default_factory=dict)
+    dittos: set[str] = field(default_factory=set)
     unplaced: int = 0
     left_out: list[Context] = field(default_factory=list)
     """Scopes that look like records but give no row."""
@@ -58,6 +60,7 @@ class Draft:
             name: replace(
                 choice.as_field(),
                 required=bool(self.frame and name in self.frame.required),
+                ditto=name in self.dittos and name not in self.levels,
                 level=names[self.levels[name]] if name in self.levels else None,
             )
             for name, choice in self.choices.items()
@@ -100,17 +103,27 @@ class ListLearner:
     def _draft(self, cutting: Cutting, cuttings: list[Cutting], may_switch: bool = True) -> Draft:
         childless = [sample for sample in self.labelled if sample.is_part and not sample.records]
         search = FrameSearch(self.unlabelled, childless, self.template, self.method)
+        records = [pair for layout in cutting.layouts for pair in layout.records()]
+        carried = {
+            name: examples
+            for name, share in cutting.covered.items()
+            if name in self.fields
+            and share < 1
+            and self.method == "auto"
+            and (examples := dittos.as_written(records, name))
+        }
         own = [
             name
             for name in self.fields
             if cutting.covered.get(name, 1) >= _INSIDE
             or name == max(cutting.covered, key=cutting.covered.__getitem__)
+            or name in carried
+            or self._is_made(name, records)
         ]
-        records = [pair for layout in cutting.layouts for pair in layout.records()]
         others = self._other_records(cutting, search.options(cutting)[0].subject, search)
         tasks = []
         for name in own:
-            examples = [Example(context, record[name]) for context, record in records if name in record]
+            examples = carried.get(name) or _examples(records, name)
             left_out = spread([context for context, record in records if name not in record], 50)
             unknown = left_out + spread(others, _UNLABELLED_RECORDS)
             tasks.append(
@@ -120,17 +133,24 @@ class ListLearner:
         usual = tuple(
             n
             for n in own
-            if choices[n].rules and all(e.wanted for e in choices[n].task.examples) and not choices[n].errors
+            if choices[n].rules
+            and all(e.wanted for e in choices[n].task.examples)
+            and not choices[n].errors
+            and n not in carried
         )
-        read = _reader(choices, usual)
         uses_grid = any(
             c.rule.column or c.rule.row or c.rule.cell for choice in choices.values() for c in choice.rules
         )
+        read = _reader({name: choices[name] for name in own if name not in carried} or choices, usual)
         rivals = [
             other
             for other in cuttings
             if other is cutting
-            or (not other.unplaced() and bool(other.splitter.table) == uses_grid and _fits(other, choices))
+            or (
+                not other.unplaced()
+                and bool(other.splitter.table) == uses_grid
+                and _fits(other, choices, set(carried))
+            )
         ]
         if cutting.splitter.table == "rows" and not uses_grid and len(rivals) > 1:
             rivals.remove(cutting)  # reading a table as a grid is slow, and gains nothing here
@@ -139,7 +159,14 @@ class ListLearner:
         if may_switch and options[frames[0]] is not cutting and len(frames[0].finds) > 1.5 * len(others) + 2:
             return self._draft(options[frames[0]], cuttings, False)  # the fields have not seen its records
         cutting, frame = options[frames[0]], frames[0].subject
-        draft = Draft(choices, frame, unplaced=len(cutting.unplaced()), frames=frames, search=search)
+        draft = Draft(
+            choices,
+            frame,
+            dittos=set(carried),
+            unplaced=len(cutting.unplaced()),
+            frames=frames,
+            search=search,
+        )
         rivals = [cutting, *(rival for rival in rivals[:_RIVAL_FRAMES] if rival is not cutting)]
         draft.left_out, draft.unlike = search.doubtful(frame, rivals, read)
         for name in self.fields:
@@ -149,6 +176,12 @@ class ListLearner:
                 self._inherit(name, draft, cutting, read)
         draft.choices = {name: draft.choices[name] for name in self.fields}
         return draft
+
+    def _is_made(self, name: str, records: list[tuple[Context, WantedRecord]]) -> bool:
+        """Its labels stand outside their records only by chance, as a count of stars does."""
+        task = Task(name, self.fields[name], _examples(records, name), [], [])
+        template = Template([example.context for example in task.examples], name)
+        return self.method == "auto" and any(any(propose(task, template)) for propose in FROM_TASK)
 
     def _other_records(self, cutting: Cutting, frame: Frame, search: FrameSearch) -> list[Context]:
         """The scopes that are probably records, on the unlabelled pages and beyond the labelled rows."""
@@ -241,22 +274,23 @@ def _level_option(level: groups.Level, choice: Choice) -> Option[tuple[groups.Le
     return Option((level, choice), total(costs))
 
 
-def _fits(cutting: Cutting, choices: dict[str, Choice]) -> bool:
+def _examples(records: list[tuple[Context, WantedRecord]], name: str) -> list[Example]:
+    return [Example(context, record[name]) for context, record in records if name in record]
+
+
+def _fits(cutting: Cutting, choices: dict[str, Choice], carried: set[str]) -> bool:
     """Do the fields' rules work as well in the scopes of another splitter?"""
-    records = [pair for layout in cutting.layouts for pair in layout.records()]
+    records = [pair for layout in cutting.layouts for pair in layout.records()][:300]
     return all(
-        choice.errors
-        >= sum(
-            not choice.gets(Example(context, record[name]))
-            for context, record in records[:300]
-            if name in record
-        )
+        choice.errors >= sum(not choice.gets(example) for example in examples)
         for name, choice in choices.items()
+        for examples in [(name in carried and dittos.as_written(records, name)) or _examples(records, name)]
     )
 
 
 def _reader(choices: dict[str, Choice], usual: tuple[str, ...]) -> Reader:
     own = dict(choices)
+    drawn = {name for name, choice in own.items() if any(c.rule.always_answers for c in choice.rules)}
     kinds = {
         name: {family_of(shape_of(w.text)) for e in own[name].task.examples for w in e.wanted}
         for name in usual
@@ -271,6 +305,7 @@ def _reader(choices: dict[str, Choice], usual: tuple[str, ...]) -> Reader:
         )
         if key not in known:
             values = {name: found[0].value for name, choice in own.items() if (found := choice.find(context))}
+            values = {} if values.keys() <= drawn < own.keys() else values
             missing = frozenset(usual).difference(values)
             misshapen = sum(family_of(shape_of(values[n])) not in kinds[n] for n in usual if n in values)
             count = len(usual) or 1

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from wrapind.labels.compare import fold
 from wrapind.learning.costs import Cost
-from wrapind.learning.examples import Context, Example
+from wrapind.learning.examples import Context, Example, Task
 from wrapind.learning.scoring.trials import trial
 from wrapind.matching.fields import Found
 from wrapind.rules.model import Rule
@@ -75,6 +75,17 @@ def overlap(found: list[Found], example: Example) -> float:
     """The F1 of a list's values."""
     got, wanted = Counter(fold(each.value) for each in found), Counter(each.folded for each in example.wanted)
     return 2 * (got & wanted).total() / (got.total() + wanted.total()) if got or wanted else 1.0
+
+
+def fits(rule: Rule, task: Task) -> bool:
+    """For a rule that rests on the labels alone: it gives all of them, or all but one in ten."""
+    spare, matcher = len(task.examples) // 10, trial(rule)
+    for example in task.examples:
+        sample, scope = example.context
+        spare -= verdict(matcher.find(sample.tape, scope, task.many), example) != RIGHT
+        if spare < 0:
+            return False
+    return True
 
 
 def in_turn(rules: tuple[Candidate, ...], examples: list[Example]) -> list[int]:

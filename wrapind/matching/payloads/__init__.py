@@ -5,7 +5,7 @@ As everywhere, numbers are text. Unlike JSON, one object may stand in several pl
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from wrapind.matching.payloads import flight, nuxt
 from wrapind.pages.tape import Tape
@@ -15,6 +15,7 @@ _READERS = {"next": flight.read, "nuxt": nuxt.read}
 
 
 class Payload(NamedTuple):
+    framework: Framework
     root: Any
     scripts: list[tuple[int, int]]
     """Where the code of each of its scripts starts and ends."""
@@ -36,10 +37,16 @@ def payload_of(tape: Tape, framework: Framework) -> Payload | None:
             root, scripts = _READERS[framework](tape)
         except (ValueError, LookupError, TypeError, RecursionError):
             root, scripts = None, []
-        known[framework] = Payload(root, scripts) if scripts else None
+        known[framework] = Payload(framework, root, scripts) if scripts else None
     return known[framework]
 
 
-def payloads_of(tape: Tape) -> dict[Framework, Payload]:
-    frameworks: tuple[Framework, ...] = ("next", "nuxt")
-    return {each: payload for each in frameworks if (payload := payload_of(tape, each))}
+def payloads_of(tape: Tape) -> list[Payload]:
+    return [payload for each in get_args(Framework) if (payload := payload_of(tape, each))]
+
+
+def payload_at(tape: Tape, offset: int) -> Payload | None:
+    """The one to whose scripts this offset belongs."""
+    return next(
+        (p for p in payloads_of(tape) if any(start <= offset < end for start, end in p.scripts)), None
+    )
