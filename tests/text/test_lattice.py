@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -6,13 +7,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wrapind.text.evidence import Evidence
-from wrapind.text.lattice import Chain, Lattice, Posterior
+from wrapind.text.lattice import Chain, Lattice, viterbi
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.constraints import broken, constrained_path
 from wrapind.text.taggers.crf import Likelihood
 from wrapind.text.taggers.linear import minimize
 from wrapind.text.taggers.scheme import TagScheme
 
+close = partial(pytest.approx, rel=1e-4, abs=1e-5)  # the lattice works in single precision
 seeds = st.integers(0, 2**32 - 1)
 seeded = settings(max_examples=25, deadline=None, derandomize=True)
 
@@ -33,7 +35,7 @@ def tag_chain(scheme, random):
 
 def test_the_viterbi_example():
     chain = Chain(np.array([1.0, 0]), np.array([[0.0, 1], [-1, 1]]), np.zeros(2))
-    path, score = Lattice(np.array([2])).viterbi(np.array([[3.0, 1], [0, 2]]), chain)
+    path, score = viterbi(np.array([[3.0, 1], [0, 2]]), np.array([2]), chain)
     assert (path.tolist(), score.tolist()) == ([0, 1], [7])
 
 
@@ -45,18 +47,16 @@ def test_the_hmm_example():
 
     def before_emission(step):
         silent = np.vstack([emissions[: step - 1], np.zeros(3)])
-        posterior = Posterior(Lattice(np.array([step])), silent, chain._replace(end=np.zeros(3)))
+        posterior = Lattice(chain._replace(end=np.zeros(3))).posterior(silent, np.array([step]))
         return posterior.marginals[-1] * np.exp(posterior.log_partition)
 
-    assert before_emission(2) == pytest.approx([0.096, 0.234, 0.15])
-    assert before_emission(3)[[0, 2]] == pytest.approx([0.0432, 0.08352])
-    assert np.exp(Posterior(Lattice(np.array([3])), emissions, chain).log_partition) == pytest.approx(
-        0.033408
-    )
+    assert before_emission(2) == close([0.096, 0.234, 0.15])
+    assert before_emission(3)[[0, 2]] == close([0.0432, 0.08352])
+    assert np.exp(Lattice(chain).posterior(emissions, np.array([3])).log_partition) == close(0.033408)
 
 
 @seeded
-@given(seeds, st.lists(st.integers(0, 5), min_size=1, max_size=4).filter(any), st.integers(1, 4))
+@given(seeds, st.lists(st.integers(0, 5), min_size=1, max_size=4).filter(any), st.integers(1, 6))
 def test_a_batch_agrees_with_enumeration(seed, lengths, states):
     random = np.random.default_rng(seed)
     chain = Chain(*(random.normal(size=shape) for shape in (states, (states, states), states)))
@@ -72,12 +72,12 @@ def test_a_batch_agrees_with_enumeration(seed, lengths, states):
         best_paths += paths[scores.argmax()].tolist()
         best_scores.append(scores.max())
 
-    lattice = Lattice(np.array(lengths))
-    posterior, (path, scores) = Posterior(lattice, emissions, chain), lattice.viterbi(emissions, chain)
-    assert posterior.log_partition == pytest.approx(total)
-    assert posterior.marginals == pytest.approx(np.array(marginals))
-    assert posterior.expected_counts().transitions == pytest.approx(moves)
-    assert (path.tolist(), scores.tolist()) == (best_paths, pytest.approx(best_scores))
+    posterior = Lattice(chain).posterior(emissions, np.array(lengths))
+    path, scores = viterbi(emissions, np.array(lengths), chain)
+    assert posterior.log_partition == close(total)
+    assert posterior.marginals == close(np.array(marginals))
+    assert posterior.expected_counts.transitions == close(moves)
+    assert (path.tolist(), scores.tolist()) == (best_paths, close(best_scores))
 
 
 @seeded
@@ -90,9 +90,9 @@ def test_a_span_has_the_probability_of_the_paths_through_it(seed, length):
     for path, chance in zip(paths, np.exp(scores - np.logaddexp.reduce(scores))):
         for *span, _ in scheme.states.spans_of(path).rows():
             expected[*span] = expected.get((*span,), 0) + chance
-    found = scheme.states.plausible_spans(Posterior(Lattice(np.array([length])), emissions, chain))
+    found = Lattice(chain, scheme.states).plausible_spans(emissions, np.array([length]))
     likely = {span: chance for span, chance in expected.items() if chance > 0.03}
-    assert {row[:3]: row[3] for row in found.rows()} == pytest.approx(likely)
+    assert {row[:3]: row[3] for row in found.rows()} == close(likely)
 
 
 @seeded

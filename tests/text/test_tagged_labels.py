@@ -30,8 +30,10 @@ def test_a_tag_that_is_never_closed_is_text(tmp_path):
 @pytest.mark.parametrize(
     "markup", ["<all><doc id='1'>{}</doc></all>", "<?xml version='1.0'?>\n<note>{}</note>\n"]
 )
-def test_xml_has_entities_and_a_root(tmp_path, tape):
-    assert values(read(tmp_path, "a.xml", tape.format("A &lt; <firm>R&amp;D</firm>"))) == [[("R&D", "firm")]]
+def test_xml_has_entities_and_a_root(tmp_path, markup):
+    assert values(read(tmp_path, "a.xml", markup.format("A &lt; <firm>R&amp;D</firm>"))) == [
+        [("R&D", "firm")]
+    ]
 
 
 def test_a_folder_has_a_text_a_file(tmp_path):

@@ -9,7 +9,7 @@ from wrapind.cli import main
 from wrapind.labels.reading import read_labels
 from wrapind.pages.page import Page
 from wrapind.text.features import Features
-from wrapind.text.lattice import Lattice, Posterior
+from wrapind.text.lattice import Lattice
 from wrapind.text.learning import induce_tagger
 from wrapind.text.learning.locate import examples_of
 from wrapind.text.matching import TextTagger
@@ -154,7 +154,7 @@ def test_baum_welch_makes_the_unlabelled_texts_likelier(talks):
     model = Hmm.fit(Features(["Our guest Ada will speak"]), Spans.of([(2, 3, 0)]), ["speaker"])
     others = Features([document["text"] for document in talks])
     before, after = (
-        Posterior(Lattice(others.tokens.lengths), hmm.emissions(others), hmm.chain).log_partition
+        Lattice(hmm.chain).posterior(hmm.emissions(others), others.tokens.lengths).log_partition
         for hmm in (model.reestimated(others, 1, rounds=1), model.reestimated(others, 1, rounds=4))
     )
     assert after > before

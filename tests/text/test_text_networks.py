@@ -7,7 +7,7 @@ import pytest
 import wrapind
 from wrapind import WrapindError
 from wrapind.pages.page import Page
-from wrapind.text.lattice import Lattice, Posterior
+from wrapind.text.lattice import Lattice
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.scheme import TagScheme
 from wrapind.text.tokens import Tokens
@@ -63,7 +63,7 @@ def test_the_crf_layer_agrees_with_the_lattice(seed, torch):
     loss = layer(scores, torch.tensor(path), torch.tensor(lengths))
     loss.backward()
 
-    posterior = Posterior(Lattice(lengths), emissions, chain)
+    posterior = Lattice(chain).posterior(emissions, lengths)
     sequences = np.split(path, np.cumsum(lengths)[:-1])
     moves = sum(chain.start[own[0]] + chain.transitions[own[:-1], own[1:]].sum() for own in sequences)
     true_score = emissions[np.arange(len(path)), path].sum() + moves

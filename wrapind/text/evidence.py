@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cache
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, TypeVar
 from zlib import crc32
@@ -11,10 +11,11 @@ from zlib import crc32
 import numpy as np
 
 from wrapind.text.arrays import Array, ranges, starts_of
+from wrapind.text.kernels.lookup import Table, mix_all, seal
 
 ABSENT = 0
 """The key of no feature."""
-_ODD = np.uint64(0x9E3779B97F4A7C15)
+_SEAL = np.uint64(seal(1))
 _Item = TypeVar("_Item", bound=Hashable)
 
 
@@ -25,13 +26,12 @@ def keys_of(strings: Iterable[str]) -> Array:
 
 def combine(first: Array, *others: Array | int) -> Array:
     """A well-mixed key for each combination of keys or small numbers."""
-    key: Array = first.astype(np.uint64)
+    key: Array = first.astype(np.uint64, order="C")
+    spread = np.empty_like(key)
     for other in others:
-        key += np.uint64(1)
-        key *= _ODD
-        key ^= key >> np.uint64(29)
-        key = np.add(key, other, dtype=np.uint64, casting="unsafe")
-    key *= _ODD
+        np.copyto(spread, other, casting="unsafe")
+        mix_all(key, spread)
+    key *= _SEAL
     return key
 
 
@@ -57,12 +57,6 @@ def grouped(keys: Array) -> tuple[Array, Array]:
     return groups, members[opens]
 
 
-@cache
-def _salt(name: str, offset: int) -> Array:
-    """An odd factor: it mixes keys without merging any, and leaves `ABSENT` as it is."""
-    return combine(keys_of([name]), offset + 64, 0) | np.uint64(1)
-
-
 class View(NamedTuple):
     """A channel at one offset, with keys that no other view has."""
 
@@ -71,31 +65,43 @@ class View(NamedTuple):
     caution: float
 
 
-class Channel(NamedTuple):
-    """Features that a token shares with all others of its kind, such as those of its spelling."""
+class Channel:
+    """Features that a token shares with all others of its kind, such as those of its spelling.
 
-    name: str
-    keys: Array
-    """A row of features for each kind."""
-    kinds: Array | None = None
-    """Each token's row in `keys`; None where each token has a row to itself."""
-    offsets: Sequence[int] = (0,)
-    """The neighbours whose features a token sees."""
-    caution: float = 1.0
-    """Multiplies the penalty on these features' weights."""
+    A token sees those of its neighbours at `offsets`. `caution` multiplies the penalty on their weights.
+    """
+
+    def __init__(self, name: str, offsets: Sequence[int] = (0,), caution: float = 1.0) -> None:
+        self.name, self.offsets, self.caution = name, offsets, caution
+        factors = combine(keys_of([name] * len(offsets)), np.array(offsets) + 64, 0) | np.uint64(1)
+        self.salts: list[tuple[int, int]] = list(zip(offsets, factors.tolist()))
+        """For each offset, an odd factor: it mixes keys without merging any, and leaves `ABSENT` as it is."""
+
+
+def table(channel: Channel, keys: Array, kinds: Array) -> Table:
+    """A row of keys for each kind, and each token's kind."""
+    if len(kinds) and not 0 <= kinds.min() <= kinds.max() < len(keys):
+        raise ValueError("a token's kind has no row")
+    keys, kinds = np.ascontiguousarray(keys, np.uint64), np.ascontiguousarray(kinds, np.int64)
+    return Table(channel, keys, kinds, keys.shape[1], len(keys))
 
 
 class Evidence:
     """Sequences laid end to end, and their features."""
 
-    def __init__(self, lengths: Array, channels: Sequence[Channel] = ()) -> None:
-        self.lengths = lengths
-        self.channels = list(channels)
-        self.starts = starts_of(lengths)
+    def __init__(self, lengths: Array, tables: Sequence[Table] = (), size: int | None = None) -> None:
+        self.lengths, self.tables = np.ascontiguousarray(lengths, np.int64), tables
+        self.size = int(lengths.sum()) if size is None else size
         self._edges: dict[int, Array] = {}
-        self.size = int(lengths.sum())
-        self.sequence = np.repeat(np.arange(len(lengths)), lengths)
+
+    @cached_property
+    def starts(self) -> Array:
+        return starts_of(self.lengths)
+
+    @cached_property
+    def sequence(self) -> Array:
         """The index of each token's sequence."""
+        return np.repeat(np.arange(len(self.lengths)), self.lengths)
 
     @classmethod
     def of_strings(cls, sequences: Sequence[Sequence[tuple[str, ...]]], window: int) -> Evidence:
@@ -106,7 +112,7 @@ class Evidence:
         keys = np.zeros((len(tokens), counts.max(initial=1)), np.uint64)
         keys[np.arange(keys.shape[1]) < counts[:, None]] = keys_of(names)[name_kinds]
         lengths = np.fromiter(map(len, sequences), np.intp, len(sequences))
-        return cls(lengths, [Channel("token", keys, kinds, range(-window, window + 1))])
+        return cls(lengths, [table(Channel("token", range(-window, window + 1)), keys, kinds)])
 
     def shifted(self, values: Array, offset: int, edge: int = 0) -> Array:
         """The value of each token's neighbour at `offset`, or `edge` where the sequence has none."""
@@ -120,10 +126,11 @@ class Evidence:
         return moved
 
     def views(self) -> Iterator[View]:
-        for name, keys, kinds, offsets, caution in self.channels:
-            if kinds is not None:  # one more row stands for the edge of the sequence
-                keys = np.hstack([keys.T, np.eye(keys.shape[1], 1, dtype=np.uint64)]).T
-            for offset in offsets:
-                table = keys * _salt(name, offset)
-                rows = None if kinds is None else self.shifted(kinds, offset, len(keys) - 1)
-                yield View(table, rows, caution)
+        for own in self.tables:
+            keys = np.frombuffer(own.keys, np.uint64, own.rows * own.width).reshape(own.rows, own.width)
+            if own.kinds is not None:  # one more row stands for the edge of the sequence
+                keys = np.vstack([keys, np.eye(1, own.width, dtype=np.uint64)])
+            kinds = None if own.kinds is None else np.frombuffer(own.kinds, np.int64, self.size)
+            for offset, salt in own.channel.salts:
+                rows = None if kinds is None else self.shifted(kinds, offset, own.rows)
+                yield View(keys * np.uint64(salt), rows, own.channel.caution)

@@ -11,12 +11,14 @@ import numpy as np
 
 from wrapind.errors import WrapindError
 from wrapind.text.arrays import Array
-from wrapind.text.evidence import Channel, distinct, keys_of
+from wrapind.text.evidence import Channel, distinct, keys_of, table
 from wrapind.text.extras import encodable, first_line, require
+from wrapind.text.kernels.lookup import Table
 from wrapind.text.memo import Memo
 from wrapind.text.tokens import Tokens
 
 _REMEMBERED_CHARACTERS = 2_000_000
+_SPEECH, _SYNTAX = Channel("speech", range(-1, 2)), Channel("syntax")
 _PASSED_THROUGH = ("conj", "appos")
 
 
@@ -123,7 +125,7 @@ class Grammar:
         keys: Array = keys_of(getattr(word, aspect) for word in self.words)[self.of_token]
         return keys
 
-    def channels(self) -> list[Channel]:
+    def tables(self) -> list[Table]:
         words = self.words
         near = [(f"p{w.pos}", f"t{w.tag}", f"c{w.chunk}", f"d{w.dep}") for w in words]
         own = [
@@ -136,12 +138,12 @@ class Grammar:
             )
             for index, word in enumerate(words)
         ]
-        return [self._channel("speech", near, range(-1, 2)), self._channel("syntax", own, range(1))]
+        return [self._table(_SPEECH, near), self._table(_SYNTAX, own)]
 
-    def _channel(self, name: str, rows: Sequence[tuple[str, ...]], offsets: range) -> Channel:
+    def _table(self, channel: Channel, rows: Sequence[tuple[str, ...]]) -> Table:
         kinds, of_word = distinct(rows)
         keys = keys_of(feature for kind in kinds for feature in kind).reshape(len(kinds), -1 if kinds else 1)
-        return Channel(name, keys, of_word[self.of_token], offsets)
+        return table(channel, keys, of_word[self.of_token])
 
     def route(self, first: int, second: int) -> tuple[list[Word], Word, list[Word]] | None:
         """The words up from one token's word, the top, and those down to another's; None across sentences."""

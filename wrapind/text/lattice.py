@@ -1,18 +1,20 @@
-"""Forward-backward and Viterbi over a batch of sequences, for the HMM, the CRF and constraints.
+"""Forward-backward and Viterbi over a batch of sequences, for every tagger and for constraints.
 
-Scores add, and minus infinity forbids. Rows are laid out by step, longest sequence first, so that each
-step is one matrix product over every sequence that is still running.
+Scores add, and minus infinity forbids. Emissions are a row for each token of sequences laid end to end.
 """
 
 from __future__ import annotations
 
-from functools import cached_property
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from wrapind.text.arrays import Array, ranges, row_maxima, starts_of
+from wrapind.text.arrays import Array, starts_of
+from wrapind.text.kernels import paths
+from wrapind.text.spans import Spans
+
+OUTSIDE = -1
+_PLAUSIBLE = 0.03
 
 
 class Chain(NamedTuple):
@@ -23,101 +25,96 @@ class Chain(NamedTuple):
     end: Array
 
 
+class States(NamedTuple):
+    """For each state: the field that it is part of, or OUTSIDE; and whether it opens a value."""
+
+    field: Array
+    opens: Array
+
+    def spans_of(self, path: Array) -> Spans:
+        """The values along a path of states."""
+        field, opens = self.field[path], self.opens[path]
+        first = np.flatnonzero(opens)
+        breaks = np.append(np.flatnonzero(opens | (field == OUTSIDE)), len(path))
+        return Spans(
+            first, breaks[np.searchsorted(breaks, first, "right")], field[first], np.ones(len(first))
+        )
+
+
+class Posterior(NamedTuple):
+    marginals: Array
+    """The probability of each state at each token."""
+    expected_counts: Chain
+    """How often each start, transition and end is expected to be used."""
+    log_partition: float
+    """The logarithm of the summed weight of all paths, added over the sequences."""
+
+
 class Lattice:
-    """The layout of sequences of these lengths. Emissions are a row for each token, in the tokens' order."""
+    """A chain, ready to run. With `states`, it also finds values."""
 
-    def __init__(self, lengths: Array) -> None:
-        self.lengths = lengths = lengths[lengths > 0]
-        self.size = int(lengths.sum())
-        longest_first = np.argsort(-lengths, kind="stable")
-        running = len(lengths) - np.cumsum(np.bincount(lengths))[:-1]
-        step = np.repeat(np.arange(len(running)), running)
-        rank = ranges(np.zeros_like(running), running)
-        self.token = starts_of(lengths)[longest_first][rank] + step
-        """The token in each row."""
-        self.row = np.empty_like(self.token)
-        self.row[self.token] = np.arange(self.size)
-        self.last_rows = self.row[np.cumsum(lengths) - 1]
-        bounds = [0, *np.cumsum(running).tolist()]
-        self.opening = slice(0, len(lengths))
-        self.steps = [
-            (slice(before, before + end - start), slice(start, end))
-            for before, (start, end) in zip(bounds, pairwise(bounds[1:]))
-        ]
-        """For each step but the first: the rows that it comes from, and its own."""
+    def __init__(self, chain: Chain, states: States | None = None) -> None:
+        self.chain, self._size = chain, len(chain.start)
+        if chain.transitions.shape != (self._size, self._size) or len(chain.end) != self._size:
+            raise ValueError("the parts of the chain differ in size")
+        start, self._moves, end = (np.exp(np.minimum(part, 60), dtype=np.float32) for part in chain)
+        self._trellis = paths.Trellis(start, *_steps(self._moves), end)
+        self._fields = []
+        if states:
+            for field in range(states.field.max() + 1):
+                own = states.field == field
+                going_on = self._moves * (own[:, None] & own & ~states.opens)
+                self._fields.append(
+                    paths.Field(field, np.flatnonzero(own & states.opens), np.flatnonzero(own), going_on)
+                )
 
-    @cached_property
-    def previous_rows(self) -> Array:
-        """The row before each row that is not an opening one."""
-        rows: Array = self.row[self.token[self.opening.stop :] - 1]
-        return rows
-
-    def viterbi(self, emissions: Array, chain: Chain) -> tuple[Array, Array]:
-        """Each token's state on the best path, and each sequence's best score."""
-        table = emissions[self.token]
-        table[self.opening] += chain.start
-        # Most transitions are forbidden, so each state looks only at those that lead to it.
-        allowed = np.isfinite(chain.transitions)
-        sources = np.argsort(~allowed, axis=0, kind="stable")[: max(allowed.sum(axis=0).max(), 1)]
-        arrivals = np.take_along_axis(chain.transitions, sources, axis=0).astype(table.dtype)
-        for before, rows in self.steps:
-            table[rows] += (table[before][:, sources] + arrivals).max(axis=1)
-        finals = table[self.last_rows] + chain.end
-        states = np.zeros(self.size, np.intp)
-        states[self.last_rows] = finals.argmax(axis=1)
-        for before, rows in reversed(self.steps):
-            states[before] = (table[before] + chain.transitions.T[states[rows]]).argmax(axis=1)
-        return states[self.row], finals.max(axis=1)
-
-
-class Posterior:
-    """Forward-backward, with probabilities rescaled at each step. Its arrays are in the lattice's rows."""
-
-    def __init__(self, lattice: Lattice, emissions: Array, chain: Chain) -> None:
-        self.lattice = lattice
-        start, self.moves, end = (np.exp(part).astype(emissions.dtype) for part in chain)
-        emitted = emissions.take(lattice.token, axis=0)
-        peaks = row_maxima(emitted)
-        emitted -= peaks[:, None]
-        # The floor keeps some path alive, however sure and however wrong the emissions are.
-        np.exp(np.maximum(emitted, np.log(np.finfo(emitted.dtype).tiny) / 3, out=emitted), out=emitted)
-
-        ones = np.ones((len(start), 1), emitted.dtype)
-        forward, totals = np.empty_like(emitted), np.empty((lattice.size, 1), emitted.dtype)
-        forward[lattice.opening] = start
-        for before, rows in [(None, lattice.opening), *lattice.steps]:
-            here = forward[rows]
-            if before:
-                np.dot(forward[before], self.moves, out=here)
-            here *= emitted[rows]
-            here /= np.dot(here, ones, out=totals[rows])
-        emitted /= totals
-        endings = forward[lattice.last_rows] @ end
-
-        backward, back = np.empty_like(emitted), self.moves.T.copy()
-        backward[lattice.last_rows] = end / endings[:, None]
-        for before, rows in reversed(lattice.steps):
-            np.dot(backward[rows] * emitted[rows], back, out=backward[before])
-
-        self.forward, self.backward, self.emitted = forward, backward, emitted
-        self.log_partition = float(
-            sum(part.sum(dtype=float) for part in (peaks, np.log(totals), np.log(endings)))
+    def plausible_spans(self, emissions: Array, lengths: Array) -> Spans:
+        """Every value that has some probability, with that probability: the mass of the paths through it."""
+        return Spans(
+            *self._trellis.values(*_checked(emissions, lengths, self._size), self._fields, _PLAUSIBLE)
         )
-        """The logarithm of the summed weight of all paths, added over the sequences."""
 
-    @cached_property
-    def marginals(self) -> Array:
-        """The probability of each state at each token, in the tokens' order."""
-        marginals: Array = (self.forward * self.backward).take(self.lattice.row, axis=0)
-        return marginals
-
-    def expected_counts(self) -> Chain:
-        """How often each start, transition and end is expected to be used."""
-        lattice, later = self.lattice, slice(self.lattice.opening.stop, None)
-        leaving = self.forward.take(lattice.previous_rows, axis=0)
-        transitions = (leaving.T @ (self.backward[later] * self.emitted[later])) * self.moves
-        start, end = (
-            (self.forward[rows] * self.backward[rows]).sum(axis=0)
-            for rows in (lattice.opening, lattice.last_rows)
+    def posterior(self, emissions: Array, lengths: Array) -> Posterior:
+        lengths = lengths[lengths > 0]
+        forward, marginals, arriving, log_partition = self._trellis.posterior(
+            *_checked(emissions, lengths, self._size)
         )
-        return Chain(start, transitions, end)
+        marginals *= forward
+        firsts = starts_of(lengths)
+        arriving[firsts] = 0
+        transitions = (forward[:-1].T @ arriving[1:]) * self._moves
+        start, end = marginals[firsts].sum(axis=0), marginals[firsts + lengths - 1].sum(axis=0)
+        return Posterior(marginals, Chain(start, transitions, end), log_partition)
+
+
+def viterbi(emissions: Array, lengths: Array, chain: Chain) -> tuple[Array, Array]:
+    """Each token's state on the best path, and the best score of each sequence that is not empty."""
+    arcs = paths.Arcs(chain.transitions, np.isfinite(chain.transitions))
+    return paths.viterbi(
+        *_checked(emissions, lengths[lengths > 0], len(chain.start)), chain.start, arcs, chain.end
+    )
+
+
+def _checked(emissions: Array, lengths: Array, states: int) -> tuple[Array, Array]:
+    if emissions.shape != (sum(lengths.tolist()), states):
+        raise ValueError("the emissions are not a row for each token and a column for each state")
+    return np.ascontiguousarray(emissions, np.float32), np.ascontiguousarray(lengths, np.int64)
+
+
+def _steps(moves: Array) -> tuple[paths.Step, paths.Step]:
+    """Onwards and backwards. Most states follow only a few others, and the rest share most of their moves."""
+    busy = np.count_nonzero(moves, axis=0) > max(3, len(moves) // 8)
+    dense, arcs = moves * busy, moves * ~busy
+    (rows, sources), (columns, targets) = _groups(dense), _groups(dense.T)
+    block = np.zeros((len(sources) + -len(sources) % 4, len(targets) + -len(targets) % 4), np.float32)
+    block[: len(sources), : len(targets)] = dense[sources][:, targets]
+    rows[rows < 0], columns[columns < 0] = block.shape
+    return paths.Step(arcs, block, rows, columns), paths.Step(arcs.T, block.T, columns, rows)
+
+
+def _groups(rows: Array) -> tuple[Array, Array]:
+    """The number of each row among the distinct ones, or -1 if it is all zero; and one row of each number."""
+    numbers = {bytes(rows.shape[1] * rows.itemsize): -1}
+    groups = np.array([numbers.setdefault(row.tobytes(), len(numbers) - 1) for row in rows])
+    found, firsts = np.unique(groups, return_index=True)
+    return groups, firsts[found >= 0]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wrapind.text.arrays import Array
+from wrapind.text.kernels import paths
 
 
 class Spans(NamedTuple):
@@ -36,16 +37,15 @@ class Spans(NamedTuple):
 
     def best(self, threshold: float) -> Spans:
         """In order, the spans that reach the threshold and overlap no better one that was kept."""
-        spans = self.take(self.confidence >= threshold)
-        spans = spans.take(np.argsort(spans.first, kind="stable"))
-        contested = np.zeros(len(spans.first), bool)
-        contested[1:] = spans.first[1:] < np.maximum.accumulate(spans.end)[:-1]
-        contested[:-1] |= spans.first[1:] < spans.end[:-1]
-        kept, taken = ~contested, set[int]()
-        rivals = np.flatnonzero(contested)
-        for index in rivals[np.argsort(-spans.confidence[rivals], kind="stable")]:
-            tokens = range(spans.first[index], spans.end[index])
-            if taken.isdisjoint(tokens):
-                taken.update(tokens)
-                kept[index] = True
-        return spans.take(kept)
+        return self.take(np.array(self.typed().chosen(threshold), np.intp))
+
+    def typed(self) -> Spans:
+        """In the types that the kernels read."""
+        first, end, field = (np.ascontiguousarray(column, np.int64) for column in self[:3])
+        if not len(first) == len(end) == len(field) == len(self.confidence):
+            raise ValueError("the columns of the spans differ in length")
+        return Spans(first, end, field, np.ascontiguousarray(self.confidence, np.float64))
+
+    def chosen(self, threshold: float) -> list[int]:
+        """The indices of the `best`, of spans that are `typed`."""
+        return paths.best(self.first, self.end, self.confidence, threshold)

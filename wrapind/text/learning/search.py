@@ -12,11 +12,11 @@ import numpy as np
 from wrapind.rules.notation import escape
 from wrapind.rules.text import TextPattern
 from wrapind.text.arrays import Array
+from wrapind.text.characters import FIRST, NEW_LINE
 from wrapind.text.learning.examples import Example
 from wrapind.text.learning.terms import LONG_CLASSES, START, Item, Terms
 from wrapind.text.matching.classes import LINE_END, LINE_START, Classes
 from wrapind.text.matching.tagger import matches
-from wrapind.text.tokens import FIRST, NEW_LINE
 
 _WIDTH = 2
 _LEAST_PRECISION = 0.6

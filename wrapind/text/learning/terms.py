@@ -13,12 +13,13 @@ import numpy as np
 import regex
 
 from wrapind.text.arrays import Array, starts_of
+from wrapind.text.characters import FIRST, NEW_LINE
 from wrapind.text.evidence import distinct
 from wrapind.text.grammar import parser, terms_of
 from wrapind.text.learning.examples import Example, token_spans
 from wrapind.text.matching.classes import LINE_END, LINE_START, MOST_REPEATS, Classes
 from wrapind.text.matching.layers import TERM
-from wrapind.text.tokens import FIRST, NEW_LINE, Tokens
+from wrapind.text.tokens import Tokens
 
 START = "Start"
 NOWHERE = -1

@@ -11,11 +11,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from wrapind.rules.text import TextPattern
+from wrapind.text.characters import FIRST, NEW_LINE
 from wrapind.text.learning.examples import Example
 from wrapind.text.learning.search import Part, Rule, Search
 from wrapind.text.learning.terms import START, Item
 from wrapind.text.matching.classes import Classes
-from wrapind.text.tokens import FIRST, NEW_LINE
 
 _DEPTH = 5
 _MOST_SLOTS = 5

@@ -12,8 +12,7 @@ from collections.abc import Collection
 import numpy as np
 
 from wrapind.text.arrays import Array
-from wrapind.text.lattice import Chain, Lattice
-from wrapind.text.taggers.scheme import States
+from wrapind.text.lattice import Chain, States, viterbi
 
 _MOST_STATES = 1200
 
@@ -28,14 +27,14 @@ def constrained_path(
     emissions: Array, chain: Chain, states: States, limited: Collection[int], required: Collection[int]
 ) -> Array:
     """The best path of one sequence that keeps the constraints, or as many of them as can be kept."""
-    lattice, size = Lattice(np.array([len(emissions)])), len(states.field)
-    path, _ = lattice.viterbi(emissions, chain)
+    lengths, size = np.array([len(emissions)]), len(states.field)
+    path, _ = viterbi(emissions, lengths, chain)
     while fields := broken(states.spans_of(path).field, limited, required):
         if 2 * len(chain.start) > _MOST_STATES:
             break
         opens = np.resize(states.opens & (states.field == fields[0]), len(chain.start))
         chain = _counting(chain, opens, fields[0] in required)
-        doubled, score = lattice.viterbi(np.tile(emissions, len(chain.start) // size), chain)
+        doubled, score = viterbi(np.tile(emissions, len(chain.start) // size), lengths, chain)
         if not np.isfinite(score[0]):
             break
         path = doubled % size

@@ -15,24 +15,25 @@ import numpy as np
 from wrapind.text.arrays import Array, pack, starts_of, unpacking
 from wrapind.text.evidence import Evidence
 from wrapind.text.features import Features
-from wrapind.text.lattice import Chain, Lattice, Posterior
+from wrapind.text.lattice import OUTSIDE, Lattice
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.linear import Design, Linear, minimize
 from wrapind.text.taggers.sampling import informative
-from wrapind.text.taggers.scheme import OUTSIDE, States, TagScheme
+from wrapind.text.taggers.scheme import TagScheme
 
 _PENALTY = 1.0
 _TRANSITION_PENALTY = 0.003
-_ITERATIONS = 45
+_ITERATIONS = 30
 _MARGIN, _MISS_MARGIN = 4.0, 2.0
 """By how much the true tag should beat a wrong one; and by how much more where that one says "outside"."""
 _TEMPER = 0.5
 """Margins inflate the weights. Scaled back by this, their marginals can be read as probabilities."""
-_COMMON = 4
+_COMMON = {False: 4, True: 16}
+"""A feature seen this often also gets weights against tags; by whether the training set is large."""
+_LEAST_WEIGHT = 0.02
+"""Features with no weight of this size are most of a model and next to none of its accuracy."""
 _LARGE = 10_000
 """With more training tokens than this, features that are rare and only ever outside are dropped."""
-_PIECE = 48
-_SURELY_OUTSIDE = 1.5
 
 
 class Crf:
@@ -41,6 +42,7 @@ class Crf:
         self._scheme = TagScheme(len(fields))
         self.states = self._scheme.states
         self.chain = self._scheme.chain(transitions)
+        self._lattice = Lattice(self.chain, self.states)
         self._linear, self._transitions = linear, transitions
         self._aspects = self._scheme.aspects()
 
@@ -51,16 +53,16 @@ class Crf:
         # A common feature can explain much with a small weight, so it pays more for a large one.
         penalty = np.append(_PENALTY * caution, np.full(len(counts) - len(caution), _TRANSITION_PENALTY))
         penalty = (penalty * np.sqrt(counts + 1)).astype(np.float32)
-        parameters = minimize(likelihood, 0.03 * counts, penalty, _ITERATIONS, tolerance=3e-3)
+        parameters = minimize(likelihood, 0.2 * counts, penalty, _ITERATIONS, tolerance=3e-3)
         weights, transitions = likelihood.split(_TEMPER * parameters)
-        return cls(fields, likelihood.design.linear(weights), transitions.astype(np.float16))
+        return cls(fields, likelihood.design.linear(weights, _LEAST_WEIGHT), transitions.astype(np.float16))
 
     def emissions(self, features: Features) -> Array:
         emissions: Array = self._linear.scores(features.evidence) @ self._aspects
         return emissions
 
     def propose(self, features: Features) -> Spans:
-        return proposals(self.states, self.chain, self.emissions(features), features.tokens.lengths)
+        return self._lattice.plausible_spans(self.emissions(features), features.tokens.lengths)
 
     def to_bytes(self) -> bytes:
         return pack(fields=self.fields, transitions=self._transitions, **self._linear.to_arrays())
@@ -73,12 +75,6 @@ class Crf:
             return cls(fields, linear, arrays["transitions"])
 
 
-def proposals(states: States, chain: Chain, emissions: Array, lengths: Array) -> Spans:
-    """Every span that is plausible at all, with its marginal probability."""
-    lead = emissions[:, 0] - emissions.T[states.field != OUTSIDE].max(axis=0)
-    return states.plausible_spans(Posterior(Lattice(_pieces(lengths, lead)), emissions, chain))
-
-
 class Likelihood:
     """The negative log-likelihood of the true tags, and its gradient."""
 
@@ -86,13 +82,14 @@ class Likelihood:
         self._scheme = scheme = TagScheme(fields)
         self._aspects = scheme.aspects()
         path = scheme.path(truth, evidence.lengths)
-        self._lattice = Lattice(_pieces(evidence.lengths, np.where(path, 0, np.inf)))
+        self._lengths = evidence.lengths[evidence.lengths > 0]
         targets = self._aspects.T[path]
-        worth = np.where(path, 1, 1 / 3) if evidence.size > _LARGE else None
-        self.design = Design(evidence, targets, _COMMON, worth)
+        is_large = evidence.size > _LARGE
+        worth = np.where(path, 1, 1 / 3) if is_large else None
+        self.design = Design(evidence, targets, _COMMON[is_large], worth, merged=True)
         self._ties = _ties(scheme)
         previous = np.roll(path, 1)
-        previous[starts_of(self._lattice.lengths)] = 0
+        previous[starts_of(self._lengths)] = 0
         moves = np.bincount(self._ties[previous, path], minlength=self._ties.max() + 1)
         self.counts = np.concatenate([self.design.totals(targets), moves], dtype=np.float32)
         """How often each parameter is used by the true tags."""
@@ -111,8 +108,8 @@ class Likelihood:
         weights, transitions = self.split(parameters)
         emissions = self.design.scores(weights) @ self._aspects
         emissions += self._margins
-        posterior = Posterior(self._lattice, emissions, self._scheme.chain(transitions))
-        start, moves, _ = posterior.expected_counts()
+        posterior = Lattice(self._scheme.chain(transitions)).posterior(emissions, self._lengths)
+        start, moves, _ = posterior.expected_counts
         moves[0] += start
         expected = [
             self.design.totals(posterior.marginals @ self._aspects.T),
@@ -129,15 +126,3 @@ def _ties(scheme: TagScheme) -> Array:
     pairs = np.where(scheme.allowed, source[:, None] * scheme.size + target, 0)
     ties: Array = np.unique(pairs, return_inverse=True)[1].reshape(pairs.shape)
     return ties
-
-
-def _pieces(lengths: Array, outside: Array) -> Array:
-    """The lengths of shorter sequences, cut amid the surest outside tokens of each stretch.
-
-    The lattice takes a step for each token of its longest sequence, so many short ones are far quicker.
-    """
-    amid = np.minimum(outside, np.minimum(np.roll(outside, 1), np.roll(outside, -1)))
-    stretches = amid[: len(amid) // _PIECE * _PIECE].reshape(-1, _PIECE)
-    cuts = stretches.argmax(axis=1) + _PIECE * np.arange(len(stretches))
-    ends = np.union1d(np.cumsum(lengths), cuts[amid[cuts] > _SURELY_OUTSIDE] + 1)
-    return np.diff(ends, prepend=0)

@@ -13,13 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from wrapind.text.arrays import Array, pack, starts_of, unpacking
+from wrapind.text.characters import NEW_LINE
 from wrapind.text.evidence import combine
 from wrapind.text.features import Features
-from wrapind.text.lattice import Chain, Lattice, Posterior
+from wrapind.text.kernels.lookup import KeyIndex
+from wrapind.text.lattice import OUTSIDE, Chain, Lattice, States
 from wrapind.text.spans import Spans
-from wrapind.text.taggers.linear import KeyIndex
-from wrapind.text.taggers.scheme import OUTSIDE, States, TagScheme
-from wrapind.text.tokens import NEW_LINE
+from wrapind.text.taggers.scheme import TagScheme
 
 _LEAD_IN = 2
 """The tokens before a value that have states of their own."""
@@ -51,6 +51,7 @@ class Hmm:
         with np.errstate(divide="ignore"):
             scores = np.log(moves / moves.sum(axis=1, keepdims=True)).astype(np.float32)
         self.chain = Chain(scores[-1, :-1], scores[:-1, :-1], scores[:-1, -1])
+        self._lattice = Lattice(self.chain, self.states)
         classes, class_of = np.unique(counts.classes, return_inverse=True)
         self._symbols, self._classes = KeyIndex(counts.symbols), KeyIndex(classes)
         self._known, self._unknown = _emission_tables(emitted, class_of, len(classes))
@@ -67,11 +68,11 @@ class Hmm:
 
     def reestimated(self, unlabelled: Features, weight: float, rounds: int = 3) -> Hmm:
         """Baum-Welch: this model's counts, plus `weight` times those expected of the unlabelled texts."""
-        model, lattice, observed = self, Lattice(unlabelled.tokens.lengths), _observe(unlabelled)
+        model, observed = self, _observe(unlabelled)
         for _ in range(rounds):
-            posterior = Posterior(lattice, model.emissions(unlabelled), model.chain)
+            posterior = model._lattice.posterior(model.emissions(unlabelled), unlabelled.tokens.lengths)
             moves = np.zeros_like(self._counts.moves)
-            moves[-1, :-1], moves[:-1, :-1], moves[:-1, -1] = posterior.expected_counts()
+            moves[-1, :-1], moves[:-1, :-1], moves[:-1, -1] = posterior.expected_counts
             model = Hmm(
                 self.fields, self._counts | _tally(*observed, weight * posterior.marginals, weight * moves)
             )
@@ -87,8 +88,7 @@ class Hmm:
 
     def propose(self, features: Features) -> Spans:
         """Every span that is plausible at all, with its posterior probability."""
-        lattice = Lattice(features.tokens.lengths)
-        return self.states.plausible_spans(Posterior(lattice, self.emissions(features), self.chain))
+        return self._lattice.plausible_spans(self.emissions(features), features.tokens.lengths)
 
     def to_bytes(self) -> bytes:
         return pack(fields=self.fields, **self._counts._asdict())

@@ -9,40 +9,14 @@ from typing import Any
 import numpy as np
 
 from wrapind.text.arrays import Array, sigmoid
-from wrapind.text.evidence import ABSENT, Evidence, grouped
+from wrapind.text.evidence import ABSENT, Evidence, combine, grouped
+from wrapind.text.kernels.lookup import KeyIndex, Weights
 
 _NEGLIGIBLE = 0.01
-_BLOCK_BYTES = 100_000
-_MEMORY = 6
+_MEMORY = 4
 
 Objective = Callable[[Array], tuple[float, Array]]
 """Parameters to (loss, gradient)."""
-
-
-class KeyIndex:
-    """Finds well-mixed keys in a sorted array by their leading bits, several times faster than bisection."""
-
-    def __init__(self, keys: Array) -> None:
-        bits = len(keys).bit_length() + 2
-        self._shift = np.uint64(64 - bits)
-        counts = np.bincount((keys >> self._shift).view(np.int64), minlength=2**bits)
-        self._first = (np.cumsum(counts) - counts).astype(np.int32)
-        self._keys = np.append(keys, np.uint64(2**64 - 1))
-
-    def find(self, keys: Array) -> Array:
-        """The index of each key; one past the last for a key that is not there."""
-        wanted = keys.ravel()
-        rows = self._first.take((wanted >> self._shift).view(np.int64)).astype(np.intp)
-        met = self._keys.take(rows)
-        behind = np.flatnonzero(met < wanted)
-        while len(behind):
-            rows[behind] += 1
-            met[behind] = further = self._keys.take(rows[behind])
-            behind = behind[further < wanted[behind]]
-        # Arithmetic, because `np.where` mispredicts a branch for every other key.
-        last = len(self._keys) - 1
-        found: Array = (rows - last) * (met == wanted) + last
-        return found.reshape(keys.shape)
 
 
 class Linear:
@@ -52,22 +26,17 @@ class Linear:
         weights = np.where(np.abs(weights) < _NEGLIGIBLE, 0, weights).astype(np.float16)
         used = weights.any(axis=1)
         self.keys = keys[used]
-        self.weights = np.vstack([weights[used], np.zeros(weights.shape[1])], dtype=np.float32)
-        self._index = KeyIndex(self.keys)
+        self.weights = weights[used]
+        self._weights = Weights(KeyIndex(self.keys), self.weights)
 
     def scores(self, evidence: Evidence) -> Array:
         """A row of outputs for each token."""
-        total = np.zeros((evidence.size, self.weights.shape[1]), np.float32)
-        for keys, kinds, _ in evidence.views():
-            table = total if kinds is None else np.zeros((len(keys), total.shape[1]), np.float32)
-            _add_rows(table, self.weights, self._index.find(keys.T))
-            if kinds is not None:
-                _add_rows(total, table, kinds[None])
-        return total
+        scores: Array = self._weights.scores(evidence.tables, evidence.lengths, evidence.size)
+        return scores
 
     def to_arrays(self) -> dict[str, Array]:
-        used = self.weights[:-1] != 0
-        values = self.weights[:-1][used].astype(np.float16)
+        used = self.weights != 0
+        values = self.weights[used]
         return {"keys": self.keys, "used": np.packbits(used, axis=1), "values": values}
 
     @classmethod
@@ -78,24 +47,22 @@ class Linear:
         return cls(arrays["keys"].astype(np.uint64), weights)
 
 
-def _add_rows(total: Array, table: Array, choices: Array) -> None:
-    """Adds `table[rows]` for each row of choices, in blocks that stay in the processor's cache."""
-    size = _BLOCK_BYTES // total.strides[0] + 1 if len(total) else 1
-    for start in range(0, len(total), size):
-        block = total[start : start + size]
-        for rows in choices[:, start : start + size]:
-            block += table.take(rows, axis=0)
-
-
 class Design:
     """Evidence as two sparse factors (token to kind, kind to feature), for training.
 
     A weight is learned only for a feature that was seen with that output, or `common` times in all.
     `worth` lets a token count as less than one time; a feature seen less than once is left out.
+    With `merged`, features of exactly the same tokens share parameters, as a penalty by `caution` makes
+    them do anyway.
     """
 
     def __init__(
-        self, evidence: Evidence, targets: Array, common: float = np.inf, worth: Array | None = None
+        self,
+        evidence: Evidence,
+        targets: Array,
+        common: float = np.inf,
+        worth: Array | None = None,
+        merged: bool = False,
     ) -> None:
         tables, columns, height = [], [], 0
         cautions: list[float] = []
@@ -125,16 +92,23 @@ class Design:
         seen = self._by_feature(targets.astype(np.float32))
         learned = ((seen > 0) | (counts >= common)[:, None]) & (keys != ABSENT)[:, None]
         learned &= (counts >= 0.99)[:, None]
-        kept = learned.any(axis=1)
-        live = to_feature @ kept > 0
-        self._to_kind, self._to_feature = to_kind[:, live], to_feature[live][:, kept]
-        self.keys = keys[kept]
-        self.cells = np.flatnonzero(learned[kept])
-        """Where the parameters lie in the matrix of weights."""
+        kept = np.flatnonzero(learned.any(axis=1))
         by_feature = np.zeros(len(keys), np.float32)
         by_feature[features] = np.repeat(cautions, [table.size for table in tables])
-        self.caution = by_feature[kept][self.cells // targets.shape[1]]
-        self._weights = np.zeros((len(self.keys), targets.shape[1]), np.float32)
+        self._keys, boldness = keys[kept], 1 / by_feature[kept]
+        self._group = firsts = np.arange(len(kept))
+        if merged:  # equal sums of random numbers mean the same tokens
+            marks = self._by_feature(np.random.default_rng(0).integers(2**31, size=evidence.size) * 1.0)
+            self._group, firsts = grouped(combine(marks[kept], counts[kept]))
+        together = np.bincount(self._group, boldness).astype(np.float32)
+        self._shares = boldness / together[self._group]
+        to_feature = to_feature[:, kept[firsts]]
+        live = np.diff(to_feature.indptr) > 0
+        self._to_kind, self._to_feature = to_kind[:, live], to_feature[live]
+        self.cells = np.flatnonzero(learned[kept[firsts]])
+        """Where the parameters lie in the matrix of weights."""
+        self.caution = 1 / together[self.cells // targets.shape[1]]
+        self._weights = np.zeros((len(firsts), targets.shape[1]), np.float32)
 
     def scores(self, parameters: Array) -> Array:
         scores: Array = self._to_kind @ (self._to_feature @ self._spread(parameters))
@@ -145,8 +119,11 @@ class Design:
         totals: Array = self._by_feature(per_token).take(self.cells)
         return totals
 
-    def linear(self, parameters: Array) -> Linear:
-        return Linear(self.keys, self._spread(parameters))
+    def linear(self, parameters: Array, least: float = 0) -> Linear:
+        """Without the features that have no weight of the `least`."""
+        weights = self._spread(parameters)
+        kept = np.abs(weights).max(axis=1)[self._group] * self._shares >= least
+        return Linear(self._keys[kept], weights[self._group[kept]] * self._shares[kept, None])
 
     def _by_feature(self, per_token: Array) -> Array:
         totals: Array = self._to_feature.T @ (self._to_kind.T @ per_token)

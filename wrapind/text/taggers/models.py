@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -13,8 +12,9 @@ from wrapind.errors import WrapindError
 from wrapind.rules.text import Model, ModelMethod, TextRules, Vote
 from wrapind.text.arrays import Array, sigmoid, starts_of
 from wrapind.text.features import VERSION, Features
-from wrapind.text.lattice import Chain
-from wrapind.text.passages import passages
+from wrapind.text.kernels.paths import round_off
+from wrapind.text.lattice import Chain, States
+from wrapind.text.passages import PASSAGE, passages
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.boundary import BoundaryModel
 from wrapind.text.taggers.constraints import broken, constrained_path
@@ -22,10 +22,12 @@ from wrapind.text.taggers.crf import Crf
 from wrapind.text.taggers.hmm import Hmm
 from wrapind.text.taggers.pairs import Pairs
 from wrapind.text.taggers.sampling import informative
-from wrapind.text.taggers.scheme import States
 from wrapind.text.taggers.vote import circumstances, pooled
 
-_BATCH = 250_000
+_BATCH = 30_000
+"""Characters. More would share more words, but their tables would not stay in the processor's cache."""
+_Places = list[tuple[int, int, int]]
+_NO_VOTE = Vote()
 
 
 class Tagger(Protocol):
@@ -33,7 +35,8 @@ class Tagger(Protocol):
 
     fields: list[str]
 
-    def propose(self, features: Features) -> Spans: ...
+    def propose(self, features: Features) -> Spans:
+        """Every span that is plausible at all, `typed`."""
 
     def to_bytes(self) -> bytes: ...
 
@@ -60,7 +63,7 @@ class TextBoundaries:
         return cls(BoundaryModel.fit(evidence, truth, fields, second_level=True, ensemble=3, balanced=False))
 
     def propose(self, features: Features) -> Spans:
-        return self._model.propose(features.evidence)
+        return self._model.propose(features.evidence).typed()
 
     def to_bytes(self) -> bytes:
         return self._model.to_bytes()
@@ -77,14 +80,25 @@ MODELS: dict[ModelMethod, type[Crf | Hmm | TextBoundaries]] = {
 }
 
 
-def batches(texts: Sequence[str], rules: TextRules) -> Iterator[tuple[Features, list[tuple[int, int, int]]]]:
+def batches(texts: Sequence[str], rules: TextRules) -> Iterator[tuple[Features, _Places]]:
     """The features of some passages at a time, with each one's text (by index), start and end."""
-    places = [(number, *passage) for number, text in enumerate(texts) for passage in passages(text)]
-    sizes = np.cumsum([end - start for _, start, end in places]) // _BATCH
-    for low, high in pairwise([0, *(np.flatnonzero(np.diff(sizes)) + 1), len(places)]):
-        features = Features([texts[n][a:b] for n, a, b in places[low:high]], rules.word_lists, rules.spacy)
-        if len(features.tokens):
-            yield features, places[low:high]
+    pieces: list[str] = []
+    places: _Places = []
+    size = 0
+    for number, text in enumerate(texts):
+        for start, end in passages(text) if len(text) > PASSAGE else [(0, len(text))]:
+            if size >= _BATCH:
+                yield from _batch(pieces, places, rules)
+                pieces, places, size = [], [], 0
+            pieces.append(text[start:end])
+            places.append((number, start, end))
+            size += end - start
+    yield from _batch(pieces, places, rules)
+
+
+def _batch(pieces: list[str], places: _Places, rules: TextRules) -> list[tuple[Features, _Places]]:
+    features = Features(pieces, rules.word_lists, rules.spacy)
+    return [(features, places)] if features.kernel.size else []
 
 
 def _loaded(model: Model, content: bytes) -> Tagger:
@@ -97,11 +111,11 @@ def _loaded(model: Model, content: bytes) -> Tagger:
 
 def voted(features: Features, proposals: Sequence[Spans], models: Sequence[Model], vote: Vote) -> Spans:
     """The proposals with one confidence each. A lone model's are its own."""
-    if len(models) == 1 and models[0].say == 1 and vote == Vote():
+    if len(models) == 1 and models[0].say == 1 and vote == _NO_VOTE:
         return proposals[0]
     spans, opinions = pooled(proposals)
     odds = opinions @ [model.say for model in models] + circumstances(features, spans) @ astuple(vote)
-    return spans._replace(confidence=sigmoid(odds))
+    return spans._replace(confidence=sigmoid(odds)).typed()
 
 
 class Ensemble:
@@ -126,15 +140,12 @@ class Ensemble:
 
     def tag(self, texts: Sequence[str]) -> list[list[tuple[int, int, str, float]]]:
         found: list[list[tuple[int, int, str, float]]] = [[] for _ in texts]
-        for features, passages_read in batches(texts, self._rules):
-            owner, start, _ = np.array(passages_read).T
-            tokens, spans = features.tokens, self._spans(features)
-            piece = tokens.document[spans.first]
-            places = Spans(
-                start[piece] + tokens.start[spans.first], start[piece] + tokens.end[spans.end - 1], *spans[2:]
-            )
-            for number, (first, last, field, confidence) in zip(owner[piece].tolist(), places.rows()):
-                found[number].append((first, last, self.fields[field], confidence))
+        for features, places in batches(texts, self._rules):
+            placed = features.tokens.kernel.placed(*self._spans(features), self.fields)
+            for (number, origin, _), values in zip(places, placed):
+                found[number] += (
+                    [(v[0] + origin, v[1] + origin, v[2], v[3]) for v in values] if origin else values
+                )
         return found
 
     def link_odds(self, pairs: Pairs) -> Array | None:
@@ -142,14 +153,17 @@ class Ensemble:
         odds = getattr(self._taggers[0], "link_odds", None)
         return odds(pairs) if odds else None
 
-    def _spans(self, features: Features) -> Spans:
+    def _spans(self, features: Features) -> tuple[Spans, list[int]]:
+        """Spans, and the indices of those that are values."""
         rules = self._rules
         proposals = voted(
             features, [tagger.propose(features) for tagger in self._taggers], rules.models, rules.vote
         )
-        proposals = proposals._replace(confidence=np.minimum(proposals.confidence, 1).round(3))
-        spans = proposals.best(rules.threshold)
-        return self._constrained(features, spans, proposals) if self._limited or self._required else spans
+        round_off(proposals.confidence)
+        if not (self._limited or self._required):
+            return proposals, proposals.chosen(rules.threshold)
+        spans = self._constrained(features, proposals.best(rules.threshold), proposals).typed()
+        return spans, list(range(len(spans.first)))
 
     def _constrained(self, features: Features, spans: Spans, proposals: Spans) -> Spans:
         """Each passage that breaks a constraint is decoded again on a lattice, where a model has one."""

@@ -15,11 +15,11 @@ from typing import NamedTuple
 import numpy as np
 
 from wrapind.text.arrays import Array, pack, sigmoid, unpacking
+from wrapind.text.characters import NEW_LINE
 from wrapind.text.evidence import Evidence
 from wrapind.text.features import Features
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.linear import Design, Linear, regress
-from wrapind.text.tokens import NEW_LINE
 
 MOST_TOKENS_APART = 100
 MOST_VALUES_APART = 12

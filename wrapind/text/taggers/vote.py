@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from wrapind.text.arrays import Array, ranges, starts_of
+from wrapind.text.characters import SIGN
 from wrapind.text.evidence import combine
 from wrapind.text.features import Features
+from wrapind.text.kernels.lookup import run_keys
 from wrapind.text.spans import Spans
-from wrapind.text.tokens import SIGN, run_keys
 
 _DOUBT = 0.02
 """No model is believed to be surer than this of anything."""

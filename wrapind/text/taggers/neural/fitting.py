@@ -15,10 +15,10 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from wrapind.text.arrays import Array, ranges
 from wrapind.text.evidence import combine
 from wrapind.text.features import Features
-from wrapind.text.lattice import Lattice
+from wrapind.text.kernels.lookup import KeyIndex
+from wrapind.text.lattice import viterbi
 from wrapind.text.progress import progress
 from wrapind.text.spans import Spans
-from wrapind.text.taggers.linear import KeyIndex
 from wrapind.text.taggers.neural.inputs import Sheet, vocabulary
 from wrapind.text.taggers.neural.network import Layout, Network
 from wrapind.text.taggers.neural.pretrained import Encoder, like_lengths
@@ -218,7 +218,7 @@ class _Training:
         for batch in like_lengths(self._sheet.lengths[self._held], 4 * _BATCH_TOKENS):
             pieces = self._held[batch].tolist()
             emissions, path, odds, wanted = self._run(self.network, pieces, encoder)
-            guess, _ = Lattice(self._sheet.lengths[pieces]).viterbi(emissions.cpu().numpy(), chain)
+            guess, _ = viterbi(emissions.cpu().numpy(), self._sheet.lengths[pieces], chain)
             found, true = (combine(*scheme.states.spans_of(states)[:3]) for states in (guess, path))
             right += int(np.isin(found, true).sum()) + int(wanted[odds > 0].sum())
             total += len(found) + len(true) + int((odds > 0).sum() + wanted.sum())

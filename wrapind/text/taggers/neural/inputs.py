@@ -9,11 +9,11 @@ import torch
 from torch import Tensor
 
 from wrapind.text.arrays import Array, ranges, starts_of
+from wrapind.text.characters import NEW_LINE, UPPER
 from wrapind.text.evidence import ABSENT, Evidence
 from wrapind.text.features import Features
-from wrapind.text.taggers.linear import KeyIndex
+from wrapind.text.kernels.lookup import KeyIndex
 from wrapind.text.taggers.neural.network import CHARACTER_CODES, Inputs
-from wrapind.text.tokens import NEW_LINE, UPPER
 
 _PIECE = 96
 _LETTERS = 14
@@ -32,8 +32,8 @@ _CHANNELS = (
 
 
 def _columns(features: Features) -> Iterator[Array]:
-    channels = [channel for channel in features.evidence.channels if channel.name in _CHANNELS]
-    for keys, kinds, _ in Evidence(features.tokens.lengths, channels).views():
+    tables = [table for table in features.evidence.tables if table.channel.name in _CHANNELS]
+    for keys, kinds, _ in Evidence(features.tokens.lengths, tables).views():
         yield from (column[kinds] for column in keys.T)
 
 

@@ -14,9 +14,9 @@ from wrapind.rules.text import Model
 from wrapind.text.arrays import Array
 from wrapind.text.extras import first_line
 from wrapind.text.features import Features
+from wrapind.text.kernels.lookup import KeyIndex
+from wrapind.text.lattice import Lattice
 from wrapind.text.spans import Spans
-from wrapind.text.taggers.crf import proposals
-from wrapind.text.taggers.linear import KeyIndex
 from wrapind.text.taggers.neural.inputs import Sheet
 from wrapind.text.taggers.neural.network import Layout, Network
 from wrapind.text.taggers.neural.pretrained import Encoder, device_named, like_lengths, shared_encoder
@@ -37,7 +37,7 @@ class NeuralTagger:
         self.network, self.keys, self.source, self.tuned = network.eval(), keys, source, tuned
         self.fields, self.states = network.layout.fields, network.scheme.states
         self.chain = network.scheme.chain(network.crf.transitions.detach().cpu().numpy())
-        self._index = KeyIndex(keys)
+        self._index, self._lattice = KeyIndex(keys), Lattice(self.chain, self.states)
 
     @torch.no_grad()
     def _states(self, features: Features) -> Tensor:
@@ -56,7 +56,7 @@ class NeuralTagger:
         return emissions
 
     def propose(self, features: Features) -> Spans:
-        return proposals(self.states, self.chain, self.emissions(features), features.tokens.lengths)
+        return self._lattice.plausible_spans(self.emissions(features), features.tokens.lengths)
 
     @torch.no_grad()
     def link_odds(self, pairs: Pairs) -> Array | None:

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from wrapind.errors import WrapindError
 from wrapind.text.arrays import Array
-from wrapind.text.taggers.linear import KeyIndex
+from wrapind.text.kernels.lookup import KeyIndex
 from wrapind.text.tokens import Tokens
 
 MOST_WORDS = 100_000
