@@ -1,10 +1,10 @@
-"""Whole processes side by side on one core: `wrapind extract` beside a selectolax script, and start-up.
+"""Whole processes side by side on one core: `wrapind extract` beside a hand-written script, and start-up.
 
-    python benchmarks/process.py CORPUS [--files 20000] [--sites spoj itch-io] [--cpu-time]
+    python benchmarks/process.py CORPUS [--kind list] [--files 20000] [--sites spoj itch-io] [--cpu-time]
 
-CORPUS holds detail/SITE.tar.xz or detail/SITE/, each with pages/ and truth.jsonl. Each wrapper is learned
-from three pages. The script runs as usually written, and tuned to keep its heap between pages. The rows of
-all three programs are checked against the truth.
+The script is on frostwork for lists, and on selectolax for detail pages.
+That one runs as usually written, and tuned to keep its heap between pages. Each wrapper is learned from three
+pages. The rows of all the programs are checked against the truth.
 """
 
 import compileall
@@ -18,6 +18,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import closing
 from importlib.util import find_spec
 from pathlib import Path
@@ -29,9 +30,8 @@ WRAPIND = [str(Path(sys.executable).with_name("wrapind"))]
 LABELLED_PAGES = 3
 START_UP_RUNS = 15
 
-# The script that an expert would write: the fastest parser, a few selectors, one pass over the folder.
-PEER = """
-import json, os, re, sys
+# The scripts that an expert would write: the fastest parser, a few selectors, one pass over the folder.
+SELECTOLAX = """
 from selectolax.lexbor import LexborHTMLParser
 
 def text(node):
@@ -43,13 +43,34 @@ def texts(nodes):
 def fields(tree):
 {body}
 
+def rows_of(path, content):
+    return [(path, *fields(LexborHTMLParser(content)))]
+"""
+FROSTWORK = """
+import frostwork
+
+schema = frostwork.Page().many("rows", {0!r}, {1!r})
+as_json = json.JSONEncoder(ensure_ascii=False).encode
+
+def text(value):
+    return " ".join(value.split()) if value else None
+
+def texts(values):
+    return as_json([text(value) for value in values]) if values else None
+
+def rows_of(path, content):
+    return [(path, {2}) for row in schema.extract(content).value("rows")]
+"""
+SCRIPT = """
+import json, os, sys
+{rows_of}
 folder, output, names = sys.argv[1], sys.argv[2], ["_page", *sys.argv[3:]]
 
 def rows():
     for name in sorted(os.listdir(folder)):
         path = os.path.join(folder, name)
         with open(path, "rb", buffering=0) as file:
-            yield (path, *fields(LexborHTMLParser(file.read())))
+            yield from rows_of(path, file.read())
 
 if output.endswith(".csv"):
     import csv
@@ -63,9 +84,26 @@ else:
         database.execute(f"CREATE TABLE site ({{', '.join(names)}})")
         database.executemany(f"INSERT INTO site VALUES ({{', '.join('?' * len(names))}})", rows())
 """
-# Few would think of this, but wrapind does it, and on large pages it halves the script's time.
+# Few would think of this, but on large pages it halves the script's time.
 KEEP_HEAP = "bytes(16 * 2**20)  # glibc now keeps freed memory, and does not fault it in again for each page"
-SITES = {
+LIST_SITES = {
+    "books-toscrape": ("article.product_pod", {
+        "title": "img::attr(alt)", "url": "a::attr(href)", "image": "img::attr(src)",
+        "price": ".price_color::text", "availability": (".availability::text", "join", ""),
+    }),
+    "quotes-toscrape": ("div.quote", {
+        "text": ".text::text", "author": ".author::text", "author_url": "span a::attr(href)",
+        "tags": ("a.tag::text", "all"),
+    }),
+    "clustvx-currys": ("article.productCompare", {
+        "name": ("header.productTitle ::text", "join", ""), "url": "a.imgC::attr(href)",
+        "features": (".productDescription li::text", "all"),
+    }),
+    "mypapershop": ("div.product-wrapper", {
+        "name": ("a.product-image-link ::text", "join", ""), "url": "a.product-link::attr(href)",
+    }),
+}  # fmt: skip
+DETAIL_SITES = {
     "books-toscrape": (
         "title price upc category description",
         """
@@ -102,9 +140,9 @@ SITES = {
 }
 
 
-def learn_site(folder, name, scratch, fields=None):
-    """(wrapper file, truth) of a detail site."""
-    truth = corpus.labels(corpus.truth(corpus.site(folder, "detail", name)), fields)
+def learn_site(folder, name, scratch, fields=None, kind="detail"):
+    """(wrapper file, truth) of a site."""
+    truth = corpus.labels(corpus.truth(corpus.site(folder, kind, name)), fields)
     labels, wrapper = scratch / "labels.jsonl", scratch / "site.yaml"
     labels.write_text("".join(json.dumps(line) + "\n" for line in truth[:LABELLED_PAGES]))
     seconds([*WRAPIND, "induce", labels, *(line["page"] for line in truth[LABELLED_PAGES:50]), "-o", wrapper])
@@ -133,20 +171,35 @@ def share_right(output, truth, fields, count):
         with closing(sqlite3.connect(output)) as database:
             database.row_factory = sqlite3.Row
             rows = database.execute("SELECT * FROM site").fetchall()
-    right = 0
+    right, seen = 0, Counter()
     for row in rows:
-        record = truth[int(Path(row["_page"]).stem) % len(truth)]["records"][0]
-        for field in fields:
-            cell, wanted = row[field] or None, record[field] or None
-            right += (json.loads(cell) if cell and isinstance(wanted, list) else cell) == wanted
-    return right / (count * len(fields))
+        records = truth[int(Path(row["_page"]).stem) % len(truth)]["records"]
+        for record in records[seen[row["_page"]] :][:1]:
+            for field in fields:
+                cell, wanted = row[field] or None, record[field] or None
+                right += (json.loads(cell) if cell and isinstance(wanted, list) else cell) == wanted
+        seen[row["_page"]] += 1
+    return right / (len(fields) * sum(len(truth[number % len(truth)]["records"]) for number in range(count)))
+
+
+def scripts_for(kind, name):
+    """The fields, and each peer's script."""
+    if kind == "detail":
+        script = SCRIPT.format(rows_of=SELECTOLAX.format(body=DETAIL_SITES[name][1]))
+        return DETAIL_SITES[name][0].split(), {"selectolax": script, "tuned selectolax": KEEP_HEAP + script}
+    records, fields = LIST_SITES[name]
+    cells = (
+        f"{'' if '::attr' in rule else 'texts' if 'all' in rule[1:] else 'text'}(row[{field!r}])"
+        for field, rule in fields.items()
+    )
+    return list(fields), {
+        "frostwork": SCRIPT.format(rows_of=FROSTWORK.format(records, fields, ", ".join(cells)))
+    }
 
 
 def compare_site(name, options, scratch):
-    fields, body = SITES[name][0].split(), SITES[name][1]
-    wrapper, truth = learn_site(options.corpus, name, scratch, fields)
-    (peer := scratch / "peer.py").write_text(PEER.format(body=body))
-    (tuned := scratch / "tuned.py").write_text(KEEP_HEAP + peer.read_text())
+    fields, scripts = scripts_for(options.kind, name)
+    wrapper, truth = learn_site(options.corpus, name, scratch, fields, options.kind)
     (folder := scratch / "copies").mkdir()
     for number in range(options.files):
         shutil.copyfile(truth[number % len(truth)]["page"], folder / f"{number:07}.html")
@@ -156,8 +209,10 @@ def compare_site(name, options, scratch):
         output, times, shares = scratch / f"out{suffix}", {}, {}
         commands = {
             "wrapind": [*WRAPIND, "extract", wrapper, folder, "-o", output, "--jobs", "1"],
-            "selectolax": [sys.executable, peer, folder, output, *fields],
-            "tuned selectolax": [sys.executable, tuned, folder, output, *fields],
+            **{
+                peer: [sys.executable, "-c", script, folder, output, *fields]
+                for peer, script in scripts.items()
+            },
         }
         for _ in range(options.runs):
             for program, command in commands.items():
@@ -174,7 +229,7 @@ def compare_site(name, options, scratch):
 
 
 def compare_start_up(options, scratch):
-    wrapper, truth = learn_site(options.corpus, options.sites[0], scratch)
+    wrapper, truth = learn_site(options.corpus, options.sites[0], scratch, kind=options.kind)
     commands = {
         "import bs4": [sys.executable, "-c", "import bs4"],
         "wrapind --help": [*WRAPIND, "--help"],
@@ -190,12 +245,14 @@ def compare_start_up(options, scratch):
 def main():
     parser = corpus.arguments(__doc__)
     parser.add_argument("--files", type=int, default=20_000)
-    parser.add_argument("--sites", nargs="+", choices=SITES, default=list(SITES))
+    parser.add_argument("--kind", choices=["detail", "list"], default="detail")
+    parser.add_argument("--sites", nargs="+")
     parser.add_argument("--runs", type=int, default=1, help="the best of this many counts")
     parser.add_argument(
         "--cpu-time", action="store_true", help="not the time on the wall: for a busy machine"
     )
     options = parser.parse_args()
+    options.sites = options.sites or list(LIST_SITES if options.kind == "list" else DETAIL_SITES)
     options.clock = cpu_time_of_children if options.cpu_time else time.perf_counter
     # An installer does this, as it has for the peers; a checkout may be without it.
     compileall.compile_dir(Path(find_spec("wrapind").origin).parent, quiet=2)
