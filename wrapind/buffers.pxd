@@ -1,6 +1,6 @@
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
-from cpython.unicode cimport PyUnicode_DecodeUTF8
+from cpython.unicode cimport PyUnicode_AsUTF8AndSize, PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t
 from libc.string cimport memchr, memcpy
 
@@ -9,6 +9,14 @@ ctypedef int64_t Long
 
 cdef inline View view(bytes owner) noexcept:
     return <View>PyBytes_AS_STRING(owner)
+
+cdef inline View utf8(str text) except NULL:
+    return <View>PyUnicode_AsUTF8AndSize(text, NULL)
+
+cdef inline Py_ssize_t utf8_size(str text) except -1:
+    cdef Py_ssize_t size
+    PyUnicode_AsUTF8AndSize(text, &size)
+    return size
 
 cdef inline bytearray allocate(Py_ssize_t size):
     return PyByteArray_FromStringAndSize(NULL, size)

@@ -15,6 +15,15 @@ def view(owner: bytes) -> bytes:
     return owner
 
 
+def utf8(text: str) -> bytes:
+    """A view of the text as UTF-8. Compiled, it is made once and kept with the text."""
+    return text.encode()
+
+
+def utf8_size(text: str) -> int:
+    return len(text.encode())
+
+
 def allocate(size: int) -> bytearray:
     """Compiled, it is not cleared."""
     return bytearray(size)

@@ -24,7 +24,7 @@ from wrapind.running.options import RunOptions
 from wrapind.running.outputs import child_rows_for, format_of, sink_for, table_of, write_to_standard_output
 from wrapind.running.runners import LocalRunner, runner_for
 from wrapind.running.summary import Summary
-from wrapind.sinks.base import FileSink, PageRows, Run, Sink
+from wrapind.sinks.base import FileSink, PageRows, Run, Sink, StreamSink
 from wrapind.sources.entries import STANDARD_INPUT, Archive, Entry, File, Input, Skipped, Url
 from wrapind.sources.kinds import is_remote, without_password
 from wrapind.sources.listing import list_entries
@@ -117,9 +117,10 @@ class _Run:
         self._earlier_chains = sink.earlier_chains(path) if options.follow else {}
         settings = msgspec.json.encode([self._settings(), type(sink).__name__, vars(sink)])
         place = journal_path(path, table_of(self._wrapper, options) if is_database else "")
+        opening = sink.opening(is_file=True) if isinstance(sink, StreamSink) else b""
         self._visits_path = place.with_suffix(".visits")
         with (
-            journaling(place, path, settings, resume=options.resume) as journal,
+            journaling(place, path, settings, opening, resume=options.resume) as journal,
             closing(sink.draft(path, place.with_suffix(".draft"), journal.run)) as draft,
         ):
             start = Position()
@@ -128,11 +129,14 @@ class _Run:
             draft.add(journal)
             for result, position in self.results(sink, start, journal.run):
                 journal.add(result, position)
-                draft.add(result.chunks)
+                draft.add(result.chunks, result.pages)
             if not self.summary.rows and not is_database and path.exists():
                 raise WrapindError(f"no page gave a row, so {path} is left as it was")
             if options.append:  # so that a run stopped just after writing is known, and not added again
                 journal.save()
+            if isinstance(sink, StreamSink):
+                journal.become(path)
+                return
             run = self._described(journal.run, path)
             self._count(Summary.of_writing(draft.publish(run) or sink.write(journal, path, run)))
 

@@ -19,13 +19,14 @@ from wrapind.running.deadline import Deadline, OutOfTime
 from wrapind.running.options import View
 from wrapind.running.summary import Summary
 from wrapind.sinks.base import PageRows, Sink
+from wrapind.sinks.cells import tuples_of
 from wrapind.sinks.children import ChildRows
 from wrapind.sources.entries import Entry, PassedOver, Skipped
 from wrapind.sources.reading import pages_of
 from wrapind.wrapper import Wrapper
 
 # Enough short texts to keep a model busy, yet pages are matched while the processor's cache still holds them.
-_GROUP_BYTES = 2**17
+_GROUP_BYTES = 2**18
 _GROUP_BYTES_OF_SLOW_MODELS = 2**13
 """A group has the time limit of one page."""
 _GROUP_PAGES = 256
@@ -36,9 +37,12 @@ class Result(Struct):
     """The rows, as the sink encoded them."""
     summary: Summary
     seconds: float = 0.0
+    pages: list[PageRows] | None = None
+    """What the chunks hold, if they were made in this process."""
 
     def extend(self, later: Result) -> Result:
         self.chunks += later.chunks
+        self.pages = None
         self.seconds += later.seconds
         self.summary.merge(later.summary, keeps_all=True)
         return self
@@ -107,7 +111,7 @@ class Job(Struct, dict=True):
                     if not outcome.misfit:
                         fitting.append(PageRows(name, writable(page.identity) or name, rows))
         chunks = [self.sink.encode(fitting)] if fitting else []
-        return Result(chunks, summary, time.perf_counter() - started)
+        return Result(chunks, summary, time.perf_counter() - started, None if in_child else fitting)
 
     def _examine(self, pages: list[Page], deadline: Deadline) -> list[Outcome | PageError]:
         try:
@@ -127,7 +131,7 @@ class Job(Struct, dict=True):
 
     def _rows(self, outcome: Outcome) -> list[tuple[Any, ...]]:
         if self.view == "rows":
-            rows = [tuple(row.values()) for row in outcome.rows]
+            rows = tuples_of(outcome.rows)
             return self.children.of(rows) if self.children else rows
         if self.view == "spans":
             return [span[1 : 1 + len(self.sink.columns)] for span in outcome.spans]

@@ -17,7 +17,6 @@ from wrapind.atomic import replacing
 from wrapind.matching.outcome import Column
 
 PAGE_COLUMN = Column("_page")
-_LARGEST_INT64 = 2**63 - 1
 
 
 class PageRows(msgspec.Struct, array_like=True, gc=False):
@@ -94,8 +93,11 @@ class Sink:
 class Draft:
     """An output that is built during the run, to spare the wait for `write`. This one builds nothing."""
 
-    def add(self, chunks: Iterable[bytes]) -> None:
-        """Take the next chunks. A draft that fails gives up quietly, and leaves `write` to say why."""
+    def add(self, chunks: Iterable[bytes], pages: list[PageRows] | None = None) -> None:
+        """Take the next chunks, or the pages that were encoded in them.
+
+        A draft that fails gives up quietly, and leaves `write` to say why.
+        """
 
     def publish(self, run: Run) -> Written | None:
         """Become the output, if that can be done."""
@@ -141,12 +143,3 @@ class StreamSink(FileSink):
         with replacing(path) as scratch, scratch.open("wb") as file:
             self.pour(chunks, file, is_file=True)
         return Written()
-
-
-def as_cell(value: Any) -> Any:
-    """A value for a flat cell: a list or an open table as JSON, an integer past 64 bits as its digits."""
-    if isinstance(value, (list, dict)):
-        return msgspec.json.encode(value).decode()
-    if isinstance(value, int) and abs(value) > _LARGEST_INT64:
-        return str(value)
-    return value

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple, TypeAlias
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column, children_of
-from wrapind.sinks.base import FileSink, Run, Written, as_cell
+from wrapind.sinks.base import FileSink, Run, Written
+from wrapind.sinks.cells import as_cell
 
 _Seen: TypeAlias = dict[tuple[str, ...], set[str]]
 """For each typed field, by its path, its values' keys in `_TYPES`; "text" for those that did not convert."""

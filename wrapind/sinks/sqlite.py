@@ -8,9 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+import msgspec
+
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
-from wrapind.sinks.base import Draft, FileSink, PageRows, Run, Written, as_cell
+from wrapind.sinks.base import Draft, FileSink, PageRows, Run, Written
+from wrapind.sinks.cells import flattened
 from wrapind.sinks.sqlite_children import inspect_children, write_children
 from wrapind.sinks.sqlite_keys import KeyLoader
 from wrapind.sinks.sqlite_moves import Moves, place_of
@@ -30,8 +33,11 @@ class SqliteSink(FileSink):
     def encode(self, pages: list[PageRows]) -> bytes:
         if any(column.many or column.type != "text" for column in self.columns):
             for page in pages:
-                page.rows = [tuple([None if v == [] else as_cell(v) for v in row]) for row in page.rows]
-        return super().encode(pages)
+                page.rows = flattened(page.rows)
+        return msgspec.msgpack.encode(pages)
+
+    def decode(self, chunk: bytes) -> list[PageRows]:
+        return msgspec.msgpack.decode(chunk, type=list[PageRows])
 
     def _inspect(self, database: sqlite3.Connection) -> Table:
         table = inspect(database, self.table, self.columns, self.layout.append, self.layout.key)
@@ -105,7 +111,7 @@ class _NewDatabase(Draft):
         if self._is_free() and not scratch.exists():
             with self._giving_up_on_errors():
                 self._database = database = sqlite3.connect(scratch, isolation_level=None)
-                database.execute("PRAGMA journal_mode = OFF")
+                database.executescript("PRAGMA journal_mode = OFF; PRAGMA page_size = 16384")
                 database.execute("BEGIN")
                 self._loading = _Loading(database, sink, Table(sink.table), path, Run(started))
 
@@ -120,10 +126,10 @@ class _NewDatabase(Draft):
         except (sqlite3.Error, OSError):
             self.close()
 
-    def add(self, chunks: Iterable[bytes]) -> None:
+    def add(self, chunks: Iterable[bytes], pages: list[PageRows] | None = None) -> None:
         if self._database:
             with self._giving_up_on_errors():
-                self._loading.add(chunks)
+                self._loading.loader.load(pages) if pages else self._loading.add(chunks)
 
     def publish(self, run: Run) -> Written | None:
         if self._database and self._is_free():

@@ -13,7 +13,8 @@ import msgspec
 
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column, Row, children_of
-from wrapind.sinks.base import Problem, as_cell
+from wrapind.sinks.base import Problem
+from wrapind.sinks.cells import as_cell
 from wrapind.sinks.children import lists_in
 from wrapind.sinks.sqlite_rows import Rows, is_misfit
 from wrapind.sinks.sqlite_schema import (

@@ -22,6 +22,9 @@ class PageLoader:
         self._written = Written()
         self._earlier_details: dict[tuple[str, Any], Values] = {}
         self._has_displaced = False
+        self._is_first_filling = not rows.table.exists
+        if self._is_first_filling:
+            rows.database.execute("CREATE TEMP TABLE _wrapind_seen (mark INTEGER PRIMARY KEY)")
 
     def look_ahead(self, pages: Callable[[], Iterable[PageRows]]) -> None:
         """Take from the table what will be needed after its rows have begun to change."""
@@ -56,6 +59,10 @@ class PageLoader:
 
     def load(self, pages: list[PageRows]) -> None:
         rows = self._rows
+        if self._is_first_filling and self._are_all_new(pages):
+            for page in pages:
+                rows.insert(page, page.rows)
+            return
         for page in pages:
             if self._earlier_details:
                 self._restore_details(page)
@@ -80,6 +87,12 @@ class PageLoader:
                 rows.confirm(page)
             else:
                 self._replace(page, stored)
+
+    def _are_all_new(self, pages: list[PageRows]) -> bool:
+        """That spares a new table the index of its sources, and each page a search in it."""
+        marks = msgspec.json.encode([hash(page.identity) for page in pages]).decode()
+        statement = "INSERT OR IGNORE INTO _wrapind_seen SELECT value FROM json_each(?) ORDER BY 1"
+        return self._rows.database.execute(statement, [marks]).rowcount == len(pages)
 
     def _restore_details(self, page: PageRows) -> None:
         for number, link in unread_details(page, self._run.doubted_links):

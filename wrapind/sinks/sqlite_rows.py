@@ -14,6 +14,7 @@ from wrapind.sinks.sqlite_schema import (
     NUMERIC,
     Table,
     add_columns,
+    add_index,
     free_name,
     history_of,
     numeric_columns,
@@ -62,7 +63,7 @@ class Rows:
         """The fields in which a difference from a stored row is a change."""
         numeric = numeric_columns(database, table.name)
         self._numeric = {index: columns[index] for index, name in enumerate(self.fields) if name in numeric}
-        self._history = ""
+        self._history, self._has_index = "", False
         self._describe()
 
     def _describe(self) -> None:
@@ -85,6 +86,15 @@ class Rows:
             yield Stored(line[0], line[1], line[2], line[3], line[4], line[5:end], entered)
 
     def of_source(self, source: str) -> list[Stored]:
+        if not self._has_index:  # a table that is filled only once does without
+            query = (
+                "SELECT 1 FROM pragma_index_list(?) l, pragma_index_info(l.name) i WHERE i.name = '_source'"
+            )
+            if not self.database.execute(
+                f"{query} AND seqno = 0 AND NOT partial", [self.table.name]
+            ).fetchall():
+                add_index(self.database, self.table.name, "_source")
+            self._has_index = True
         return list(self.select("_source = ? ORDER BY _run, _row", source))
 
     def insert(self, page: PageRows, rows: Sequence[Values], number: int = 1, key: str | None = None) -> None:
@@ -137,6 +147,8 @@ class Rows:
         self.database.executemany(f"DELETE FROM {self.name} WHERE _rowid_ = ?", [(row.id,) for row in rows])
 
     def _as_stored(self, rows: Sequence[Values]) -> Sequence[Values]:
+        if not self._numeric:
+            return rows
         misfits = {
             (number, index)
             for index, column in self._numeric.items()

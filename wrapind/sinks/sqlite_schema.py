@@ -142,7 +142,6 @@ def add_columns(database: sqlite3.Connection, table: Table, columns: Sequence[Co
     if not table.exists:
         fields = ", ".join(map(definition, columns))
         database.execute(f"CREATE TABLE {name} (_page TEXT, _row INTEGER, {fields}, _source TEXT, _run TEXT)")
-        add_index(database, table.name, "_source")
     for column in columns if table.exists else ():
         if column not in table.record.columns:
             database.execute(f"ALTER TABLE {name} ADD COLUMN {definition(column)}")

@@ -12,7 +12,8 @@ from typing import Any
 
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
-from wrapind.sinks.base import FileSink, Run, Written, as_cell
+from wrapind.sinks.base import FileSink, Run, Written
+from wrapind.sinks.cells import as_cell
 from wrapind.sinks.children import ROW, ChildRows, lists_in
 
 ROWS_A_SHEET = 2**20 - 1
