@@ -27,7 +27,14 @@ def check_session(session):
 
 @pytest.mark.parametrize(
     "name",
-    ["README.md", "docs/tutorial.md", "docs/python.md", "docs/documents.md", "docs/from-autoscraper.md"],
+    [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/python.md",
+        "docs/many-sites.md",
+        "docs/documents.md",
+        "docs/from-autoscraper.md",
+    ],
 )
 def test_the_examples_run(name, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "fixtures", tmp_path / "fixtures")

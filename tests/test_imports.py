@@ -17,6 +17,7 @@ LAYERS = [
     ["types"],
     ["drift", "labels"],
     ["wrapper", "sinks"],
+    ["folder"],
     ["evaluation", "learning"],
     ["report", "discovery"],
     ["drift.repair"],
@@ -28,7 +29,7 @@ LEVELS = {part: level for level, parts in enumerate(LAYERS) for part in parts}
 PARTS = {part: part for part in LEVELS} | {
     "text.matching": "matching",
     "text.learning": "learning",
-    **{f"drift.{name}": "drift.repair" for name in ("check", "remember", "merging", "relabelling")},
+    **{f"drift.{name}": "drift.repair" for name in ("check", "remember", "merging")},
 }
 
 

@@ -10,11 +10,13 @@ from wrapind.errors import WrapindError
 if TYPE_CHECKING:
     from wrapind.discovery.api import discover, templates
     from wrapind.discovery.expansion.api import expand
+    from wrapind.discovery.matcher.api import induce
     from wrapind.drift.check import check
     from wrapind.drift.remember import remember
     from wrapind.drift.repair import repair
     from wrapind.evaluation import evaluate
-    from wrapind.learning.api import induce, suggest
+    from wrapind.folder import load_folder
+    from wrapind.learning.api import suggest
     from wrapind.pages.page import Page
     from wrapind.running import RunOptions, extract_to
     from wrapind.running.changes import changes
@@ -33,6 +35,7 @@ __all__ = [
     "extract_to",
     "induce",
     "load",
+    "load_folder",
     "remember",
     "repair",
     "suggest",
@@ -43,7 +46,8 @@ __all__ = [
 _HOMES = {
     "Wrapper": "wrapper",
     "load": "wrapper",
-    "induce": "learning.api",
+    "load_folder": "folder",
+    "induce": "discovery.matcher.api",
     "suggest": "learning.api",
     "Page": "pages.page",
     "RunOptions": "running",

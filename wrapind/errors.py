@@ -7,3 +7,7 @@ class WrapindError(Exception):
 
 class PageError(WrapindError):
     """One page cannot be read. A run over many pages skips it and goes on."""
+
+
+class NoFieldFound(WrapindError):
+    """None of the fields that were looked for without labels is on the pages."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
@@ -32,6 +32,9 @@ _TEXT_BATCH = 256
 class Wrapper:
     """Rules that turn pages into rows. Get one from `wrapind.induce` or `wrapind.load`."""
 
+    members: Mapping[str, Wrapper] = {}
+    """Of a folder of wrappers: each one, by its path."""
+
     def __init__(
         self,
         spec: Spec,
@@ -48,6 +51,10 @@ class Wrapper:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Wrapper, (self.spec, self.weights, None, self.name)
+
+    def altered(self, change: Callable[[Wrapper], Wrapper]) -> Wrapper:
+        """What `change` makes of it or, for a folder, of each of its members."""
+        return change(self)
 
     @cached_property
     def _matcher(self) -> PageMatcher | TextMatcher:

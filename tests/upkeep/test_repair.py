@@ -26,7 +26,6 @@ def states(result):
     return {change.name: change.state for change in result.changes}
 
 
-@pytest.mark.xfail(strict=True, reason="the matcher placed `stock` by a weights file, which is gone")
 def test_a_table_becomes_cards(list_wrapper):
     result = wrapind.repair(list_wrapper, lists(cards))
     assert result.wrapper.extract(cards(batch(9))) == only(batch(9), *list_wrapper.spec.fields)

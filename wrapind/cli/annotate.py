@@ -6,10 +6,12 @@ import threading
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import click
 
 from wrapind.cli.inputs import PageInputs, page_inputs
+from wrapind.cli.learning import evidence_options, predicted
 from wrapind.sinks.terminal import printable
 
 _EXAMPLES = """\b
@@ -35,6 +37,7 @@ _FILE = click.Path(dir_okay=False, path_type=Path)
 @click.option("--encoding", metavar="NAME", help="Decode pages with this, whatever they declare.")
 @click.option("--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="[default: a free one]")
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
+@evidence_options
 @page_inputs()
 def command(
     inputs: PageInputs,
@@ -44,6 +47,7 @@ def command(
     encoding: str | None,
     port: int,
     no_browser: bool,
+    **evidence: Any,
 ) -> None:
     """Label pages in the browser, and watch the rows appear.
 
@@ -54,10 +58,13 @@ def command(
     from wrapind.annotator.launch import annotator
     from wrapind.wrapper import load
 
+    if start and any(evidence.values()):
+        raise click.UsageError("start either from --wrapper, or from --like, --known and --field")
+    pages, first = predicted(inputs.read(), evidence, encoding)
     with annotator(
-        inputs.read(),
+        pages,
         labels,
-        start=load(start) if start else None,
+        start=load(start) if start else first,
         save_as=save_as,
         folders=[Path(name) for name in inputs.names if Path(name).is_dir()],
         encoding=encoding,

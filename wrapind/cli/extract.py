@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -111,11 +112,14 @@ def command(
 ) -> None:
     """Turn pages into rows.
 
+    WRAPPER may be a folder of wrappers: each page is then read by its own, which the column _wrapper names.
+
     PAGE is a file, folder, glob, archive (zip, tar, WARC), JSON Lines file, URL, sitemap or s3:// address;
     `-` is standard input, and @FILE lists one input a line. Without -o: a table on a terminal, CSV in a pipe.
     """
     from msgspec.structs import replace
 
+    from wrapind.folder import load_folder
     from wrapind.rules.validate import check_encoding
     from wrapind.running import RunOptions, extract_to
     from wrapind.running.display import Display
@@ -129,12 +133,11 @@ def command(
         check_encoding(encoding)
 
     def loaded(path: Path) -> Wrapper:
-        found = load(path)
-        return (
-            Wrapper(replace(found.spec, encoding=encoding), found.weights, name=found.name)
-            if encoding
-            else found
-        )
+        found = load_folder(path) if os.path.isdir(path) else load(path)  # noqa: PTH112 (Path.is_dir can raise)
+        return found.altered(decoding) if encoding else found
+
+    def decoding(each: Wrapper) -> Wrapper:
+        return Wrapper(replace(each.spec, encoding=encoding), each.weights, name=each.name)
 
     wrapper = loaded(wrapper_file)
     output = None if output == "-" else output
@@ -160,6 +163,8 @@ def command(
     _tell_drift(wrapper_file, summary.drift, summary.health)
     for link, findings in summary.detail_drift.items():
         _tell_drift(into[link], findings, summary.detail_health[link])
+    for path, findings in summary.member_drift.items():
+        _tell_drift(Path(path), findings, summary.member_health[path])
     if summary.passed_over:
         such_as = "such as " * (summary.passed_over > len(summary.passed_over_names))
         names = such_as + ", ".join(summary.passed_over_names)

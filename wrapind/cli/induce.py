@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import shlex
 import sys
+from contextlib import suppress
 from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Any, get_args
@@ -13,7 +14,7 @@ import click
 
 from wrapind.cli import NEEDS_A_LOOK
 from wrapind.cli.inputs import PageInputs, page_inputs
-from wrapind.cli.learning import learning_options, print_doubts, print_report
+from wrapind.cli.learning import evidence_options, learning_options, print_doubts, print_report
 from wrapind.cli.saving import overwrite_option, save_keeping_edits
 from wrapind.cli.text_options import text_options
 from wrapind.errors import WrapindError
@@ -27,7 +28,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
     return [(name.strip(), value) for name, _, value in (text.partition("=") for text in given)]
 
 
-@click.command(short_help="Learn a wrapper from labelled pages or texts.")
+@click.command(short_help="Learn a wrapper from labels, from another wrapper or from names.")
 @click.argument("labels")
 @page_inputs(required=False)
 @click.option(
@@ -68,6 +69,7 @@ def _pairs(_: click.Context, option: click.Parameter, given: tuple[str, ...]) ->
     "--base-url", metavar="URL", help="The address that relative links start from, for saved pages."
 )
 @overwrite_option
+@evidence_options
 @learning_options
 @text_options
 def command(
@@ -81,17 +83,27 @@ def command(
 ) -> None:
     """Learn a wrapper from LABELS. Further PAGEs of the same site, unlabelled, help to choose its rules.
 
+    With --like, --known or --field, LABELS may be left out.
+
     \b
+      wrapind induce pages/ --like shop.yaml -o other-shop.yaml
       wrapind induce labels.jsonl pages/ -o shop.yaml
       wrapind induce page.html --example title=Tea --example price=£4.50 -o shop.yaml
     """
-    from wrapind.learning.api import induce
+    from wrapind.discovery.matcher.api import induce
     from wrapind.rules.file import check_output
 
     check_output(output)
-    _check_first_argument(labels, inputs.names, has_examples=bool(example))
+    lines: Any = [{"page": labels, "records": _records(example)}] if example else Path(labels)
+    if any(options[name] for name in ("like", "known", "fields")) and not example and not _is_labels(labels):
+        lines, inputs.names = None, (labels, *inputs.names)
+    else:
+        _check_first_argument(labels, inputs.names, has_examples=bool(example))
+    if output.exists() and any(Path(name).exists() and output.samefile(name) for name in options["like"]):
+        raise WrapindError(
+            f"give the new wrapper another name than {output}, so that the other site's is kept"
+        )
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
-    lines = [{"page": labels, "records": _records(example)}] if example else Path(labels)
     wrapper = induce(lines, inputs.read(), types=dict(types), **given)
     needs_a_look = save_keeping_edits(wrapper, output, lines, overwrite)
     assert wrapper.report
@@ -102,6 +114,17 @@ def command(
     click.echo(f"Wrote {output}. Next: wrapind extract {output} PAGE... -o rows.csv", err=True)
     if wrapper.report.problems or inputs.skipped or needs_a_look:
         sys.exit(NEEDS_A_LOOK)
+
+
+def _is_labels(name: str) -> bool:
+    """JSON Lines may hold pages instead, which have no `records` and name no `_page`."""
+    from wrapind.labels.reading import is_labels_file
+
+    if Path(name).suffix.lower() in (".jsonl", ".ndjson"):
+        with suppress(OSError), Path(name).open("rb") as file:
+            first = next((line for line in file if line.strip()), b"")
+            return b'"records"' in first or b'"_page"' in first
+    return is_labels_file(name)
 
 
 def _check_first_argument(first: str, others: tuple[str, ...], *, has_examples: bool) -> None:

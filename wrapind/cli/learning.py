@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from wrapind.errors import NoFieldFound
 from wrapind.learning.induction import METHODS, Doubt, Report
 from wrapind.sinks.terminal import printable
 
 if TYPE_CHECKING:
+    from wrapind.pages.page import Page
     from wrapind.rules.model import Spec
+    from wrapind.wrapper import Wrapper
 
 _DOUBTS_SHOWN = 5
+_PAGES_PREDICTED_FROM = 500
 
 
 def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -40,6 +45,51 @@ def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
+def evidence_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    options = [
+        click.option(
+            "--like",
+            multiple=True,
+            metavar="WRAPPER",
+            help="Find the fields of this other site's wrapper. Repeatable.",
+        ),
+        click.option(
+            "--known",
+            metavar="FILE",
+            help="Find the columns of this CSV, xlsx or SQLite table. The pages show some of its records.",
+        ),
+        click.option(
+            "--field",
+            "fields",
+            multiple=True,
+            metavar="NAME",
+            help="Find a field by its name alone. Repeatable.",
+        ),
+    ]
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def predicted(
+    pages: Iterator[Page], evidence: dict[str, Any], encoding: str | None
+) -> tuple[Iterator[Page], Wrapper | None]:
+    """The same pages, and the wrapper that the options of `evidence_options` make of the first ones."""
+    if not any(evidence.values()):
+        return pages, None
+    from wrapind.discovery.matcher.api import induce
+
+    first = list(islice(pages, _PAGES_PREDICTED_FROM))
+    try:
+        wrapper = induce(None, first, encoding=encoding, **evidence)
+    except NoFieldFound as error:  # labelling is the remedy
+        say(f"Starting without predictions: {error}")
+        return chain(first, pages), None
+    assert wrapper.report
+    print_report(wrapper.report, wrapper.spec)
+    return chain(first, pages), wrapper
+
+
 def say(line: str, **style: Any) -> None:
     click.secho(printable(line), err=True, **style)
 
@@ -53,7 +103,11 @@ def print_report(report: Report, spec: Spec) -> None:
         )
         if field.fill is not None:
             figures += f"; {field.fill:.0%} filled on the other pages"
+        if field.reason:
+            figures = "left blank" if field.fill is None else f"{field.fill:.0%} filled"
         say(f"{field.name}: {figures}", bold=True)
+        if field.reason:
+            say(f"  why   {field.reason}")
         say(f"  rule  {field.rule}")
         if field.samples:
             say(

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
-from statistics import median
 
 from msgspec.structs import replace
 
 from wrapind.discovery.choosing import best_columns
 from wrapind.discovery.grouping import Outline, grouped
-from wrapind.discovery.listings import Listing
 from wrapind.discovery.names import names_of
-from wrapind.discovery.nodes import page_nodes
-from wrapind.discovery.survey import Reading, Survey
+from wrapind.discovery.survey import ALIGNED_PAGES, Reading, Survey, samples_of
 from wrapind.discovery.teaching import Teacher, position_of
+from wrapind.discovery.views import page_nodes
 from wrapind.drift.observations import evenly
 from wrapind.drift.profile import page_profile
-from wrapind.errors import PageError, WrapindError
+from wrapind.errors import WrapindError
 from wrapind.learning.examples import Sample
 from wrapind.learning.given import distinct_sample, named_pages
 from wrapind.learning.induction import FieldReport, Report
@@ -30,25 +27,8 @@ from wrapind.wrapper import Wrapper
 
 MOST_PAGES = 40
 """More are sampled evenly."""
-_ALIGNED_PAGES = 12
 _SPARE_COLUMNS = 1.5
 _NAMES_SHOWN = 3
-_RESULTS = re.compile(rb">\s*sort by|\bof \d+ (?:results|items|products)")
-_PAGING = re.compile(rb"""rel=["']?next|class=["'][^"']{0,60}pag(?:ination|ing|er\b)|>\s*sort by""")
-
-
-def samples_of(pages: Iterable[Page], encoding: str | None, problems: list[str]) -> dict[Sample, Page]:
-    samples = {}
-    for page in pages:
-        try:
-            if page.is_text:
-                raise PageError("it is plain text, which has no template")
-            samples[Sample(page, encoding)] = page
-        except PageError as error:
-            problems.append(f"{page.name}: skipped: {error}")
-    if not samples:
-        raise WrapindError("\n".join(["none of the inputs is an HTML page that can be read", *problems]))
-    return samples
 
 
 def templates(pages: Iterable[PageLike]) -> list[list[str]]:
@@ -56,7 +36,7 @@ def templates(pages: Iterable[PageLike]) -> list[list[str]]:
     names, outlines = [], []
     for page in named_pages(pages, []):
         names.append(page.name)
-        outlines.append(Outline(page_nodes(Sample(page, None).tree)))
+        outlines.append(Outline(page_nodes(Sample(page, None).tape)))
     return [[names[index] for index in group] for group in grouped(outlines)]
 
 
@@ -81,7 +61,7 @@ def discover(
     given = _of_template(pages, template, report) if template else named_pages(pages, report.problems)
     samples = samples_of(distinct_sample(given, MOST_PAGES), encoding, report.problems)
     chosen = list(samples) if template else _commonest(list(samples), report)
-    survey = Survey(evenly(chosen, _ALIGNED_PAGES))
+    survey = Survey(evenly(chosen, ALIGNED_PAGES))
     for reading in _readings(survey, many):
         if spec := _learn(reading, survey.samples, max_fields):
             break
@@ -118,7 +98,7 @@ def _of_template(pages: Iterable[PageLike], number: int, report: Report) -> list
 
 
 def _commonest(samples: list[Sample], report: Report) -> list[Sample]:
-    groups = grouped([Outline(page_nodes(sample.tree)) for sample in samples])
+    groups = grouped([Outline(page_nodes(sample.tape)) for sample in samples])
     if len(groups) > 1:
         report.problems.append(
             f"the pages mix {len(groups)} templates, and the wrapper is for the first. "
@@ -137,29 +117,10 @@ def _readings(survey: Survey, many: bool | None) -> Iterable[Reading]:
     lists = survey.lists[:3] if many is not False else []
     if many is not False and survey.is_empty_shell:
         lists = survey.embedded_lists[:2] + lists
-    if many or is_alone or (lists and _is_the_content(survey, lists[0])):
+    if many or is_alone or (lists and survey.is_the_content(lists[0])):
         yield from map(survey.as_list, lists)
     if not many and not is_alone:
         yield survey.as_pages()
-
-
-def _is_the_content(survey: Survey, listing: Listing) -> bool:
-    """A page of one record has lists too, but it has many facts of its own beside them."""
-    pages = min(len(survey.samples), 6)
-    steady = [
-        c for c in survey.outside(listing) if len(c.cells) >= 0.6 * pages and 2 * c.variety >= len(c.cells)
-    ]
-    facts = len({tuple(column.values.items()) for column in steady})
-    seen = [column for column in steady if column.slot.node.name != "title"]
-    has_prose = any(median(len(values[0]) for values in column.values.values()) > 200 for column in seen)
-    is_paged = (
-        2 * sum(bool(_PAGING.search(sample.tape.data.lower())) for sample in survey.samples[:6]) > pages
-    )
-    needed = 0.42 + 0.02 * max(facts - 4, 0) - 0.1 * (facts < 4) + 0.15 * has_prose
-    if is_paged and not has_prose:
-        is_searched = any(_RESULTS.search(sample.tape.data.lower()) for sample in survey.samples[:2])
-        needed = min(needed - 0.2, 0.35 if is_searched else 1)
-    return listing.merit >= needed
 
 
 def _learn(reading: Reading, samples: list[Sample], most: int) -> Spec | None:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Mapping
 
 from wrapind.discovery.columns import Column
 from wrapind.discovery.survey import Reading
 from wrapind.discovery.wording import label_key
-from wrapind.discovery.worth import Appraisal
+from wrapind.discovery.worth import WEIGHTS, Appraisal
 from wrapind.rules.model import PAGE_LEVEL
 
 _LEAST_WORTH = (-5.5, -4.5)
@@ -19,10 +20,12 @@ _OVERLAP_COST = 0.5
 """For each chosen column that is read from the same text."""
 
 
-def best_columns(reading: Reading, most: int) -> list[Column]:
+def best_columns(reading: Reading, most: int, weights: Mapping[str, float] = WEIGHTS) -> list[Column]:
     """The worthiest first."""
     appraisal = Appraisal(reading)
-    worths = {column: appraisal.worth(column) for column in reading.columns if appraisal.is_data(column)}
+    worths = {
+        column: appraisal.worth(column, weights) for column in reading.columns if appraisal.is_data(column)
+    }
     waiting = sorted(worths, key=worths.__getitem__, reverse=True)[: _SHORTLIST * most]
     chosen: list[Column] = []
     while waiting and len(chosen) < most:

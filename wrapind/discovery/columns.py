@@ -10,11 +10,12 @@ from itertools import islice
 from statistics import median
 from typing import NamedTuple, TypeAlias
 
-from wrapind.discovery.nodes import BLOCK_NAMES, RUN, Node
+from wrapind.discovery.nodes import RUN, Node
 from wrapind.discovery.template import Slot, merge
 from wrapind.discovery.wording import Wording, label_key
 from wrapind.learning.examples import Sample
 from wrapind.matching.fields import IN_SCRIPT, Found
+from wrapind.pages.elements import BLOCKS
 
 Cells: TypeAlias = dict[int, list[Found]]
 """The values of each record that has any."""
@@ -42,6 +43,8 @@ class Column:
     """The label or unit that was cut away."""
     level: str | None = None
     """Set where its values stand outside the records: "page" or "group"."""
+    is_partial: bool = False
+    """Its values were looked for in a few records only, so the others may have one too."""
 
     @cached_property
     def values(self) -> dict[int, tuple[str, ...]]:
@@ -66,7 +69,7 @@ class Column:
         for record, node in self.slot.members:
             own[record] += len(node.texts)
         labels = []
-        for slot in islice((slot for slot in self.slot.lineage() if slot.label), 2):
+        for slot in islice((slot for slot in self.slot.lineage if slot.label), 2):
             extra = [len(node.texts) - 2 * own[record] for record, node in slot.members[:20] if record in own]
             if extra and median(extra) <= 2:
                 labels.append(slot.label or "")
@@ -91,7 +94,7 @@ def columns_of(units: list[Unit], wording: Wording) -> list[Column]:
 def _address(column: Column) -> tuple[object, ...] | None:
     """What a column is known by wherever it stands: its label, or else its nearest marked element."""
     path: list[object] = [column.attribute, column.slot.by_place]
-    for slot in islice(column.slot.lineage(), 4):
+    for slot in islice(column.slot.lineage, 4):
         node = slot.node
         path += [node.name] if node.name not in ("", RUN) else []
         if slot.label and column.label:
@@ -152,7 +155,7 @@ def _is_one_text(slot: Slot) -> bool:
 
 
 def _is_running_text(node: Node) -> bool:
-    blocks = [child for child in node.children if child.name in BLOCK_NAMES and child.texts]
+    blocks = [child for child in node.children if child.name in BLOCKS and child.texts]
     if node.name == RUN and len(blocks) == 1 == len(node.children):
         return False
     if any(block.name != "p" or block.classes for block in blocks):

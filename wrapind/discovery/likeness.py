@@ -14,11 +14,13 @@ _NODES_LOOKED_AT = 60
 
 def traits_of(node: Node) -> Traits:
     """The kinds of node in it, each with its parent's name, and whether its first text is a number."""
-    inside = islice(node.walk(), 1, _NODES_LOOKED_AT)
-    traits = {f"{each.parent.name if each.parent else ''}>{each.sign}" for each in inside}
-    if node.texts:
-        traits.add("9" if node.texts[0].value[0].isdigit() else "a")
-    return frozenset(traits)
+    if node.traits is None:
+        inside = islice(node.walk(), 1, _NODES_LOOKED_AT)
+        traits = {f"{each.parent.name if each.parent else ''}>{each.sign}" for each in inside}
+        if node.texts:
+            traits.add("9" if node.texts[0].value[0].isdigit() else "a")
+        node.traits = frozenset(traits)
+    return node.traits
 
 
 def overlap(first: Traits, second: Traits) -> float:

@@ -12,8 +12,9 @@ from statistics import median
 
 from wrapind.discovery.columns import Unit
 from wrapind.discovery.likeness import overlap, traits_of, typical
-from wrapind.discovery.nodes import BLOCK_NAMES, RUN, Node, run_of
+from wrapind.discovery.nodes import RUN, Node, run_of
 from wrapind.drift.observations import evenly
+from wrapind.pages.elements import BLOCKS
 
 _CANDIDATES = 40
 _FIXED_TEXT = 0.08
@@ -219,7 +220,7 @@ def _likeness(traits: frozenset[str], centre: frozenset[str]) -> float:
 def _lines(node: Node) -> list[Node]:
     if sum(child.name == "br" for child in node.children) < 2:
         return []
-    runs = groupby(node.children, lambda child: child.name in BLOCK_NAMES)
+    runs = groupby(node.children, lambda child: child.name in BLOCKS)
     return [line for is_break, run in runs if not is_break and (line := run_of(list(run))).texts]
 
 

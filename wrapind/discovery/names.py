@@ -43,7 +43,7 @@ def header_of(column: Column, reading: Reading) -> str | None:
     """The table header above a list's column."""
     if not reading.listing or column.level or column.is_embedded:
         return None
-    if not any(slot.node.name == "td" for slot in column.slot.lineage()):
+    if not any(slot.node.name == "td" for slot in column.slot.lineage):
         return None
     record, found = next(iter(column.cells.items()))
     return header_above(reading.units[record].sample.tape, found[0].start)
@@ -73,7 +73,7 @@ def _by_values(column: Column) -> str:
 
 
 def _name(column: Column, reading: Reading) -> str:
-    nodes = [slot.node for slot in column.slot.lineage() if slot.node.name not in ("", RUN)][:3]
+    nodes = [slot.node for slot in column.slot.lineage if slot.node.name not in ("", RUN)][:3]
     kind = _by_values(column)
     if column.is_embedded:
         return (

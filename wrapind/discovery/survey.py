@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import median
 
 from wrapind.discovery.columns import Column, Unit, columns_of
 from wrapind.discovery.listings import Listing, Lists
-from wrapind.discovery.nodes import RUN, Node, data_nodes, page_nodes, run_of
+from wrapind.discovery.nodes import NEXT_PAGE, RUN, Node, run_of
 from wrapind.discovery.parts import parts_of
+from wrapind.discovery.views import data_nodes, page_nodes
 from wrapind.discovery.wording import Wording
+from wrapind.errors import PageError, WrapindError
 from wrapind.learning.examples import Sample
+from wrapind.pages.page import Page
 from wrapind.rules.model import PAGE_LEVEL
 
 GROUP_LEVEL = "group"
 _MOST_RECORDS = 400
+ALIGNED_PAGES = 12
 LIST_PAGES = 6
 _LITTLE_TEXT = 400
 _USUAL_ON_PAGES = 0.5
 _USUAL_IN_LISTS = 0.9
+_RESULTS = re.compile(r"^sort by|\bof \d+ (?:results|items|products)", re.IGNORECASE)
+_PAGING = re.compile(r"pag(?:ination|ing|er\b)", re.IGNORECASE)
 
 
 @dataclass
@@ -31,6 +39,20 @@ class Reading:
     listing: Listing | None = None
 
 
+def samples_of(pages: Iterable[Page], encoding: str | None, problems: list[str]) -> dict[Sample, Page]:
+    samples = {}
+    for page in pages:
+        try:
+            if page.is_text:
+                raise PageError("it is plain text, which has no template")
+            samples[Sample(page, encoding)] = page
+        except PageError as error:
+            problems.append(f"{page.name}: skipped: {error}")
+    if not samples:
+        raise WrapindError("\n".join(["none of the inputs is an HTML page that can be read", *problems]))
+    return samples
+
+
 def _with_parts(columns: list[Column]) -> list[Column]:
     return [each for column in columns for each in (column, *parts_of(column))]
 
@@ -38,11 +60,12 @@ def _with_parts(columns: list[Column]) -> list[Column]:
 class Survey:
     def __init__(self, samples: list[Sample]) -> None:
         self.samples = samples
-        self.pages = [Unit(sample, page_nodes(sample.tree)) for sample in samples]
+        self.pages = [Unit(sample, page_nodes(sample.tape)) for sample in samples]
+        self._outside: dict[Listing, list[Column]] = {}
 
     @cached_property
     def embedded(self) -> list[Unit]:
-        return [Unit(sample, data_nodes(sample.tree)) for sample in self.samples]
+        return [Unit(sample, data_nodes(sample.tape)) for sample in self.samples]
 
     @cached_property
     def lists(self) -> list[Listing]:
@@ -57,6 +80,22 @@ class Survey:
     def is_empty_shell(self) -> bool:
         """The pages show little, and leave their data to a script."""
         return all(sum(len(text.value) for text in unit.node.texts) < _LITTLE_TEXT for unit in self.pages[:3])
+
+    def is_the_content(self, listing: Listing) -> bool:
+        """A page of one record has lists too, but it has many facts of its own beside them."""
+        pages = [unit.node for unit in self.pages[:LIST_PAGES]]
+        if listing.merit < 0.12:
+            return False
+        outside = self.outside(listing)
+        steady = [c for c in outside if len(c.cells) >= 0.6 * len(pages) and 2 * c.variety >= len(c.cells)]
+        facts = len({tuple(column.values.items()) for column in steady})
+        seen = [column for column in steady if column.slot.node.name != "title"]
+        has_prose = any(median(len(values[0]) for values in column.values.values()) > 200 for column in seen)
+        needed = 0.42 + 0.02 * max(facts - 4, 0) - 0.1 * (facts < 4) + 0.15 * has_prose
+        if listing.merit < needed and not has_prose and 2 * sum(map(_is_paged, pages)) > len(pages):
+            is_searched = any(_RESULTS.search(text.value) for page in pages[:2] for text in page.texts)
+            needed = min(needed - 0.2, 0.35 if is_searched else 1)
+        return listing.merit >= needed
 
     def as_pages(self) -> Reading:
         wording = Wording([unit.node for unit in self.pages], _USUAL_ON_PAGES)
@@ -78,10 +117,15 @@ class Survey:
 
     def outside(self, listing: Listing) -> list[Column]:
         """The texts that differ from page to page, and are in no record."""
-        inside = {child for unit in listing.records for child in unit.node.children}
-        pages = [Unit(sample, _without(node, inside)) for sample, node in self.pages[:LIST_PAGES]]
-        columns = columns_of(pages, Wording([unit.node for unit in pages], _USUAL_ON_PAGES))
-        return [c for c in columns if c.variety > 1 and not c.attribute and not c.slot.repeats]
+        if listing not in self._outside:
+            inside = {child for unit in listing.records for child in unit.node.children}
+            pages = [Unit(sample, _without(node, inside)) for sample, node in self.pages[:LIST_PAGES]]
+            wording = Wording([unit.node for unit in pages], _USUAL_ON_PAGES)
+            columns = columns_of(pages, wording) if len(pages) > 1 else []
+            self._outside[listing] = [
+                c for c in columns if c.variety > 1 and not (c.attribute or c.slot.repeats)
+            ]
+        return self._outside[listing]
 
     def _of_groups(self, listing: Listing, units: list[Unit]) -> Iterator[Column]:
         headings = _headings(listing, units)
@@ -94,6 +138,13 @@ class Survey:
             cells = {i: column.cells[numbers[h]] for i, h in headings.items() if numbers[h] in column.cells}
             if not column.attribute and not column.many and column.variety > 1:
                 yield Column(column.slot, cells, False, level=GROUP_LEVEL)
+
+
+def _is_paged(page: Node) -> bool:
+    """It links to its next page, or offers to sort its records."""
+    marks = {mark for node in page.walk() for mark in (node.role, *node.classes)}
+    is_sorted = any(text.value[:7].lower() == "sort by" for text in page.texts)
+    return is_sorted or NEXT_PAGE in marks or any(map(_PAGING.search, marks))
 
 
 def _whole_pages(records: list[Unit]) -> list[Unit]:
@@ -133,6 +184,6 @@ def _without(node: Node, removed: set[Node]) -> Node:
     if children == node.children:
         return node
     copy = Node(node.name or RUN, node.start, node.end)
-    copy.classes, copy.role, copy.parent = node.classes, node.role, node.parent
+    copy.classes, copy.role, copy.sign, copy.parent = node.classes, node.role, node.sign, node.parent
     copy.children, copy.texts = children, [text for child in children for text in child.texts]
     return copy

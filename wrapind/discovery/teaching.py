@@ -142,9 +142,8 @@ class Teacher:
         if not is_list:
             known = {context.sample for context in contexts.values()}
             others += [sample.whole for sample in self.samples if sample not in known]
-        choice = Ranking(
-            Task(name, column.many, examples, evenly(others, _OTHER_RECORDS), []), "auto"
-        ).choose()
+        task = Task(name, column.many, examples, evenly(others, _OTHER_RECORDS), [], is_hasty=True)
+        choice = Ranking(task, "auto", classifier=False).choose()
         return choice if 4 * choice.errors <= len(examples) and len(choice.rules) < 4 else None
 
     def spec(self, names: dict[str, str]) -> Spec:

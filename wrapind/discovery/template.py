@@ -11,14 +11,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
 from wrapind.discovery.likeness import Traits, aligned, overlap, traits_of, typical
-from wrapind.discovery.nodes import BLOCK_NAMES, RUN, Node, run_of
+from wrapind.discovery.nodes import RUN, Node, run_of
 from wrapind.discovery.wording import Wording, label_key
+from wrapind.pages.elements import BLOCKS
 
 _LINK_STEM = re.compile(r"(?:\w+://[^/]+)?[./]*+([A-Za-z_.-]+)[/?]")
+_MOST_CONSTANT_FACTS = 12
 _MOST_ALIGNED = 40
 _MOST_BY_PLACE = 4
 """Of like siblings, so many may each be a field of their own too."""
@@ -42,15 +45,14 @@ class Slot:
     """It, or a slot above it, is one of several like siblings that a repeating slot also holds."""
     children: list[Slot] = field(default_factory=list)
 
-    @property
+    @cached_property
     def node(self) -> Node:
         return self.members[0].node
 
-    def lineage(self) -> Iterator[Slot]:
-        slot: Slot | None = self
-        while slot:
-            yield slot
-            slot = slot.parent
+    @cached_property
+    def lineage(self) -> tuple[Slot, ...]:
+        """Itself and the slots above it, innermost first."""
+        return (self, *self.parent.lineage) if self.parent else (self,)
 
 
 class _Child(NamedTuple):
@@ -66,10 +68,18 @@ def merge(records: list[Node], wording: Wording) -> list[Slot]:
     waiting = [Slot([Member(*each) for each in enumerate(records)])]
     while waiting:
         slots.append(slot := waiting.pop())
-        for children in _by_kind(slot, wording):
+        for children in () if _is_boilerplate(slot) else _by_kind(slot, wording):
             slot.children += _slots(slot, children, wording)
         waiting += reversed(slot.children)
     return slots
+
+
+def _is_boilerplate(slot: Slot) -> bool:
+    """A menu or a block of settings that is the same in every record. A few texts may be facts that agree."""
+    first, last = slot.members[0], slot.members[-1]
+    if first.record == last.record or len(first.node.texts) <= _MOST_CONSTANT_FACTS or not first.node.digest:
+        return False
+    return all(member.node.digest == first.node.digest for member in slot.members)
 
 
 def _has_words(node: Node) -> bool:
@@ -77,7 +87,7 @@ def _has_words(node: Node) -> bool:
 
 
 def _is_block(node: Node) -> bool:
-    return node.name in BLOCK_NAMES
+    return node.name in BLOCKS
 
 
 def _in_lines(siblings: list[list[Node]]) -> list[list[Node]]:

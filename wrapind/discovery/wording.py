@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from wrapind.discovery.nodes import Node
 from wrapind.matching.fields import IN_SCRIPT
@@ -15,12 +16,14 @@ _HEADERS = {"th", "dt", "label"}
 _EMPHASIS = {"b", "strong", "h2", "h3", "h4", "h5", "h6"}
 
 
+@lru_cache(maxsize=2**12)
 def _stem(label: str) -> str:
     """One spelling for "Genre:" and "Genres"."""
     text = label.strip(":： ").lower()
     return re.sub(r"(?:ies|y|\(s\)|s)\b", "", text) or text
 
 
+@lru_cache(maxsize=2**13)
 def _inner_label(text: str) -> str | None:
     """The fixed part of "Pages: 144" or of "4 bedrooms"."""
     match = _LEAD.match(text) or _COUNTED.fullmatch(text)

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import json
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Mapping
+from itertools import islice
 from math import log2
+from pathlib import Path
 from statistics import median
 
 from wrapind.discovery.columns import Column
 from wrapind.discovery.nodes import Node
 from wrapind.discovery.parts import DATE
 from wrapind.discovery.survey import Reading
+from wrapind.discovery.template import Slot
 from wrapind.discovery.wording import label_key
 from wrapind.rules.model import PAGE_LEVEL
 from wrapind.types.shapes import IMAGE, URL, shape_of
@@ -27,50 +31,19 @@ _FACT = re.compile(
     r"|synops|plot|isbn|sku|brand|location|publish|type|status|code",
     re.IGNORECASE,
 )
-# Each sign's weight on pages of one record, and in lists: log odds, fitted on labelled sites.
-WEIGHTS = {
-    "base": (-3.5, -0.8),
-    "missing": (-4.6, -3.7),
-    "constant": (-1.8, -0.6),
-    "varied": (1.1, 1.1),
-    "price": (0.4, 0.4),
-    "date": (0.9, 0.5),
-    "link": (-1.7, 0.5),
-    "image": (-0.7, 0.1),
-    "long": (-1.1, -0.1),
-    "declared": (1.4, -0.2),
-    "copied": (0.2, 0.4),
-    "label": (0.5, -0.4),
-    "colon": (0.9, 0.0),
-    "holds its label": (-1.8, -0.7),
-    "several texts": (-0.8, -1.1),
-    "fragments": (-0.5, -0.4),
-    "many": (-0.2, -1.3),
-    "very many": (-0.6, -0.1),
-    "by place": (-0.6, -1.1),
-    "in records": (-1.2, -1.1),
-    "attribute": (-0.9, -1.2),
-    "unlabelled": (-0.1, -0.6),
-    "part": (-1.4, -1.7),
-    "piece": (-0.9, -1.3),
-    "heading": (0.5, -0.1),
-    "named": (0.4, -0.4),
-    "aside": (-0.7, -1.1),
-    "far": (-1.2, 0.0),
-    "for machines": (-0.3, -0.5),
-    "in code": (-1.4, 0.0),
-    "of the page": (0.0, -2.7),
-}
+WEIGHTS_FILE = Path(__file__).with_name("worth.json")
+WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text("utf-8"))
+"""Log odds, from benchmarks/fit_worth.py."""
 
 
 def marks_above(column: Column, count: int) -> str:
     """The classes and roles of the column's nodes and of some levels above them."""
-    nodes = [slot.node for slot in column.slot.lineage()][:count]
+    nodes = [slot.node for slot in column.slot.lineage][:count]
     return " ".join(w for n in nodes for w in (*n.classes[:3], n.role, n.name * column.is_embedded))
 
 
 def _is_for_machines(column: Column) -> bool:
-    return column.is_embedded or any(slot.node.name in ("meta", "title") for slot in column.slot.lineage())
+    return column.is_embedded or any(slot.node.name in ("meta", "title") for slot in column.slot.lineage)
 
 
 class Appraisal:
@@ -83,6 +56,7 @@ class Appraisal:
         self._declared = {
             (record, values[0]) for column in declared for record, values in column.values.items()
         }
+        self._of_slots: dict[Slot, dict[str, float]] = {}
         self._copies = Counter(tuple(c.values.items()) for c in reading.columns if not c.whole)
 
     def _centre(self, record: int) -> int:
@@ -114,7 +88,7 @@ class Appraisal:
             return False
         is_constant = column.variety == 1 or len(set(map(label_key, values))) == 1
         is_said = column.label and label_key(column.label) not in label_key(values[0])
-        is_control = any(slot.node.name in ("a", "button", "label") for slot in column.slot.lineage())
+        is_control = any(slot.node.name in ("a", "button", "label") for slot in column.slot.lineage)
         is_plain = (
             self.reading.listing
             and not is_control
@@ -128,10 +102,13 @@ class Appraisal:
         )
         return not is_constant or (is_stated and 2 * len(column.cells) > self.size)
 
-    def worth(self, column: Column, ignored: Container[str] = ()) -> float:
-        kind = bool(self.reading.listing)
-        signs = self.signs(column).items()
-        return sum(WEIGHTS[name][kind] * strength for name, strength in signs if name not in ignored)
+    def worth(self, column: Column, weights: Mapping[str, float] = WEIGHTS) -> float:
+        return sum([weights.get(name, 0) * strength for name, strength in self.features(column).items()])
+
+    def features(self, column: Column) -> dict[str, float]:
+        """In a list each sign has a second weight, which is added to its first."""
+        signs = {name: strength for name, strength in self.signs(column).items() if strength}
+        return signs | {f"{name}, in a list": signs[name] for name in signs if self.reading.listing}
 
     def signs(self, column: Column) -> dict[str, float]:
         return {"base": 1.0, **self._of_values(column), **self._of_making(column), **self._of_place(column)}
@@ -156,10 +133,10 @@ class Appraisal:
     def _of_making(self, column: Column) -> dict[str, float]:
         slot, label = column.slot, column.label
         nodes = [node for _, node in slot.members[:20]]
-        repeated = [each for each in slot.lineage() if each.repeats or each.by_place][-1:]
+        repeated = [each for each in slot.lineage if each.repeats or each.by_place][-1:]
         is_of_records = any(median(len(n.texts) for _, n in each.members[:30]) > 2 for each in repeated)
         is_told_apart = bool(label) and not column.many  # then its place among its like does not matter
-        is_loose_text = not slot.node.name and not any(each.repeats for each in list(slot.lineage())[1:2])
+        is_loose_text = not slot.node.name and not any(each.repeats for each in slot.lineage[1:2])
         holds_label = bool(label) and label_key(label) in label_key(column.first.value)
         return {
             "label": bool(label),
@@ -177,20 +154,26 @@ class Appraisal:
             "piece": column.cut in ("piece", "items") or bool(column.whole and column.whole.whole),
         }
 
-    def _of_place(self, column: Column) -> dict[str, float]:
-        slots = list(column.slot.lineage())
-        names = [slot.node.name for slot in slots]
-        is_seen = not _is_for_machines(column) and not self.reading.listing
-        away = is_seen and median(
+    def place(self, column: Column) -> float:
+        """How many texts after the page's heading, or into its record, it usually stands."""
+        return median(
             bisect_left(self._starts[record], found[0].start) - self._centres[record]
-            for record, found in column.cells.items()
+            for record, found in islice(column.cells.items(), 15)
         )
-        return {
-            "heading": bool({"h1", "h2"} & set(names[:3]) if column.level else "h1" in names[:3]),
-            "named": bool(_FACT.search(f"{marks_above(column, 3)} {column.label or ''}")),
-            "aside": bool(_ASIDE.search(marks_above(column, 12)) or {"nav", "footer", "button"} & set(names)),
-            "far": min(log2(1 + (away if away >= 0 else -2.5 * away) / 10) / 3, 1.1 if column.label else 9),
-            "for machines": _is_for_machines(column),
-            "in code": column.is_embedded and "ld" not in names,
-            "of the page": column.level == PAGE_LEVEL,
-        }
+
+    def _of_place(self, column: Column) -> dict[str, float]:
+        if column.slot not in self._of_slots:
+            names = [slot.node.name for slot in column.slot.lineage]
+            is_aside = _ASIDE.search(marks_above(column, 12)) or {"nav", "footer", "button"} & set(names)
+            self._of_slots[column.slot] = {
+                "heading": bool({"h1", "h2"} & set(names[:3]) if column.level else "h1" in names[:3]),
+                "named": bool(_FACT.search(f"{marks_above(column, 3)} {column.label or ''}")),
+                "aside": bool(is_aside),
+                "for machines": _is_for_machines(column),
+                "in code": column.is_embedded and "ld" not in names,
+                "of the page": column.level == PAGE_LEVEL,
+            }
+        signs = self._of_slots[column.slot]
+        away = not signs["for machines"] and not self.reading.listing and self.place(column)
+        far = min(log2(1 + (away if away >= 0 else -2.5 * away) / 10) / 3, 1.1 if column.label else 9)
+        return signs | {"far": far}

@@ -34,6 +34,7 @@ def merged(
     settings = {
         "date_order": new.date_order or old.spec.date_order,
         "decimal_mark": new.decimal_mark or old.spec.decimal_mark,
+        "language": new.language or old.spec.language,
         "taggers": old.spec.taggers | new.taggers,
     }
     if kept:

@@ -14,6 +14,7 @@ from wrapind.matching.endings import usual_ending
 from wrapind.matching.outcome import Outcome
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
+from wrapind.pages.site import Site, shared
 from wrapind.rules.profile import FieldProfile, Profile
 from wrapind.types.shapes import as_example, shape_of
 
@@ -28,10 +29,11 @@ _EXAMPLE_CHARACTERS = 80
 
 def page_profile(matcher: PageMatcher, pages: Sequence[Page]) -> Profile | None:
     """None where no page gives a row."""
-    seen = []
+    seen, sites = [], []
     for page in evenly(pages, MOST_PAGES):
         with suppress(PageError):
-            seen.append(Sight(matcher, page))
+            seen.append(sight := Sight(matcher, page))
+            sites += [Site(sight.tape, page.url)] * bool(sight.records)
     sights = [sight for sight in seen if sight.records]
     if not sights:
         return None
@@ -44,7 +46,10 @@ def page_profile(matcher: PageMatcher, pages: Sequence[Page]) -> Profile | None:
         for name in (always if matcher.spec.record else ())
         if all(sight.count_on_page(name) == len(sight.records) for sight in evenly(sights, 8))
     )
+    host, site = shared(sites)
     return Profile(
+        host=host,
+        site=site,
         pages=len(sights),
         empty=round(1 - len(sights) / len(seen), 2) or 0,
         records=(min(counts), max(counts)),

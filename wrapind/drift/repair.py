@@ -8,18 +8,22 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from wrapind.discovery.api import MOST_PAGES, samples_of
-from wrapind.discovery.matcher.doubts import reconsider, trespassers
-from wrapind.discovery.matcher.search import Finder, Match, Matching
-from wrapind.discovery.survey import Survey
+from wrapind.discovery.api import MOST_PAGES
+from wrapind.discovery.matcher.labelling import from_columns, pinned
+from wrapind.discovery.matcher.search import Evidence, Matching, OldRules, matchings
+from wrapind.discovery.matcher.targets import targets_of
+from wrapind.discovery.matcher.verdicts import Verdict, verdicts
+from wrapind.discovery.survey import ALIGNED_PAGES, samples_of
+from wrapind.discovery.views import data_nodes
 from wrapind.drift.check import check
 from wrapind.drift.merging import merged, outputs
 from wrapind.drift.monitor import FOREIGN_CAUSES
 from wrapind.drift.observations import evenly
-from wrapind.drift.relabelling import from_columns, labelled_page
 from wrapind.drift.remember import remember
+from wrapind.drift.trespassers import trespassers
 from wrapind.errors import WrapindError
 from wrapind.labels.model import LabelledPage
+from wrapind.labels.reading import field_names
 from wrapind.learning.api import induce
 from wrapind.learning.examples import Sample
 from wrapind.learning.given import distinct_sample, named_pages
@@ -29,13 +33,10 @@ from wrapind.pages.page import PageLike
 from wrapind.pages.text import visible_text
 from wrapind.rules.file import one_line
 from wrapind.rules.model import Field
-from wrapind.types.shapes import as_example
 from wrapind.wrapper import Wrapper
 
-_ALIGNED_PAGES = 12
 _BRIEF = 1500
-_MOST_LAYOUTS = 3
-_LEAST_AGREEMENT = 0.7
+_FEW_VALUES = 20
 
 
 class Change(Struct):
@@ -87,9 +88,7 @@ class _Repairer:
         self.broken = {finding.field for finding in findings if finding.field} | self._usual(self._vanished())
         if not self.has_frame:
             self.broken = set(self.spec.fields)
-        self.reasons: dict[str, str] = {}
-        self.ask: dict[str, str] = {}
-        self.unsure: set[str] = set()
+        self.verdicts: dict[str, Verdict] = {}
 
     def _vanished(self) -> set[str]:
         """The fields that no row has. An optional one counts as broken only if it is found elsewhere."""
@@ -112,12 +111,9 @@ class _Repairer:
                 f"{change.name} is left blank: {change.reason}. Label it on {change.page_to_label} "
                 "(wrapind annotate --wrapper starts from the other fields)"
             )
-        for change in (c for c in changes if c.name in self.unsure and c.state == "repaired"):
-            self.problems.append(
-                f"{change.name} is unsure: neither a label nor a remembered value confirms "
-                f"{', '.join(repr(as_example(value)) for value in change.new_samples)}. "
-                f"Compare them with {self.ask[change.name]}, and label that page if they are wrong"
-            )
+        for change in (change for change in changes if change.state == "repaired"):
+            if (verdict := self.verdicts.get(change.name)) and verdict.state == "unsure":
+                self.problems.append(verdict.warning(change.name, change.new_samples))
         if self.broken:
             self.problems += [f.message for f in check(new, self.pages.values()).findings if not f.field]
             if lacking := [s.name for s, rows in self._rows(new).items() if not rows and self._is_content(s)]:
@@ -131,7 +127,8 @@ class _Repairer:
         records = [record for tape in pages for _, record in matcher.records(tape)]
         lost = dict(trespassers(self.spec, new.spec, records))
         for name, other in lost.items():
-            self.reasons[name] = f"its rule reads the same place on the page as that of {other}"
+            reason = f"its rule reads the same place on the page as that of {other}"
+            self.verdicts[name] = Verdict("blank", reason, next(iter(self.pages)).name)
             self.broken.add(name)
         kept = [name for name in new.spec.fields if name not in lost]
         return merged(new, None, kept, [], list(self.pages)) if lost else new
@@ -143,7 +140,7 @@ class _Repairer:
         """An article may well have "error" in its title, but then it has more to say than an error page."""
         is_foreign = likely_cause(sample.tape, False, False).startswith(FOREIGN_CAUSES)
         is_brief = is_foreign and len(visible_text(sample.tape)) < _BRIEF
-        return bool(self.records[sample]) or not is_brief
+        return bool(self.records[sample]) or not is_brief or len(data_nodes(sample.tape).texts) > _FEW_VALUES
 
     def _is_healthy(self, sample: Sample) -> bool:
         """A site may change a part at a time, and then the new wrapper has to read both layouts."""
@@ -153,112 +150,64 @@ class _Repairer:
         return bool(records and usual) and is_filled and not self.wrong
 
     def _matchings(self, changed: list[Sample]) -> list[Matching]:
-        """One for each layout: the pages that the first leaves out may have another."""
-        matchings: list[Matching] = []
-        waiting = evenly(changed, _ALIGNED_PAGES)
-        while waiting and len(matchings) < _MOST_LAYOUTS:
-            has_frame = self.has_frame and any(self.records[sample] for sample in waiting)
-            finder = Finder(self.matcher, self.wrong)
-            matching = finder.best(Survey(waiting), has_frame)
-            if not matching or (matchings and len(matching.found) < max(0.7 * len(matchings[0].found), 2)):
-                break
-            matchings.append(matching)
-            waiting = matching.left_out(waiting) if matching.found else []
-            self.unsure |= reconsider(matching, finder.memories, self.broken | self._vanished())
-        return matchings
+        targets = targets_of(self.spec, is_same_site=True)
+        for target in targets if self.wrong else ():  # then the columns have moved
+            target.memories[0].order = None
+        trusted = [name for name in self.spec.fields if name not in self.wrong]
+        old = OldRules(self.matcher, trusted, self.has_frame)
+        return matchings(
+            evenly(changed, ALIGNED_PAGES), Evidence(targets, old=old, many=bool(self.spec.record))
+        )
 
     def _mended(self) -> Wrapper:
         content = [sample for sample in self.pages if self._is_content(sample)]
         if not content:
-            first = next(iter(self.pages))
-            cause = likely_cause(first.tape, False, False)
+            page = next(iter(self.pages))
+            cause = likely_cause(page.tape, False, False)
             raise WrapindError(
-                f"no page has data to repair from. {first.name}: {cause}. Fetch the pages again"
+                f"no page has data to repair from. {page.name}: {cause}. Fetch the pages again"
             )
         changed = [sample for sample in content if not self._is_healthy(sample)] or content
-        matchings = self._matchings(changed)
-        self.broken |= self._vanished() & (matchings[0].found.keys() if matchings else set())
+        found = self._matchings(changed)
+        first = found[0] if found else None
+        self.broken |= self._vanished() & (first.found.keys() if first else set())
+        broken = [name for name in self.spec.fields if name in self.broken]
         kept = [name for name in self.spec.fields if name not in self.broken]
-        matches = {
-            n: match for n, match in (matchings[0].found if matchings else {}).items() if n in self.broken
-        }
-        for name in self.broken - matches.keys():
-            self._explain_doubt(name, matchings[0] if matchings else None, changed[0])
-        if not matches:
-            if not kept:
-                lines = [f"{name}: {self.reasons[name]}" for name in self.spec.fields]
-                advice = f"Label {changed[0].name} with `wrapind annotate`, and run `wrapind induce`"
-                raise WrapindError("\n".join(["found none of the fields on these pages", *lines, advice]))
-            return merged(self.old, None, kept, [], list(self.pages))
-        labels = self._labels(matchings, [sample for sample in content if sample not in changed])
-        fields = {
-            name: self.spec.fields[name] for page in labels for record in page.records for name in record
-        }
-        learned = induce(
+        learned = (
+            self._learned(found, content, changed) if first and self.broken & first.found.keys() else None
+        )
+        self.verdicts = verdicts(broken, first, learned, changed[0].name)
+        repaired = [name for name in broken if self.verdicts[name].state != "blank"]
+        if not repaired and not kept:
+            lines = [f"{name}: {verdict.reason}" for name, verdict in self.verdicts.items()]
+            advice = f"Label {changed[0].name} with `wrapind annotate`, and run `wrapind induce`"
+            raise WrapindError("\n".join(["found none of the fields on these pages", *lines, advice]))
+        # A redesign may write dates or numbers so that they no longer convert.
+        self.problems += learned.report.unconverted if learned and learned.report else []
+        return merged(self.old, learned if repaired else None, kept, repaired, list(self.pages))
+
+    def _learned(self, found: list[Matching], content: list[Sample], changed: list[Sample]) -> Wrapper:
+        """The fields that still work are labelled too, since a list's frame is learned from them all."""
+        fields = {name: self.spec.fields[name] for name in found[0].found}
+        many = {name for name, field in fields.items() if field.many}
+        labels = []
+        for matching in found:
+            columns = {name: matching.found[name].column for name in fields if name in matching.found}
+            labels += from_columns(matching.reading, columns, self.pages, many)
+        for sample in evenly([sample for sample in content if sample not in changed], 2):
+            records = [{name: record[name] for name in fields} for record in self.records[sample]]
+            labels.append(
+                LabelledPage(self.pages[sample], pinned(sample, records, many), True, where=sample.name)
+            )
+        return induce(
             labels,
             [self.pages[sample] for sample in content],
             many=self.spec.record is not None,
-            types={name: field.type for name, field in fields.items() if field.type != "text"},
+            types={name: fields[name].type for name in field_names(labels) if fields[name].type != "text"},
             encoding=self.spec.encoding,
             base_url=self.spec.base_url,
             classifier=self.spec.boundary is not None,
         )
-        repaired = [name for name, match in matches.items() if self._is_learned(name, match, learned)]
-        if not repaired and not kept:
-            raise WrapindError(
-                f"no rule reads the fields that were found; label {changed[0].name} and run `induce`"
-            )
-        self._settle(learned, repaired)
-        return merged(self.old, learned, kept, repaired, list(self.pages))
-
-    def _labels(self, matchings: list[Matching], healthy: list[Sample]) -> list[LabelledPage]:
-        """The fields that still work are labelled too, since a list's frame is learned from them all."""
-        names = list(matchings[0].found)
-        labels = []
-        for matching in matchings:
-            columns = {name: matching.found[name].column for name in names if name in matching.found}
-            labels += from_columns(matching.reading, columns, self.pages, self.spec)
-        for sample in evenly(healthy, 2):
-            records = [{name: record[name] for name in names} for record in self.records[sample]]
-            labels.append(labelled_page(sample, self.pages[sample], records, self.spec, True))
-        return labels
-
-    def _explain_doubt(self, name: str, matching: Matching | None, first: Sample) -> None:
-        rivals = matching.doubts[name] if matching else []
-        shown = [repr(as_example(match.column.first.value)) for match in rivals]
-        self.reasons[name] = (
-            "nothing on the pages resembles it",
-            f"it may be {shown[0]}, but too little speaks for that" if shown else "",
-            f"it could be {' or '.join(shown)}",
-        )[len(rivals)]
-        holder = (
-            matching.reading.units[next(iter(rivals[0].column.cells))].sample
-            if matching and rivals
-            else first
-        )
-        self.ask[name] = holder.name
-
-    def _is_learned(self, name: str, match: Match, learned: Wrapper) -> bool:
-        """Does the rule give the column's values, on the pages that it was not shown too?"""
-        units = match.candidate.reading.units
-        samples = list(dict.fromkeys(unit.sample for unit in units))
-        given = dict(zip(samples, outputs(learned, samples).get(name, [])))
-        sets = {sample: set(rows) for sample, rows in given.items()}
-        agreeing = [values in sets.get(units[i].sample, ()) for i, values in match.column.values.items()]
-        is_learned = sum(agreeing) >= _LEAST_AGREEMENT * len(agreeing)
-        example = as_example(match.column.first.value)
-        self.reasons[name] = (
-            f"evidence: {match.reasons}" if is_learned else f"it may be {example!r}, but no rule reads it"
-        )
-        self.ask[name] = units[next(iter(match.column.cells))].sample.name
-        return is_learned
-
-    def _settle(self, learned: Wrapper, repaired: list[str]) -> None:
-        """A redesign may write dates or numbers so that they no longer convert."""
-        assert learned.report
-        for problem in learned.report.problems:
-            if problem.partition(":")[0] in repaired and "cannot be given the type" in problem:
-                self.problems.append(problem)
 
     def _with_profile(self, new: Wrapper) -> Wrapper:
         """A blank field keeps its old profile: it is still reported as missing, and may be found later."""
@@ -277,15 +226,18 @@ class _Repairer:
         known = self.spec.profile.fields.get(name) if self.spec.profile else None
         values = dict.fromkeys(", ".join(values) for rows in found for values in rows if values)
         is_blank = field.is_blank and not field.otherwise
+        verdict = self.verdicts.get(name)
+        if not verdict or (is_blank and verdict.state != "blank"):
+            verdict = Verdict(
+                "blank", "no rule of the new layout reads it" * is_blank, next(iter(self.pages)).name
+            )
         return Change(
             name,
             "blank" if is_blank else "kept" if field == old and name not in self.wrong else "repaired",
-            self.reasons.get(name, "no rule of the new layout reads it" * is_blank)
-            if is_blank or field != old
-            else "",
+            verdict.reason if is_blank or field != old else "",
             one_line(old),
             None if is_blank else one_line(field),
             list(known.examples[:3]) if known else [],
             list(values)[:3],
-            self.ask.get(name, next(iter(self.pages)).name) if is_blank else None,
+            verdict.page if is_blank else None,
         )

@@ -155,7 +155,7 @@ def _entries(rows: Iterator[_Row], column: str | None = None) -> list[Entry]:
         }
         complete = _is_complete(cells, row)
         if is_output:
-            record = {name: _label(cell) if cell else None for name, cell in cells.items()}
+            record = {name: cell_label(cell) if cell else None for name, cell in cells.items()}
             entries.append(Entry({OUTPUT_PAGE: reference, COMPLETE: complete, **record}, row.where))
             continue
         if holds_texts and about.get(ID) and reference in pages and pages[reference].data[ID] != about[ID]:
@@ -167,7 +167,7 @@ def _entries(rows: Iterator[_Row], column: str | None = None) -> list[Entry]:
             known = {name: value for name, value in about.items() if value}
             pages[reference] = Entry({**source, **known, "records": []}, row.where)
             entries.append(pages[reference])
-        if record := {name: perhaps_reformatted(_label(cell)) for name, cell in cells.items() if cell}:
+        if record := {name: perhaps_reformatted(cell_label(cell)) for name, cell in cells.items() if cell}:
             pages[reference].data["records"].append(record)
         if complete:
             pages[reference].data["complete"] = True
@@ -195,7 +195,7 @@ def _is_complete(cells: dict[str, Cell], row: _Row) -> bool:
     return answer in _YES
 
 
-def _label(cell: Cell) -> object:
+def cell_label(cell: Cell) -> object:
     """JSON is a list, child records or an open table. Anything else, such as "[1]", is what the page says."""
     if isinstance(cell, str) and cell[:1] + cell[-1:] in ("[]", "{}"):
         for spelling in (cell, re.sub("[“”„]", '"', cell)):

@@ -41,13 +41,8 @@ def _without_collection() -> Iterator[None]:
 
 
 def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> Wrapper:
-    """Learn a wrapper. Its `report` says how each field did and what needs a look.
-
-    `labels` is a labels file, or its lines as dicts. `unlabelled` are further pages of the same kind, as
-    content or paths. The options are those of the command: `method`, `many`, `types`, `paragraphs`,
-    `encoding`, `date_order`, `decimal_mark`, `base_url`, `classifier`, and those for free text.
-    """
-    settings = _settings(options)
+    """`wrapind.induce`, from labels alone."""
+    settings = read_options(options)
     labelled = read_labels(labels)
     settings = replace(settings, encoding=settings.encoding or encoding_shown(labelled))
     names = [name for page in labelled for record in page.records for name in record]
@@ -98,7 +93,7 @@ def suggest(labels: Any, pages: Iterable[PageLike], **options: Any) -> list[Doub
     return report.doubts if report else []
 
 
-def _settings(options: dict[str, Any]) -> Options:
+def read_options(options: dict[str, Any]) -> Options:
     own = {name: options.pop(name) for name in list(options) if name in Options.__struct_fields__}
     settings = Options(**{"text": options, **own})
     if settings.method not in METHODS:
@@ -141,6 +136,7 @@ def _finished(
         date_order, decimal_mark, problems = settle(values, settings, language)
         spec = replace(spec, date_order=date_order, decimal_mark=decimal_mark, language=language)
         induction.report.problems += problems
+        induction.report.unconverted = problems
     spec = spec.changed(
         lambda path, field: replace(
             field, type=settings.types.get(path, field.type), paragraphs=path in settings.paragraphs

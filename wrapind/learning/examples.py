@@ -125,6 +125,8 @@ class Task(NamedTuple):
 
     left_out: int = 0
     """How many of the first unlabelled scopes are labelled records that do not give this field."""
+    is_hasty: bool = False
+    """It is one of many that nobody asked for, so the first good rules will do."""
 
     @property
     def size(self) -> int:

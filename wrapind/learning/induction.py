@@ -50,6 +50,8 @@ class FieldReport(Struct):
     samples: list[str] = []
     confidence: float | None = None
     """How likely a value of its rules is to be right."""
+    reason: str = ""
+    """For a field that nobody labelled: why these values were chosen, or why none."""
 
 
 class Report(Struct):
@@ -60,6 +62,8 @@ class Report(Struct):
     problems: list[str] = []
     """What needs a look; the command then exits with status 3."""
     doubts: list[Doubt] = []
+    unconverted: list[str] = []
+    """Those of the problems that are about values which cannot have their type."""
 
 
 class Induction(Struct):

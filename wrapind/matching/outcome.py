@@ -92,3 +92,5 @@ class Outcome(Struct):
     spans: list[ValueSpan] = []
     """Filled only on request."""
     relations: list[Relation] = []
+    wrapper: str | None = None
+    """Of a folder of wrappers: the path of the one that read the page."""

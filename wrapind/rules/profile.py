@@ -49,6 +49,9 @@ class Profile(Part, frozen=True):
     """The fewest and the most on a page."""
     ending: Ending | None = None
     """Whether every page ends its document, or some stop with elements open; it tells a page that is cut."""
+    host: str | None = None
+    site: str | None = None
+    """The host and the name that the pages gave for their site. In a folder, they pick out this wrapper."""
     counter: str | None = None
     """A field whose rule, run on the whole page, matches once for each record."""
     fields: dict[str, FieldProfile] = {}

@@ -36,8 +36,9 @@ class ClusterRunner:
         except ImportError:
             raise WrapindError("--scheduler needs Dask: pip install 'wrapind[cluster]'") from None
         # The weights travel with the job, since the workers may not see the wrapper's folder.
-        spec = job.wrapper.spec
-        whole = Wrapper(spec, {name: job.wrapper.weights[name] for name in spec.weights})
+        whole = job.wrapper.altered(
+            lambda w: Wrapper(w.spec, {n: w.weights[n] for n in w.spec.weights}, name=w.name)
+        )
         self._address, self._run = address, os.urandom(8).hex()
         try:
             self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]

@@ -58,6 +58,10 @@ def extract_to(
     chosen = format_of(path, options)
     if options.view == "relations" and wrapper.spec.text is None:
         raise WrapindError("--relations needs a wrapper for free text, learned from labels with `relations`")
+    if wrapper.members and (chosen == "html" or options.view != "rows"):
+        raise WrapindError(
+            "a report, --spans and --relations are for one wrapper; name it in place of the folder"
+        )
     levels = levels_of(wrapper, options)
     sink = sink_for(chosen, levels, options)
     with ExitStack() as resources:
@@ -144,6 +148,9 @@ class _Run:
         """All that shapes the rows of a page."""
         options, fetching = self._options, self._options.fetching
         wrappers = [(level.link, level.wrapper.spec) for level in self._levels]
+        wrappers += [
+            (path, each.spec) for level in self._levels for path, each in level.wrapper.members.items()
+        ]
         return [wrappers, options.view, options.follow, sorted(fetching.ways - {"login"}), fetching.max_loads]
 
     def _described(self, started: str, output: Path) -> Run:
@@ -155,8 +162,8 @@ class _Run:
             started,
             inputs=[writable(self._lasting_name(os.fspath(name), started, output)) for name in known],
             chains=summary.chains,
-            is_whole=not (summary.gaps or summary.drift or summary.detail_drift),
-            is_in_doubt=_is_in_doubt(summary.drift),
+            is_whole=not (summary.gaps or summary.drift or summary.detail_drift or summary.member_drift),
+            is_in_doubt=any(map(_is_in_doubt, [summary.drift, *summary.member_drift.values()])),
             doubted_links=[link for link, findings in summary.detail_drift.items() if _is_in_doubt(findings)],
         )
 
@@ -182,7 +189,10 @@ class _Run:
 
     def judge(self) -> None:
         summary = self.summary
-        summary.drift = judge(self._wrapper.spec, summary.health)
+        members = {path: each for level in self._levels for path, each in level.wrapper.members.items()}
+        judged = {path: judge(members[path].spec, health) for path, health in summary.member_health.items()}
+        summary.member_drift = {path: findings for path, findings in judged.items() if findings}
+        summary.drift = [] if self._wrapper.members else judge(self._wrapper.spec, summary.health)
         found = {link: judge(self._options.into[link].spec, h) for link, h in summary.detail_health.items()}
         summary.detail_drift = {link: findings for link, findings in found.items() if findings}
 

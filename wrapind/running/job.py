@@ -11,7 +11,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from wrapind.drift.monitor import Monitor
+from wrapind.drift.monitor import Health, Monitor
 from wrapind.errors import PageError, WrapindError
 from wrapind.matching.outcome import Column, Outcome
 from wrapind.pages.page import Page
@@ -76,8 +76,17 @@ class Job(Struct, dict=True):
     children: ChildRows | None = None
 
     @cached_property
-    def _monitor(self) -> Monitor:
-        return Monitor(self.wrapper.spec, self.wrapper.weights)
+    def _monitors(self) -> dict[str | None, Monitor]:
+        return {}
+
+    def _monitor(self, member: str | None, summary: Summary) -> tuple[Monitor, Health]:
+        """Each wrapper of a folder has its own."""
+        if member not in self._monitors:
+            wrapper = self.wrapper.members[member] if member else self.wrapper
+            self._monitors[member] = Monitor(wrapper.spec, wrapper.weights)
+        if member and member not in summary.member_health:
+            summary.member_health[member] = Health()
+        return self._monitors[member], summary.member_health[member] if member else summary.health
 
     def warm_up(self) -> None:
         """Load what the wrapper loads on first use, so that no page's time limit has to cover it."""
@@ -105,9 +114,10 @@ class Job(Struct, dict=True):
                         continue
                     rows = [] if outcome.misfit else self._rows(outcome)
                     summary.count(name, outcome, len(rows))
-                    if self._monitor.count(page, outcome, summary.health):
+                    monitor, health = self._monitor(outcome.wrapper, summary)
+                    if monitor.count(page, outcome, health):
                         with suppress(OutOfTime, PageError):
-                            deadline.call(partial(self._monitor.look, page, summary.health))
+                            deadline.call(partial(monitor.look, page, health))
                     if not outcome.misfit:
                         fitting.append(PageRows(name, writable(page.identity) or name, rows))
         chunks = [self.sink.encode(fitting)] if fitting else []

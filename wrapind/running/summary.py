@@ -48,13 +48,18 @@ class Summary(Struct):
     detail_health: dict[str, Health] = {}
     detail_drift: dict[str, list[Finding]] = {}
     """The same for the wrapper of each --into, by its link."""
+    member_health: dict[str, Health] = {}
+    member_drift: dict[str, list[Finding]] = {}
+    """The same for each wrapper of a folder, by its path."""
     chains: dict[str, Chain] = {}
     progress: tuple[int, int] | None = None
     """Of a batch in a crawl: the URLs that are done so far, and those that are waiting."""
 
     @property
     def needs_a_look(self) -> bool:
-        return bool(self.skipped or self.misfits or self.notes or self.drift or self.detail_drift)
+        return bool(
+            self.skipped or self.misfits or self.notes or self.drift or self.detail_drift or self.member_drift
+        )
 
     @classmethod
     def of_writing(cls, written: Written) -> Summary:
@@ -121,3 +126,5 @@ class Summary(Struct):
         self.skipped += other.skipped
         self.misfits += other.misfits
         self.notes += other.notes
+        for path, health in other.member_health.items():
+            self.member_health.setdefault(path, Health()).merge(health)

@@ -181,12 +181,15 @@ class Visitor:
         """A saved page without an address keeps its links as they are, since they lead to files."""
         wrapper = self.levels[level].wrapper
         links = {wrapper.columns[each.link_index].name for each in self.levels if each.parent == level}
-        if keeps_links and links:
+
+        def untyped(each: Wrapper) -> Wrapper:
             fields = {
                 name: replace(field, type="text") if name in links and field.type == "url" else field
-                for name, field in wrapper.spec.fields.items()
+                for name, field in each.spec.fields.items()
             }
-            wrapper = Wrapper(replace(wrapper.spec, fields=fields), wrapper.weights)
+            return Wrapper(replace(each.spec, fields=fields), each.weights, name=each.name)
+
+        wrapper = wrapper.altered(untyped) if keeps_links and links else wrapper
         job = self._job(wrapper, self._options.view)
         return self._resources.enter_context(closing(runner_for(job, self._options)))
 

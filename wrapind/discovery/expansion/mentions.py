@@ -9,7 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from wrapind.labels.compare import fold
-from wrapind.pages.text import plain_text
+from wrapind.pages.text import plain_text, visible_text
 from wrapind.pages.tree import START, TEXT, Element, Tree
 
 LONGEST_MENTION = 80
@@ -69,8 +69,10 @@ class _Reader:
         self.columns[element] = self.columns.get(element.parent, 0)
         if element.name == "a" and (address := attributes.get("href")):
             stem, key = _LINK_STEM.search(_HOST.sub("", address, count=1)), _QUERY_KEY.search(address)
-            shown = self.tree.tape.data[element.inner_start : element.inner_start + 200].lower()
-            is_general = stem and stem[1].lower().encode() not in shown
+            shown = visible_text(
+                self.tree.tape, element.inner_start, min(element.inner_end, element.inner_start + 200)
+            )
+            is_general = stem and stem[1].lower() not in shown.lower()
             self.links[element] = f"{stem[1] if stem and is_general else ''} {key[1] if key else ''}"
         elif element.name in _CELLS:
             self._cells[element.parent] += 1
@@ -97,6 +99,8 @@ def mentions_of(tree: Tree) -> Iterator[tuple[Context, str]]:
         if token.kind == START:
             reader.enter(element)
             yield from reader.captions(element)
+        if element.is_unseen:
+            continue
         if token.kind != TEXT or token.end - token.start > 10 * _LONGEST_LIST or element.name == "title":
             continue
         text = plain_text(tree.tape, token.start, token.end)

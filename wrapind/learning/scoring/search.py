@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
-from math import inf
+from math import ceil, inf
 
 from msgspec.structs import replace
 
@@ -44,6 +44,8 @@ _KEPT_PER_LANDMARK = 6
 _KEPT_CUTS = 5
 _PREVIEWED = 12
 _FURTHEST = 24
+_HASTY = 0.25
+"""The share of these limits that a hasty task gets."""
 
 
 class Search:
@@ -62,6 +64,7 @@ class Search:
         """The cost of the cheapest rule that fits every label, and is not plainly made for them alone."""
         self._fewest_errors = len(task.examples)
         self._order = list(range(len(task.examples)))
+        self._effort = _HASTY if task.is_hasty else 1.0
 
     def run(self) -> list[Candidate]:
         examples = self.task.examples
@@ -77,12 +80,12 @@ class Search:
             ),
         )
         if self.method != "tree":
-            self._from_seeds(seeds, _SEEDS, False)
+            self._from_seeds(seeds, ceil(_SEEDS * self._effort), False)
         for propose in FROM_TASK if self.method == "auto" else ():
             for proposal in propose(self.task, self.template):
                 self._add(proposal, proposal.rule, proposal.cost, propose)
-        if self.method == "tree" or (self.method == "auto" and self._least > _FAIR):
-            self._from_seeds(seeds, _SEEDS if self.method == "tree" else 2, True)
+        if self.method == "tree" or (self.method == "auto" and self._least > _FAIR / self._effort):
+            self._from_seeds(seeds, _SEEDS if self.method == "tree" else ceil(2 * self._effort), True)
         return list(self.candidates.values())
 
     def _from_seeds(self, seeds: list[int], most: int, use_trees: bool) -> None:
@@ -106,17 +109,21 @@ class Search:
         witnesses = 0
         for spot, place_cost in occurrences.likely(context, wanted[0], anchors):
             # The more occurrences have given rules, the better the next one's have to be.
-            anchors.budget = max(self._least, 1) + _COST_SPAN / (1 + witnesses / 3) - place_cost
+            anchors.budget = (
+                max(self._least, 1) + self._effort * _COST_SPAN / (1 + witnesses / 3) - place_cost
+            )
             seed = Seed(context, anchors, spot, values)
             kept: Counter[object] = Counter()
             previews: set[tuple[Values, ...]] = set()
             found_so_far = 0.0
             proposals = sorted(self._proposals(seed, use_trees), key=_least_cost)
             fresh = (p for p in proposals if kept[p.landmark] < _KEPT_PER_LANDMARK and p.rule not in tried)
-            for tries, proposal in enumerate(islice(fresh, _TRIES)):
-                budget = max(self._least, 1) + _COST_SPAN / (1 + witnesses / 3)
+            for tries, proposal in enumerate(islice(fresh, int(_TRIES * self._effort))):
+                budget = max(self._least, 1) + self._effort * _COST_SPAN / (1 + witnesses / 3)
                 has_gaps = not witnesses and self._always_there and not any(map(all, previews))
-                is_enough = tries >= _TRIES_ONCE_SETTLED or found_so_far >= _KEPT_PER_SPOT / (1 + witnesses)
+                is_enough = tries >= _TRIES_ONCE_SETTLED or found_so_far >= self._effort * _KEPT_PER_SPOT / (
+                    1 + witnesses
+                )
                 if self._least < inf and (_least_cost(proposal) > budget or (is_enough and not has_gaps)):
                     break
                 if not self._reaches(proposal.rule, index, spot):
@@ -146,7 +153,7 @@ class Search:
             failed = self._failed.setdefault((index, spot.start, reached), failed)
         outcomes: Counter[object] = Counter()
         for cut in (each for each in proposal.cuts if each not in failed):
-            if _rough_cost(proposal, cut) > max(self._least, 1) + _COST_SPAN:
+            if _rough_cost(proposal, cut) > max(self._least, 1) + self._effort * _COST_SPAN:
                 continue
             failed.add(cut)
             rule = replace(proposal.rule, pattern=cut.pattern or proposal.rule.pattern, split=cut.split)
@@ -162,7 +169,7 @@ class Search:
                     if outcomes[outcome] <= (2 if self._previewed else _KEPT_CUTS):
                         failed.discard(cut)
                     yield candidate
-            if self._least < inf and (len(outcomes) >= _KEPT_CUTS or outcomes.total() >= 2 * _KEPT_CUTS):
+            if self._least < inf and max(len(outcomes), outcomes.total() / 2) >= self._effort * _KEPT_CUTS:
                 return
 
     def _add(self, proposal: Proposal, rule: Rule, cost: Cost, spot: object) -> Candidate | None:

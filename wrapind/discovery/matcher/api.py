@@ -1,0 +1,55 @@
+"""`induce`, for any mix of evidence: labels, other sites' wrappers, known records and bare names."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from wrapind.errors import WrapindError
+from wrapind.folder import load_folder
+from wrapind.learning import api as learning
+from wrapind.pages.page import PageLike
+from wrapind.wrapper import Wrapper, load
+
+if TYPE_CHECKING:
+    from wrapind.discovery.matcher.known import Known
+
+Like = Wrapper | str | os.PathLike[str]
+
+
+def induce(
+    labels: Any = None,
+    unlabelled: Iterable[PageLike] = (),
+    *,
+    like: Like | Iterable[Like] = (),
+    known: Known | None = None,
+    fields: Iterable[str] = (),
+    **options: Any,
+) -> Wrapper:
+    """Learn a wrapper. Its `report` says how each field did and what needs a look.
+
+    `labels` is a labels file, or its lines as dicts. `unlabelled` are further pages of the same kind, as
+    content or paths. The options are those of the command: `method`, `many`, `types`, `paragraphs`,
+    `encoding`, `date_order`, `decimal_mark`, `base_url`, `classifier`, and those for free text.
+
+    Fields that nobody labelled are found from `like` (wrappers of other sites), `known` (a table of records,
+    or its rows as dicts) and `fields` (names alone). With one of these, `labels` may be None.
+    """
+    models = [like] if isinstance(like, (Wrapper, str, os.PathLike)) else list(like)
+    names = [fields] if isinstance(fields, str) else list(fields)
+    if not models and known is None and not names:
+        if labels is None:
+            raise WrapindError("there is nothing to learn from; give `labels`, `like`, `known` or `fields`")
+        return learning.induce(labels, unlabelled, **options)
+    from wrapind.discovery.matcher.known import read_known
+    from wrapind.discovery.matcher.predicting import Predictor
+
+    given = [each if isinstance(each, Wrapper) else _loaded(each) for each in models]
+    wrappers = [member for each in given for member in each.members.values() or [each]]
+    records = None if known is None else read_known(known)
+    return Predictor(labels, wrappers, records, names, options).learn(unlabelled)
+
+
+def _loaded(path: str | os.PathLike[str]) -> Wrapper:
+    return load_folder(path) if os.path.isdir(path) else load(path)  # noqa: PTH112 (Path.is_dir can raise)
