@@ -114,3 +114,9 @@ def test_lists_that_follow_one_another_may_differ_in_length():
         return [{field: [child["name"] for child in records[0][field]] for field in ("sizes", "extras")}]
 
     assert learned(site("two lists that look alike"), change=names).report.notes == []
+
+
+def test_a_key_may_lack_the_colon_of_the_labelled_ones():
+    wrapper = learned(site("plain cells"))
+    (row,) = wrapper.extract(page("<h1>Tea</h1><h2>Facts</h2><table><tr><td>Origin:<td>Japan<tr><td>Sold by<td>Us</table>"))
+    assert row["facts"] == {"Origin": "Japan", "Sold by": "Us"}

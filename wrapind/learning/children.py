@@ -18,13 +18,14 @@ from wrapind.learning.records.alignment import holds
 from wrapind.learning.reporting import pair_rows
 from wrapind.matching.records import PageMatcher
 from wrapind.matching.scopes import Scope
-from wrapind.rules.model import KEY, PAGE_LEVEL, VALUE, Field, Spec
+from wrapind.rules.model import KEY, PAGE_LEVEL, VALUE, Field, Rule, Spec
 
 Learn: TypeAlias = Callable[[str, list[LabelledPage], list[Sample], list[Sample]], Induction]
 """From a list's name, labels, their samples and unlabelled samples."""
 
 _UNLABELLED_PARENTS = 200
 _STRANGERS = 20
+_TO_THE_COLON = "{Text} :"
 _BESIDE = 300
 
 
@@ -82,7 +83,16 @@ class ChildLearner:
             names = [own for page in pages for record in page.records for own in record] or [KEY, VALUE]
             return Field(pairs=is_open_table, fields=dict.fromkeys(names, Field()))
         field = self._adopted(name, learned)
+        if is_open_table and field.fields:
+            lenient = replace(field, fields=_with_optional_colon(field.fields))
+            whole = [part for part in labelled if part.complete]
+            field = lenient if self._counts(lenient, whole) == self._counts(field, whole) else field
         return replace(field, level=level)
+
+    def _counts(self, field: Field, parts: list[Sample]) -> list[int]:
+        spec = replace(self.induction.spec, fields={"children": field})
+        children = PageMatcher(spec, self.induction.weights).fields["children"]
+        return [len(children.find(part.tape, part.whole.scope)) for part in parts]
 
     def _is_outside(self, name: str) -> bool:
         """The same children in every record of a list may stand once on the page."""
@@ -134,6 +144,16 @@ class ChildLearner:
                     replace(doubt, pages=pages, field=prefix + doubt.field if doubt.field else name)
                 )
         return replace(field, fields=spec.fields)
+
+
+def _with_optional_colon(fields: dict[str, Field]) -> dict[str, Field]:
+    """Where a key and its value each have an element, one that lacks the others' colon is still a key."""
+    key, value = fields[KEY], fields[VALUE]
+    has_elements = all(each.cell or (each.left or "").endswith(">") for each in (key, value))
+    if has_elements and key.pattern == _TO_THE_COLON and not key.otherwise and not value.pattern:
+        whole = Rule(**{name: getattr(key, name) for name in Rule.__struct_fields__} | {"pattern": None})
+        return fields | {KEY: replace(key, otherwise=(whole,))}
+    return fields
 
 
 def _wanted(child: Record) -> list[Wanted]:
