@@ -1,9 +1,10 @@
 """Child records and open tables, learned from labels and tried on pages that the learner has not seen."""
 
 import json
+from random import Random
 
 import pytest
-from nested.nested_sites import SITES, as_rows, first_two, page, review_html, site
+from nested.nested_sites import SITES, as_rows, each, first_two, name, page, review_html, site
 
 import wrapind
 
@@ -118,5 +119,33 @@ def test_lists_that_follow_one_another_may_differ_in_length():
 
 def test_a_key_may_lack_the_colon_of_the_labelled_ones():
     wrapper = learned(site("plain cells"))
-    (row,) = wrapper.extract(page("<h1>Tea</h1><h2>Facts</h2><table><tr><td>Origin:<td>Japan<tr><td>Sold by<td>Us</table>"))
+    (row,) = wrapper.extract(
+        page("<h1>Tea</h1><h2>Facts</h2><table><tr><td>Origin:<td>Japan<tr><td>Sold by<td>Us</table>")
+    )
     assert row["facts"] == {"Origin": "Japan", "Sold by": "Us"}
+
+
+def test_a_crf_reads_the_fields_that_share_a_childs_text(tmp_path):
+    random = Random(1)
+
+    def ingredient():
+        unit = random.choice(["g", "tsp", None])
+        return {
+            "amount": str(random.randint(1, 90)),
+            "unit": unit,
+            "name": name(random, random.randint(1, 3)).lower(),
+        }
+
+    def recipe():
+        items = [ingredient() for _ in range(8)]
+        lines = each(lambda item: f"<li>{' '.join(filter(None, item.values()))}</li>", items)
+        return page(f'<ul class="needs">{lines}</ul>'), [{"needs": items}]
+
+    pages = [recipe() for _ in range(10)]
+    learned(pages[:4], 4).save(tmp_path / "recipe.yaml")
+    wrapper = wrapind.load(tmp_path / "recipe.yaml")
+    assert "needs.name" in wrapper.spec.taggers
+    evaluation = wrapind.evaluate(
+        wrapper, [{"html": h, "records": r, "complete": True} for h, r in pages[4:]]
+    )
+    assert evaluation.children["needs"].f1 > 0.9

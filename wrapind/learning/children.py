@@ -151,7 +151,7 @@ def _with_optional_colon(fields: dict[str, Field]) -> dict[str, Field]:
     key, value = fields[KEY], fields[VALUE]
     has_elements = all(each.cell or (each.left or "").endswith(">") for each in (key, value))
     if has_elements and key.pattern == _TO_THE_COLON and not key.otherwise and not value.pattern:
-        whole = Rule(**{name: getattr(key, name) for name in Rule.__struct_fields__} | {"pattern": None})
+        whole = replace(Rule(**{name: getattr(key, name) for name in Rule.__struct_fields__}), pattern=None)
         return fields | {KEY: replace(key, otherwise=(whole,))}
     return fields
 

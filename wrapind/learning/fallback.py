@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from wrapind.labels.compare import fold
+from wrapind.labels.model import Span
 from wrapind.learning.examples import Example, Task, Wanted
 from wrapind.learning.scoring.choosing import Choice, Ranking
 from wrapind.matching.fields import Found
@@ -95,7 +97,7 @@ def _spans(example: Example, region: Found) -> list[tuple[int, int]]:
     return spans
 
 
-def tag(task: Task, method: str = "auto") -> Tagged | None:
+def tag(task: Task, siblings: Sequence[Task] = (), method: str = "auto") -> Tagged | None:
     """The field as a CRF's, with its figures on left-out pages; None where it cannot be tried."""
     if sum(bool(example.wanted) for example in task.examples) < _LEAST_EXAMPLES or not (
         region := _region(task, method)
@@ -103,13 +105,23 @@ def tag(task: Task, method: str = "auto") -> Tagged | None:
         return None
     from wrapind.text.learning import induce_tagger
 
-    found = ((example, region.find(example.context)) for example in task.examples)
-    texts = [(regions[0].value, _spans(example, regions[0])) for example, regions in found if regions]
+    found = [(example, each) for example in task.examples for each in region.find(example.context)[:1]]
+    texts = [(each.value, _spans(example, each)) for example, each in found]
+    beside = {other.name: {example.context: example for example in other.examples} for other in siblings}
+    others = [
+        [
+            Span(*place, name)
+            for name, own in beside.items()
+            if e.context in own
+            for place in _spans(own[e.context], each)
+        ]
+        for e, each in found
+    ]
     if sum(bool(spans) for _, spans in texts) < _LEAST_EXAMPLES:
         return None
     field = region.as_field()
     otherwise = tuple(replace(rule, tagger=task.name) for rule in field.otherwise)
     return Tagged(
         replace(field, tagger=task.name, many=task.many, otherwise=otherwise),
-        *induce_tagger(task.name, texts, task.many),
+        *induce_tagger(task.name, texts, task.many, others),
     )

@@ -82,7 +82,7 @@ PRIORS: dict[str, float] = {
     "table with headings": -0.5, "table without headings": 1.5, "records in columns": 1.5,
     "records in a script": 2, "fields inside": -12, "records placed": -60, "scopes between records": 3,
     "scopes beside records": 1, "one scope a page": 5,
-    "lines": 4.5, "nests": 0.25, "height of an only child": 1.5,
+    "lines": 3, "nests": 0.25, "height of an only child": 1.5,
     # Frames
     "head of another list too": 6, "region around an only child": 4,
     "list region": 0.25, "head": 0.1, "tail": 0.1, "head and tail": 1, "part of a text": 2,

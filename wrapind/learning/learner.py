@@ -183,7 +183,9 @@ class Learner:
         for name, choice in draft.choices.items():
             if not fallback.is_unfit(choice) and choice.rules:
                 continue
-            tagged = fallback.tag(choice.task) if self.options.method == "auto" else None
+            # A child's fields often share one text, as an ingredient's amount, unit and name do.
+            siblings = [c.task for c in draft.choices.values() if self.is_child and c is not choice]
+            tagged = fallback.tag(choice.task, siblings) if self.options.method == "auto" else None
             if (
                 tagged
                 and tagged.precision >= fallback.LEAST_PRECISION

@@ -24,7 +24,8 @@ from wrapind.learning.records.alignment import Layout, align, coverage, varying_
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.embedded import PAIRS, json_at
 from wrapind.matching.payloads import payload_at
-from wrapind.pages.elements import VOID
+from wrapind.matching.scopes import cutter, stretch
+from wrapind.pages.elements import BLOCKS, VOID
 from wrapind.pages.tables import grid_at
 from wrapind.pages.tree import SCRIPT, START, TEXT, Element
 from wrapind.rules.model import Splitter, choices
@@ -137,8 +138,6 @@ class SplitterSearch:
     def _proposals(self, sample: Sample, records: list[WantedRecord]) -> dict[Splitter, Cost]:
         anchors = Anchors(sample.whole, self.template)
         proposals: dict[Splitter, Cost] = {}
-        if sample.is_part and self.method == "auto" and sample.whole.scope.node is None:
-            proposals[Splitter(lines=True)] = feature("lines")
         for spot in (spot for record in records for spot in self._key_spots(sample, record)):
             found = (
                 self._in_script(sample, anchors, spot) if spot.kind == SCRIPT else self._around(anchors, spot)
@@ -175,7 +174,12 @@ class SplitterSearch:
 
     def _around(self, anchors: Anchors, spot: Spot) -> Iterator[tuple[Splitter, Cost]]:
         token = anchors.tokens[spot.first]
-        if token.element.name == "pre" and not self.labelled[0].is_part:
+        if self.labelled[0].is_part:
+            block = next((each for each in token.element.lineage() if each.name in BLOCKS), None)
+            tape, lines = anchors.tree.tape, Splitter(lines=True)
+            if block and len(cutter(lines).cut(tape, stretch(tape, block.inner_start, block.inner_end))) > 1:
+                yield lines, feature("lines")
+        elif token.element.name == "pre":
             yield Splitter("{Newline}", "</pre>"), BARE
         for height, element in enumerate(islice(token.element.lineage(), 14)):
             extra = feature("height of an only child", height * self.are_only_children)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -99,10 +100,14 @@ def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Optio
 
 
 def induce_tagger(
-    field: str, examples: list[tuple[str, list[tuple[int, int]]]], many: bool
+    field: str,
+    examples: list[tuple[str, list[tuple[int, int]]]],
+    many: bool,
+    others: Sequence[list[Span]] = (),
 ) -> tuple[TextRules, dict[str, bytes], float, float]:
     """A CRF for one field, from a text and the field's places in it for each labelled page.
 
+    `others` are the values of further fields in each text, which show where this one ends.
     Gives the rules, their weights, and precision and recall on left-out pages (0 where none can be left out).
     """
     texts = [
@@ -110,8 +115,13 @@ def induce_tagger(
     ]
     if not any(text.spans for text in texts):
         raise WrapindError(f"{field}: no example to learn from; label a page that has one")
-    learn = partial(train, "crf", fields=[field], given=TextRules(at_most_one=() if many else (field,)))
-    learned, tally = learn(texts), _left_out(learn, texts, _TAGGER_FOLDS)
+    for text, spans in zip(texts, others):
+        for span in spans:
+            if all(span.end <= known.start or known.end <= span.start for known in text.spans):
+                insort(text.spans, span)
+    fields = list(dict.fromkeys([field, *(span.field for text in texts for span in text.spans)]))
+    learn = partial(train, "crf", fields=fields, given=TextRules(at_most_one=() if many else (field,)))
+    learned, tally = learn(texts), _left_out(learn, texts, _TAGGER_FOLDS, field)
     return learned.rules, learned.weights, tally.precision, tally.recall
 
 
@@ -140,9 +150,14 @@ def _learn(
     return taggers
 
 
-def _left_out(learn: Callable[[list[Example]], Learned], examples: Sequence[Example], count: int) -> Tally:
+def _left_out(
+    learn: Callable[[list[Example]], Learned],
+    examples: Sequence[Example],
+    count: int,
+    field: str | None = None,
+) -> Tally:
     return Tally.summed(
-        Tally.of(left, TextTagger(*learn(kept)[:2]).tag([example.text for example in left]))
+        Tally.of(left, TextTagger(*learn(kept)[:2]).tag([example.text for example in left]), field)
         for kept, left in folds(examples, count)
     )
 
