@@ -8,6 +8,7 @@ import shutil
 import tarfile
 import zipfile
 from email.message import EmailMessage
+from html import unescape
 from pathlib import Path
 
 import docx
@@ -35,7 +36,8 @@ def rows(result):
 
 
 def text_of(path):
-    return read_page(path, Path()).source()
+    source = read_page(path, Path()).source()
+    return unescape(source[22:-7]) if source.startswith('<pre class="document">') else source
 
 
 def reason(path):
@@ -202,6 +204,8 @@ def test_mail_is_a_template_like_any_other(extract):
     ways = [{}, {"cte": "base64"}, {"cte": "quoted-printable", "charset": "iso-8859-1"}, {"cte": "8bit"}]
     mails = [order(n, *tea, **way) for n, (tea, way) in enumerate(zip(TEAS, ways), 11)]
     Path("1.eml").write_bytes(bytes(mails[0]))
+    Path("2.eml").write_bytes(bytes(mails[1]).replace(b"base64\n", b"base64 \n").replace(b"\n", b"\r\n"))
+    assert "Thé &lt;vert>" in text_of("2.eml")
     box, folder = mailbox.mbox("orders.mbox"), mailbox.Maildir("maildir")
     for mail in mails:
         box.add(mail)
@@ -256,9 +260,8 @@ def test_a_pdf_keeps_its_lines_and_columns(chromium, turn):
 def test_invoices_are_learned_from_pdf(chromium, extract):
     for number in range(4):
         Path(f"{number}.pdf").write_bytes(printed(chromium, invoice(101 + 13 * number, TEAS[number:])))
-    labels = [{"page": f"{n}.pdf", "records": [{"number": str(101 + 13 * n)}]} for n in range(3)]
-    wrapind.induce(labels).save("shop.yaml")
-    assert rows(extract("3.pdf", "--format", "jsonl")) == [["140"]]
+    learn("1.pdf", [{"number": "114", "tea": name, "price": f"£{price}"} for name, price in TEAS[1:]])
+    assert rows(extract("0.pdf", "--format", "jsonl")) == [["101", name, f"£{p}"] for name, p in TEAS]
 
 
 def test_a_scan_is_named(chromium, prices, extract):
@@ -377,3 +380,15 @@ def test_folders_and_archives_hold_documents_unless_they_are_of_a_site(shop, giv
             zipped.write(path)
     names = [page.name.partition("box/")[2] for page in read_pages(given) if isinstance(page, wrapind.Page)]
     assert names == (["a/1.html"] if has_html else ["c.docx", "d.csv::row 2", "e.xlsx::row 2", "f.json"])
+
+
+def test_word_files_of_prose_are_learned_as_free_text():
+    lines = (Path(__file__).parents[2] / "fixtures/news/acquisitions.jsonl").read_text("utf-8").splitlines()
+    labels = []
+    for number, line in enumerate(map(json.loads, lines[:30])):
+        document = docx.Document()
+        document.add_paragraph(line["text"])
+        document.save(f"{number}.docx")
+        labels.append({"page": f"{number}.docx", "records": line["records"], "complete": True})
+    wrapper = wrapind.induce(labels)
+    assert wrapper.spec.text and wrapper.extract(Path("0.docx")) == labels[0]["records"]

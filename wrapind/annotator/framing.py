@@ -14,7 +14,7 @@ from itertools import islice
 from typing import Literal, TypeAlias
 
 from wrapind.annotator.assets import Assets
-from wrapind.documents.kinds import JSON_START, XML_START, is_json
+from wrapind.documents.kinds import JSON_START, PRINTED_START, XML_START, is_json
 from wrapind.labels.locate import locator_of
 from wrapind.matching.places import character_offsets
 from wrapind.pages.page import Page
@@ -49,7 +49,10 @@ def framed(page: Page, assets: Assets, view: View, sibling: Page | None = None) 
     """`sibling`, another page of the site, shows which part of this one is only menus."""
     if page.is_text:
         return f'<!doctype html><html data-wrapind-view="text"><pre>{_marked(page.source(), 0, True)}</pre>'
-    if is_json(page.utf8()):
+    if (data := page.utf8()).startswith(PRINTED_START):
+        shown = _marked(page.source()[len(PRINTED_START) :].rpartition("<")[0], len(PRINTED_START), False)
+        return f'<!doctype html><html data-wrapind-view="text"><pre>{shown}</pre>'
+    if is_json(data):
         return f'<!doctype html><html data-wrapind-view="plain"><pre>{_json(page.source())}</pre>'
     return "".join(_Framer(page, assets, view).pieces(sibling))
 

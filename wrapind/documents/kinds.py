@@ -12,8 +12,9 @@ READERS = {"json": "json", "xml": "xml", "xhtml": "xml", "mail": "mail", "pdf": 
 """The module of each kind. They are imported on first use."""
 
 JSON_START, JSON_END = b'<script type="application/json">', b"</script>\n"
+PRINTED_START = b'<pre class="document">'
 XML_START = b"<!DOCTYPE xml>\n"
-"""How the source of a page that was XML begins."""
+"""These begin the source of a page that was JSON, printed matter or XML."""
 
 _HEAD = 1300
 _STARTS = re.compile(
@@ -21,6 +22,7 @@ _STARTS = re.compile(
     rb"|(?:\xef\xbb\xbf)?\s{0,200}(?:(?P<json>(?:\)\]\}',?\s*)?[{\[])"
     rb"|(?P<xml><(?:rss|feed|rdf:RDF)[\s>]|<\?xml(?!(?is:.{0,1000}?<(?:!doctype )?(?:html|head|body)\b))))"
 )
+_AS_MARKUP = re.compile(r"<(?=[a-zA-Z/!?])|&(?=[#a-z]|[A-Z]\w{1,})")
 _HEADERS = re.compile(rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){2,}")
 _MIME = re.compile(rb"^(?:mime-version|content-transfer-encoding):", re.IGNORECASE | re.MULTILINE)
 _REFUSED = {
@@ -57,6 +59,12 @@ def page_in(content: bytes | str) -> Page:
         return read_document(content, "html") or Page(content)
     is_other = _STARTS.match(content[:_HEAD].encode(errors="replace"))
     return (is_other and read_document(content.encode(errors="replace"), "html", "utf-8")) or Page(content)
+
+
+def printed(text: str, note: str | None = None) -> Page:
+    """Bills are templates, which the learner for pages gets from one example, unlike those for text."""
+    escaped = _AS_MARKUP.sub(lambda sign: "&lt;" if sign[0] == "<" else "&amp;", text)
+    return Page(PRINTED_START + escaped.encode(errors="replace") + b"\n</pre>\n", note=note)
 
 
 def is_json(data: bytes) -> bool:

@@ -55,6 +55,8 @@ def _bodies(message: Message) -> Iterator[Message]:
 
 
 def _text_of(part: Message) -> str:
+    if coding := part["Content-Transfer-Encoding"]:  # which a space after it would hide from the library
+        part.replace_header("Content-Transfer-Encoding", str(coding).strip())
     payload = part.get_payload(decode=True)
     assert isinstance(payload, bytes)
     charset = part.get_content_charset()

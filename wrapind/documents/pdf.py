@@ -9,6 +9,7 @@ from contextlib import closing
 from statistics import median
 from typing import Any, NamedTuple
 
+from wrapind.documents.kinds import printed
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
 
@@ -53,7 +54,7 @@ def read_pdf(content: bytes, encoding: str | None) -> Page:
     if not any(texts):
         raise PageError(f"this PDF is a scan, or has no text; {remedy}")
     note = f"page {', '.join(scans[:10])} of this PDF is a scan without text; {remedy}" if scans else None
-    return Page("\n\n".join(filter(None, texts)).encode(errors="replace") + b"\n", is_text=True, note=note)
+    return printed("\n\n".join(filter(None, texts)), note)
 
 
 def _page_text(document: Any, number: int) -> tuple[str, bool]:

@@ -14,6 +14,7 @@ from zipfile import BadZipFile, ZipFile
 
 from lxml import etree
 
+from wrapind.documents.kinds import printed
 from wrapind.errors import PageError
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
 
@@ -40,7 +41,7 @@ def read_docx(content: bytes, encoding: str | None) -> Page:
     text = "\n\n".join(dict.fromkeys(filter(None, ("\n".join(_lines(root)).strip("\n") for root in roots))))
     if not text.strip():
         raise PageError("this document has no text; if it is a scan, add the text by OCR")
-    return Page(f"{text}\n".encode(), is_text=True)
+    return printed(text)
 
 
 def _name(element: Any) -> str:

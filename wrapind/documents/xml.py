@@ -93,12 +93,13 @@ def _as_html(root: Any, data: bytes) -> bytes:
 def _with_steady_prefixes(root: Any, data: bytes) -> Any:
     """A rule names an element by its prefix, which two writers of one format may choose differently."""
     prefixes: dict[str, str | None] = {}
-    for prefix, written in dict.fromkeys(_NAMESPACE.findall(data)) if b"xmlns" in data else ():
+    declared = dict.fromkeys(_NAMESPACE.findall(data))
+    for prefix, written in declared:
         uri, own = written.decode(errors="replace"), prefix.decode()
         is_plain = uri == etree.QName(root).namespace and _PREFIXES.get(uri) != "rdf"
         usual = _PREFIXES.get(uri) or (None if _MADE_UP_PREFIX.fullmatch(own) else own or None)
         prefixes.setdefault(uri, None if is_plain else usual)
-    if not prefixes:
+    if all(prefix and prefix.decode() == prefixes[uri.decode(errors="replace")] for prefix, uri in declared):
         return root
     for uri in (uri for uri, prefix in prefixes.items() if not prefix):
         for element in list(root.iter(f"{{{uri}}}*")):
@@ -112,9 +113,12 @@ def _with_steady_prefixes(root: Any, data: bytes) -> Any:
 def _unpack_html(feed: Any) -> None:
     """A feed holds its articles' HTML as text. As elements, it reads as text and offers its links."""
     for holder in list(feed.iter("description", f"{{{_CONTENT}}}encoded", "content", "summary", "title")):
+        text = holder.text or ""
+        if "<" not in text and "&" not in text:
+            continue
         is_html = holder.get("type") == "html" or holder.tag not in ("content", "summary", "title")
-        if is_html and not len(holder) and re.search("</?[a-zA-Z]|&", holder.text or ""):
-            body = etree.HTML(f"<body>{holder.text}", etree.HTMLParser(remove_comments=True))[0]
+        if is_html and not len(holder) and re.search("</?[a-zA-Z]|&", text):
+            body = etree.HTML(f"<body>{text}", etree.HTMLParser(remove_comments=True))[0]
             etree.strip_elements(body, *UNSEEN, with_tail=False)
             if holder.tag == "title":  # in which HTML knows no tags
                 holder.text = "".join(map(str, body.itertext()))

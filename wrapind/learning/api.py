@@ -9,6 +9,7 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
+from wrapind.documents.kinds import PRINTED_START
 from wrapind.drift.observations import evenly
 from wrapind.drift.profile import MOST_PAGES, page_profile, text_profile
 from wrapind.errors import WrapindError
@@ -79,6 +80,10 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
             raise WrapindError(f"there is no option {next(iter(settings.text))!r} for templated pages")
         with _without_collection():
             induction = induce_pages(labelled, pages, settings)
+    if not is_text and not lists and settings.method == "auto" and _is_printed_prose(labelled, induction):
+        from wrapind.text.learning import induce_text
+
+        induction = induce_text(labelled, pages, settings)
     induction.report.problems += problems
     if total > len(pages):
         induction.report.notes.append(
@@ -117,6 +122,13 @@ def _is_text(labelled: list[LabelledPage], method: str) -> bool:
             f"`{method}` is for HTML pages, and these labels are of plain texts; leave out the method"
         )
     return bool(texts) or method in TEXT_METHODS
+
+
+def _is_printed_prose(labelled: list[LabelledPage], by_rules: Induction) -> bool:
+    """PDF and Word files to whose labels no rules fit are not of one template."""
+    fields = by_rules.report.fields
+    is_misfit = sum(field.right for field in fields) < 0.9 * sum(field.labelled for field in fields)
+    return is_misfit and all(each.page.utf8().startswith(PRINTED_START) for each in labelled)
 
 
 def _finished(

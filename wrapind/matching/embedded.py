@@ -123,7 +123,7 @@ def json_text(node: Any) -> str:
         return ""
     if "&" in node:  # templates escape what they put in a script, as they do the rest of the page
         node = without_references(node)
-    return " ".join(node.encode(errors="replace").decode().split())
+    return " ".join((node if node.isascii() else node.encode(errors="replace").decode()).split())
 
 
 def without_references(text: str) -> str:
@@ -159,6 +159,8 @@ class JsonPath:
                 self.steps.append(("pairs", None))
             elif not step["all"]:
                 self.steps.append(("key", step["key"] or _unquoted(step["quoted"])))
+        is_plain = all(kind == "key" for kind, _ in self.steps)
+        self._keys = [key for _, key in self.steps] if is_plain else None
 
     def follow_at(self, tape: Tape, start: int, end: int) -> list[Any]:
         return self.follow(json_at(tape, start, end))
@@ -170,6 +172,14 @@ class JsonPath:
         return list(map(json_text, nodes))
 
     def follow(self, root: Any) -> list[Any]:
+        if self._keys is not None and type(root) is dict and "@graph" not in root:
+            node: Any = root
+            for key in self._keys:  # the usual path, through objects alone, needs no lists of nodes
+                if type(node) is not dict or key not in node:
+                    break
+                node = node[key]
+            else:
+                return _items([node]) if type(node) is list else [node]
         # JSON-LD may wrap its items in `@graph` on one page and not on the next.
         wrappers = [node for node in _items([root]) if isinstance(node, dict) and "@graph" in node]
         nodes = [root, *(node["@graph"] for node in wrappers if self.steps)]
