@@ -26,7 +26,7 @@ from wrapind.sources.reading import pages_of
 from wrapind.wrapper import Wrapper
 
 # Enough short texts to keep a model busy, yet pages are matched while the processor's cache still holds them.
-_GROUP_BYTES = 2**18
+_GROUP_BYTES = 2**17
 _GROUP_BYTES_OF_SLOW_MODELS = 2**13
 """A group has the time limit of one page."""
 _GROUP_PAGES = 256
