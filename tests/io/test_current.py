@@ -424,3 +424,12 @@ def test_progress_tells_what_is_done_and_what_waits(site):
     told = [batch.progress for batch in batches if batch.progress]
     assert told == sorted(told)
     assert any(done and waiting and done + waiting == 15 for done, waiting in told)
+
+
+def test_a_key_that_is_a_link_relative_to_several_folders_is_named(site, crawl):
+    Path("shop.yaml").write_text(LIST.replace("href, type: url}", "href}"))
+    crawl(MONDAY, "--key", "link")
+    site.pages["/2"] = site.pages["/2"].replace("href='3'", "href='tea/3'")
+    site.pages["/tea/3"] = site.pages.pop("/3").replace("href='tea/", "href='")
+    assert "give link `type: url`" in crawl(None, status=3)
+    assert "gone" not in [change for change, *_ in changed()]

@@ -9,6 +9,9 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from click.testing import CliRunner
+
+from wrapind.cli import main
 
 DOCS = Path(__file__).parents[2] / "docs"
 RECIPES = (DOCS / "recipes.md").read_text("utf-8")
@@ -51,14 +54,25 @@ def served(site):
     return lambda example: example.replace("https://example.com", site.url)
 
 
-def test_from_a_list_to_its_detail_pages(served, site, extract):
-    for line in served(examples("sh", "## From a list to its detail pages")[0]).splitlines():
-        _, _, wrapper, *words = shlex.split(line)
-        extract(*words, "--delay", 0, wrapper=wrapper)
-    joined = pd.read_csv("list.csv").merge(pd.read_csv("details.csv"), left_on="link", right_on="_page")
-    assert list(joined["name_x"]) == list(joined["name_y"]) == ["Thé vert", "Mint", "Mint", "Assam"]
-    assert list(joined["grams"]) == [100, 50, 50, 250]
-    assert len(site.asked("/tea/1")) == 1
+def test_the_examples_on_crawling_and_fetching(served, site):
+    def run(name):
+        for block in re.findall(r"```sh\n(.*?)```", served((DOCS / name).read_text("utf-8")), re.S):
+            for _, *words in (shlex.split(line, comments=True) for line in block.splitlines()):
+                if words[:1] in (["extract"], ["changes"]):
+                    result = CliRunner().invoke(main, words + ["--delay", "0"] * (words[0] == "extract"))
+                    assert result.exit_code == 0, result.stderr
+        return result.stdout
+
+    assert run("../README.md").count("\nnew,") == 3
+    site.pages["/tea/1"] = detail_page(TEAS[1] | {"grams": 40})
+    assert "/tea/1,grams,50,40," in run("crawling.md")
+    query = re.findall(r"```sql\n(.*?)```", served((DOCS / "crawling.md").read_text("utf-8")), re.S)[0]
+    with closing(sqlite3.connect("shop.db")) as database:
+        assert [grams for _, grams in database.execute(query)] == [50, 40]
+    Path("cookies.txt").write_text("127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t1\n")
+    site.pages["/sitemap.xml"] = f"{site.url}/teas\n{site.url}/tea/2\n"
+    run("fetching.md")
+    assert list(pd.read_csv("details.csv")["grams"]) == [100, 40, 250]
 
 
 def test_a_scrapy_spider(served, spawn):

@@ -39,6 +39,8 @@ class KeyLoader:
         """Earlier runs that read a file that this one reads too."""
         self._blanked: Counter[int] = Counter()
         self._never_filled = set(rows.compared)
+        self._folders: set[str] = set()
+        """Of the pages on which a key was a relative link."""
         if not had_key:
             rows.database.execute(f"ALTER TABLE {rows.name} ADD COLUMN _key TEXT")
             add_index(rows.database, rows.table.name, "_key", "UNIQUE")
@@ -101,6 +103,8 @@ class KeyLoader:
                 page, f"row {number} has no {names}, and is left out: {self._shown(values)}. {remedy}"
             )
             return
+        if self._has_relative_key(key):
+            self._folders.add(page.identity.partition("?")[0].rpartition("/")[0])
         self._never_filled = {index for index in self._never_filled if values[index] is None}
         if not (old := self._stored(key)):
             rows.insert(page, [values], number, key)
@@ -123,6 +127,10 @@ class KeyLoader:
             )
             self._written.changes["changed"] += rows.record_changes(key, old.values, values)
         rows.update(old, page, number, values)
+
+    def _has_relative_key(self, key: str) -> bool:
+        is_a_link = self._rows.table.record.key[0] in self._rows.layout.details and len(self._key) == 1
+        return is_a_link and not key.startswith("/") and not is_url(key)
 
     def _repeated(self, page: PageRows, key: str, first: Stored, values: Values) -> None:
         also = f"the key {key!r} is also that of row {first.number} of {first.page}"
@@ -158,7 +166,10 @@ class KeyLoader:
         for index in lost:
             reason = f"{rows.fields[index]} has gone from every row, so the site may have changed"
             written.problems.append(Problem(rows.table.name, "note", f"{reason}; the history has its values"))
-        is_whole = run.is_whole and not (lost or self._has_keyless or self._doubt)
+        if is_unsteady := len(list(filter(is_url, self._folders))) > 1:
+            reason = f"the key is a relative link, which differs from page to page; give {record.key[0]} `type: url`"
+            written.problems.append(Problem(rows.table.name, "note", f"{reason}, and start a new table"))
+        is_whole = run.is_whole and not (lost or is_unsteady or self._has_keyless or self._doubt)
         query = f"SELECT _run, count(*) FROM {rows.name} WHERE _run != ? GROUP BY _run"
         unseen = dict(rows.database.execute(query, [run.started]).fetchall())
         kept = 0
