@@ -277,7 +277,11 @@ class _Run:
         if not self.summary.pages:
             if self.summary.skipped:
                 raise WrapindError("none of the inputs could be read, so nothing was written")
-            only = f", only such as {names[0]}" if (names := self.summary.passed_over_names) else ""
+            only = (
+                f", only such as {names[0]}"
+                if (names := self.summary.passed_over_names)
+                else ", or list none"
+            )
             raise WrapindError(
                 f"the inputs hold no pages{only}; name files with an unusual suffix by a glob, "
                 "such as 'notes/*.md'"

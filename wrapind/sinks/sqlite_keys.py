@@ -167,8 +167,9 @@ class KeyLoader:
             reason = f"{rows.fields[index]} has gone from every row, so the site may have changed"
             written.problems.append(Problem(rows.table.name, "note", f"{reason}; the history has its values"))
         if is_unsteady := len(list(filter(is_url, self._folders))) > 1:
-            reason = f"the key is a relative link, which differs from page to page; give {record.key[0]} `type: url`"
-            written.problems.append(Problem(rows.table.name, "note", f"{reason}, and start a new table"))
+            remedy = f"give {record.key[0]} `type: url`, and start a new table"
+            reason = "the key is a relative link, which differs from page to page"
+            written.problems.append(Problem(rows.table.name, "note", f"{reason}; {remedy}"))
         is_whole = run.is_whole and not (lost or is_unsteady or self._has_keyless or self._doubt)
         query = f"SELECT _run, count(*) FROM {rows.name} WHERE _run != ? GROUP BY _run"
         unseen = dict(rows.database.execute(query, [run.started]).fetchall())

@@ -39,6 +39,9 @@ class SavedCookie(msgspec.Struct, rename="camel"):
     expires: float | None = None
     expiration_date: float | None = None
 
+    def __post_init__(self) -> None:
+        self.domain, self.name, self.value = self.domain.strip(), self.name.strip(), self.value.strip()
+
     @property
     def has_expired(self) -> bool:
         return 0 < (self.expiration_date or self.expires or 0) < time.time()
@@ -149,7 +152,10 @@ def _lines_in(path: str, option: str) -> list[tuple[int, str]]:
 def _header_lines(given: Iterable[str]) -> Iterator[str]:
     for line in [given] if isinstance(given, str) else given:
         if line.startswith("@"):
-            yield from (text for _, text in _lines_in(line[1:], "-H") if not text.lstrip().startswith("#"))
+            listed = [text for _, text in _lines_in(line[1:], "-H") if not text.lstrip().startswith("#")]
+            if not listed:
+                raise WrapindError(f"-H: {line[1:]} is empty; write a header on each line")
+            yield from listed
         else:
             yield line
 

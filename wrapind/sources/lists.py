@@ -40,7 +40,7 @@ def unwrapped(line: str) -> str:
 def listed_lines(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
     """The inputs in a list, without its comments, and without a title or a header above its URLs."""
     cleaned = ((number, unwrapped(line)) for number, line in lines)
-    listed = ((number, line) for number, line in cleaned if line and not line.startswith("#"))
+    listed = ((number, line) for number, line in cleaned if line and not line.startswith(("#", "```")))
     above: list[tuple[int, str]] = []
     for number, line in listed:
         if _STARTS_AS_A_URL.match(line):
