@@ -5,13 +5,16 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 from annotate.driver import QUIET, Person
 
 from wrapind.annotator.launch import annotator
+from wrapind.annotator.sitting import Inputs
 from wrapind.sources import read_pages
 
 FIXTURES = Path(__file__).parents[2] / "fixtures"
@@ -49,10 +52,33 @@ def site(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def web():
+    """A site on loopback. Put its pages in `pages`, by path; `asked` gathers the paths that were fetched."""
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            content = server.pages.get(self.path)
+            self.send_response(200 if content else 404)
+            self.send_header("Content-Type", "text/css" if self.path.endswith(".css") else "text/html")
+            self.end_headers()
+            self.wfile.write((content or "").encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.pages, server.asked, server.url = {}, [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
 def serve(site):
     with ExitStack() as stack:
         yield lambda **options: stack.enter_context(
-            annotator(read_pages(["pages"]), Path("labels.jsonl"), folders=[Path("pages")], **options)
+            annotator(read_pages(["pages"]), Path("labels.jsonl"), inputs=Inputs(("pages",)), **options)
         )
 
 
@@ -76,8 +102,8 @@ def command(site):
     """Starts the real command, and gives its process and address."""
     processes = []
 
-    def start(*arguments):
-        words = [sys.executable, "-m", "wrapind", "annotate", "pages", "--no-browser", *arguments]
+    def start(*arguments, pages="pages"):
+        words = [sys.executable, "-m", "wrapind", "annotate", pages, "--no-browser", *arguments]
         processes.append(subprocess.Popen(words, stdout=subprocess.PIPE, text=True))
         return processes[-1], processes[-1].stdout.readline().strip()
 

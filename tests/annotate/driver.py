@@ -39,24 +39,42 @@ _BOXES = """([text, nth]) => {
   }
   throw new Error(`not on the page: ${text}`);
 }"""
-_TABLE = """(selector) => [...document.querySelectorAll("#rows tbody tr")].map((row) =>
-  [...row.querySelectorAll("td")].slice(0, -1).map((cell) =>
+_TABLE = """(selector) => [...document.querySelectorAll("#rows > table > tbody > tr")].map((row) =>
+  [...row.children].slice(1, -1).map((cell) =>
     [...cell.querySelectorAll(selector)].map((chip) => chip.firstChild.title).join("|")))"""
-
+_MIDDLE = """([selector, name]) => {
+  const isNamed = (each) => (each.ariaLabel ?? each.textContent) === name;
+  const seen = [...document.querySelectorAll(selector)].filter((each) => each.checkVisibility());
+  const found = name ? seen.find(isNamed) : seen[0];
+  if (!found) throw new Error(`not on the screen: ${name || selector}`);
+  found.scrollIntoView({ block: "nearest" });
+  const { x, y, width, height } = found.getBoundingClientRect();
+  return [x + width / 2, y + height / 2];
+}"""
 _LIT = """(name) =>
-  [...document.getElementById("frame").contentWindow.CSS.highlights.get(name)].map(String)"""
+  [...document.getElementById("frame").contentWindow.CSS.highlights.get(name) ?? []].map(String)"""
 # Playwright's own waiting polls, at last only twice a second.
 _UNTIL = """(selector) => new Promise((resolve, reject) => {
   const look = () => document.querySelector(selector) && (observer.disconnect(), resolve());
   const observer = new MutationObserver(look);
   observer.observe(document, { attributes: true, childList: true, subtree: true });
-  setTimeout(() => reject(new Error(`never came: ${selector}`)), 60_000);
+  setTimeout(() => reject(new Error(`never came: ${selector}`)), 30_000);
   look();
 })"""
 
 
 def saved_labels():
     return [json.loads(line) for line in Path("labels.jsonl").read_text("utf-8").splitlines()]
+
+
+def seen(project, page):
+    return {"tab": "test", "page": page, "revision": project.revision, "model": project.model_number}
+
+
+def do(project, action, page=0, **details):
+    """What a tab that is up to date would ask, without the browser."""
+    with project.changed:
+        project.apply(action(**seen(project, page), **details))
 
 
 def as_csv(rows):
@@ -70,6 +88,8 @@ def as_csv(rows):
 
 
 class Person:
+    """Of its tab it uses `goto`, `evaluate`, `mouse.click` and `keyboard`, which Firefox's has too."""
+
     def __init__(self, tab, url):
         self.tab = tab
         self.errors = []
@@ -87,16 +107,38 @@ class Person:
     def wait_for_page(self, index=None):
         self.wait_for("body[data-page]" if index is None else f"body[data-page='{index}']")
 
-    def wait_for_preview(self):
-        self.wait_for("body:not([data-learning='learn'])")
+    def wait_for_answers(self):
+        self.wait_for("body:is(:not([data-waiting]), [data-waiting='0'])")
 
     def wait_for_learning(self):
+        self.wait_for_answers()
         self.wait_for("body[data-learning='done']")
 
-    def click(self, text, nth=0):
+    def wait_for_box(self):
+        self.wait_for("#chooser[data-ready]")
+
+    def slow_down(self):
+        """From here on, every answer takes a quarter of a second."""
+        conditions = {"offline": False, "latency": 250, "downloadThroughput": -1, "uploadThroughput": -1}
+        devtools = self.tab.context.new_cdp_session(self.tab)
+        devtools.send("Network.enable")
+        devtools.send("Network.emulateNetworkConditions", conditions)
+
+    def text(self, selector):
+        return self.tab.evaluate("(selector) => document.querySelector(selector).innerText", selector)
+
+    def message(self):
+        self.wait_for("#message:not([hidden])")
+        return self.text("#message")
+
+    def point(self, text, nth=0):
+        """Click a text of the page, and wait for nothing."""
         (left, right, y), _ = self.tab.evaluate(_BOXES, [text, nth])
         self.tab.mouse.click((left + right) / 2, y)
-        self.wait_for("#chooser:not([hidden])")
+
+    def click(self, text, nth=0):
+        self.point(text, nth)
+        self.wait_for_box()
 
     def drag(self, text, nth=0):
         (left, _, top), (_, right, bottom) = self.tab.evaluate(_BOXES, [text, nth])
@@ -110,51 +152,64 @@ class Person:
             event = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1}
             devtools.send("Input.dispatchMouseEvent", event)
         devtools.detach()
-        self.wait_for("#chooser:not([hidden])")
+        self.wait_for_box()
 
-    def acting(self, gesture):
-        """Do something that changes the labels, and wait until the screen shows the answer."""
-        with self.tab.expect_response("**/action") as answer:
-            gesture()
-        result = answer.value.json()
-        if "revision" in result:
-            self.wait_for(f"body[data-revision='{result['revision']}']")
-        return result
+    def middle(self, name, selector="button, input"):
+        return self.tab.evaluate(_MIDDLE, [selector, name])
 
-    def press(self, label):
-        return self.acting(self.tab.get_by_role("button", name=label).first.click)
+    def hit(self, name, selector="button, input"):
+        """Click a control by its name, and wait for nothing."""
+        self.tab.mouse.click(*self.middle(name, selector))
 
-    def name(self, field):
-        """Give the selection to a field by typing its name."""
-        self.tab.keyboard.type(field)
-        return self.acting(lambda: self.tab.keyboard.press("Enter"))
-
-    def label(self, text, field, way=None, nth=0):
-        self.click(text, nth)
-        return self.press(f"{field}: {way}") if way else self.name(field)
+    def press(self, name, selector="button, input"):
+        self.hit(name, selector)
+        self.wait_for_answers()
 
     def keys(self, *keys):
         for key in keys:
             self.tab.keyboard.press(key)
 
-    def find(self, text):
-        """Select a value by searching for it."""
-        self.tab.evaluate("document.getElementById('message').hidden = true")
-        self.keys("/")
+    def enter(self, text):
+        """Type this and Enter, and wait for nothing."""
         self.tab.keyboard.type(text)
         self.keys("Enter")
-        self.wait_for("#message.news:not([hidden])")
+
+    def name(self, field):
+        """Give the selection to a field by typing its name."""
+        self.enter(field)
+        self.wait_for_answers()
+
+    def label(self, text, field, way=None, nth=0):
+        self.click(text, nth)
+        if way:
+            self.press(f"{field}: {way}")
+        else:
+            self.name(field)
+
+    def rename(self, old, new):
+        self.hit(f"Rename {old}")
+        self.keys("Control+a")
+        self.name(new)
+
+    def find(self, text):
+        """Select a value by searching for it."""
+        self.keys("/")
+        self.name(text)
 
     def choose(self, kind):
-        self.tab.locator("#chooser").get_by_role("button", name=kind, exact=True).click()
+        self.press(kind, "#chooser button")
 
     def lit(self, name):
         """The texts that are lit up on the page under this name, such as `guess0`."""
         return self.tab.evaluate(_LIT, name)
 
+    def fields(self):
+        return self.tab.evaluate("() => [...document.querySelectorAll('#fields .name')].map((e) => e.value)")
+
     def accept(self):
         self.wait_for_learning()
-        self.acting(lambda: self.tab.click("#accept"))
+        self.press("", "#accept")
+        assert self.text("#accept") == "Accepted ✓"
 
     def open(self, index):
         self.tab.select_option("#pages", str(index))
@@ -164,8 +219,19 @@ class Person:
         """This page's rows; the values of one cell are joined by bars."""
         return self.tab.evaluate(_TABLE, selector)
 
-    def download(self):
+    def save(self):
+        """Gives all that the dialog says."""
+        self.wait_for_learning()
+        self.press("Save wrapper")
+        said = self.text("#saved[open]")
+        self.press("Close")
+        return said
+
+    def downloaded(self):
         self.wait_for_learning()
         with self.tab.expect_download() as download:
-            self.tab.click("#download")
-        return list(csv.DictReader(io.StringIO(Path(download.value.path()).read_text("utf-8-sig"))))
+            self.hit("Download rows")
+        return Path(download.value.path())
+
+    def download(self):
+        return list(csv.DictReader(io.StringIO(self.downloaded().read_text("utf-8-sig"))))

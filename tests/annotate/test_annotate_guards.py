@@ -104,7 +104,8 @@ def test_a_second_tab_cannot_overwrite_the_first(site, serve, visit):
     first, second = visit(server.url), visit(server.url)
     second.click("tall")
     first.label("Oak", "name")
-    assert "another tab" in second.name("name")["error"]
+    second.name("name")
+    assert "another tab" in second.message()
     second.wait_for("#rows .chip")
     assert second.table() == [["Oak"]]
     second.label("tall", "shape")
@@ -115,7 +116,8 @@ def test_a_change_by_another_program_is_kept(site, serve, visit):
     site(PLAIN)
     me = visit(serve().url)
     Path("labels.jsonl").write_text(json.dumps({"page": "pages/2.html", "records": [{"name": "Elm"}]}))
-    assert "another program" in me.label("Oak", "name")["error"]
+    me.point("Oak")
+    assert "another program" in me.message()
     me.wait_for("#fields input")
     me.label("tall", "shape")
     assert [line["page"] for line in saved_labels()] == ["pages/2.html", "pages/1.html"]
@@ -127,8 +129,11 @@ def test_a_killed_server_loses_nothing_and_resumes(site, command, visit):
     me = visit(url)
     me.label("Oak", "name")
     process.kill()
-    me.wait_for("#message.error:not([hidden])")
-    assert "Your labels are saved" in me.tab.inner_text("#message")
+    me.wait_for("#stopped[open]")
+    me.keys("Escape", "Escape")
+    me.wait_for("#stopped[open]")
+    assert "Your labels are saved" in me.text("#stopped")
+    assert me.tab.title() == "wrapind (stopped)"
     me = visit(command()[1])
     assert me.table(".label") == [["Oak"]]
     assert [row["name"] for row in me.download()] == ["Oak", "Elm"]
@@ -148,7 +153,7 @@ def test_saving_asks_before_it_replaces_a_wrapper(site, serve, visit):
     assert Path("labels.yaml").read_text() == mine
     me.tab.once("dialog", lambda dialog: dialog.accept())
     me.tab.click("#save")
-    me.wait_for("#message.news:not([hidden])")
+    me.wait_for("#saved[open]")
     assert "name:" in Path("labels.yaml").read_text()
 
 

@@ -7,16 +7,6 @@ from annotate.driver import as_csv, saved_labels
 
 import wrapind
 
-SHOP = """format: 1
-record: {open: '<li class="product">'}
-fields:
-  heading: {left: '<h2>'}
-  price: {left: '<span class="price">', type: price}
-  unit: {left: '<small>'}
-  picture: {left: '<img>', attribute: src}
-  back: {left: '<a rel="prev">', level: page}
-"""
-
 
 def test_a_list_site(site, command, visit):
     truth = site("shop")
@@ -39,8 +29,7 @@ def test_a_list_site(site, command, visit):
     me.accept()
     assert me.download() == as_csv(truth)
 
-    me.tab.click("#save")
-    me.wait_for("#message.news:not([hidden])")
+    assert "wrapind extract labels.yaml pages -o rows.csv" in me.save()
     for wrapper in (wrapind.load("labels.yaml"), wrapind.induce("labels.jsonl", Path("pages"))):
         assert [{"_page": "pages/6.html", **r} for r in wrapper.extract(Path("pages/6.html"))] == truth[-6:]
 
@@ -57,7 +46,7 @@ def test_a_detail_site(site, serve, visit):
     me.label("500 ml milk", "ingredients")
     me.label("4 eggs", "ingredients", "Add")
     me.frame.locator("img").click()
-    me.wait_for("#chooser:not([hidden])")
+    me.wait_for_box()
     me.name("image")
     me.accept()
     me.open(1)
@@ -73,7 +62,7 @@ def test_by_keyboard_alone(site, serve, visit):
 
     def choose():
         me.keys("Enter")
-        me.wait_for("#chooser:not([hidden])")
+        me.wait_for_box()
 
     me.find("morning sencha")
     choose()
@@ -85,21 +74,24 @@ def test_by_keyboard_alone(site, serve, visit):
     choose()
     me.name("amount")
     assert me.table() == [["Morning Sencha", "Japan", "4.50"]]
-    me.acting(lambda: me.keys("u"))
+    me.keys("u")
+    me.wait_for_answers()
     assert me.table() == [["Morning Sencha", "Japan"]]
 
     me.find("Smoky Lapsang")
     choose()
-    me.keys("2")
+    me.keys("2", "Enter")
     assert me.tab.get_attribute(":focus", "aria-label") == "origin: New record"
     me.keys("Escape")
     me.find("Smoky Lapsang")
     choose()
-    me.acting(lambda: me.keys("Enter", "Enter"))
+    me.keys("Enter", "Enter")
+    me.wait_for_answers()
     me.keys("f")
     me.name("title")
     me.wait_for_learning()
-    me.acting(lambda: me.keys("a"))
+    me.keys("a")
+    me.wait_for_answers()
     me.keys("]")
     me.wait_for_page(1)
     me.wait_for_learning()
@@ -158,33 +150,10 @@ def test_next_page_is_the_one_that_suggest_names(site, serve, visit):
     me.wait_for_page(3)
     doubt = wrapind.suggest("labels.jsonl", Path("pages"))[0]
     assert doubt.pages[0] == "pages/3.html"
-    assert doubt.reason in me.tab.inner_text("#hint")
+    assert doubt.reason in me.text("#why")
     me.label("£3.10", "price")
     me.accept()
     assert [row["price"] for row in me.download()] == ["£0.50", "£1.50", "£2.50", "£3.10", "£4.50"]
-
-
-def test_starting_from_a_wrapper(site, command, visit):
-    truth = site("shop")
-    Path("found.yaml").write_text(SHOP)
-    process, url = command("--wrapper", "found.yaml")
-    me = visit(url)
-    assert me.table(".guess")[0] == ["Morning Sencha", "£4.50", "a tin", "assets/green.svg", ""]
-    me.tab.evaluate("[...document.querySelectorAll('#fields button')].slice(2, 4).forEach((b) => b.click())")
-    me.wait_for("#fields li:nth-child(3):last-child")
-    me.wait_for_learning()
-    assert "back: it has no label" in me.tab.inner_text("#problems")
-    me.press("Delete back")
-    me.tab.get_by_label("Rename heading").fill("title")
-    me.acting(lambda: me.keys("Enter"))
-    me.label("Japan", "origin")
-    process.kill()
-    me = visit(command("--wrapper", "found.yaml")[1])
-    assert me.table(".label")[0] == ["Morning Sencha", "£4.50", "Japan"]
-    assert [(r["title"], float(r["price"]), r["price_currency"], r["origin"]) for r in me.download()] == [
-        (row["title"], float(row["price"][1:]), "£", row["origin"]) for row in truth
-    ]
-    assert Path("found.yaml").read_text() == SHOP
 
 
 def test_plain_text_by_dragging(site, serve, visit):
@@ -230,7 +199,7 @@ def test_places_hold_through_entities_encodings_and_broken_markup(site, serve, v
     me.name("wait")
     me.find("T-77")
     me.keys("Enter")
-    me.wait_for("#chooser:not([hidden])")
+    me.wait_for_box()
     me.name("sku")
     (record,) = saved_labels()[0]["records"]
     assert {name: (label["value"], source[slice(*label["at"])]) for name, label in record.items()} == {
@@ -248,7 +217,7 @@ def test_of_several_hidden_places_the_learner_chooses(site, serve, visit):
     me = visit(serve().url)
     me.find("T-10")
     me.keys("Enter")
-    me.wait_for("#chooser:not([hidden])")
+    me.wait_for_box()
     me.name("sku")
     assert [row["sku"] for row in me.download()] == ["T-10", "T-21", "T-32"]
 

@@ -3,28 +3,36 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import msgspec
 
-from wrapind.annotator.rows import Marks
+from wrapind.annotator.marks import Marks
 from wrapind.atomic import write_atomically
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.entries import OUTPUT_PAGE, Entry, labelled_page
 from wrapind.labels.lines import read_lines
-from wrapind.labels.model import Children, Label, LabelledPage, Record, Value, values_of
+from wrapind.labels.model import Children, Label, LabelledPage, Record, values_of
 from wrapind.labels.reading import check_pages
 from wrapind.pages.page import Page
 from wrapind.rules.model import KEY, VALUE
 from wrapind.sources import read_page
 
-Lines: TypeAlias = dict[int, dict[str, Any]]
-"""The lines of the file, by the index of their page. A line is replaced, never changed."""
-
-_LABEL_KEYS = ("records", "complete", "reject", "spans", "relations")
+_LABEL_KEYS = ("records", "complete", "reject", "spans", "relations", "unknown", "implied")
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
+_GONE = Page("")
+
+
+class Line(NamedTuple):
+    data: dict[str, Any]
+    marks: Marks
+
+
+Lines: TypeAlias = dict[int, Line]
+"""By the index of their page. Those whose page is gone count down from -1, and stay in the file."""
 
 
 class Book:
@@ -54,13 +62,31 @@ class Book:
         entries = list(read_lines(content, self.path))
         if any(OUTPUT_PAGE in entry.data for entry in entries):
             raise WrapindError(f"{self.path} holds extracted rows; save the labels under another name")
-        labelled = [labelled_page(entry, self.path.parent) for entry in entries]
-        check_pages(labelled)
+        labelled = list(map(self._labelled, entries))
+        check_pages([each for each in labelled if each.page is not _GONE])
         lines: Lines = {}
         for each, entry in zip(labelled, entries):
-            if lines.setdefault(self._index_of(each.page), entry.data) is not entry.data:
+            index = min([0, *lines]) - 1 if each.page is _GONE else self._index_of(each.page)
+            if index in lines:
                 raise WrapindError(f"{entry.where}: this document is labelled twice; remove one of its lines")
+            each.page = self.page(index)
+            lines[index] = Line(entry.data, Marks.of(each, _implied(entry)))
         self.lines, self._content = lines, content
+        return True
+
+    def _labelled(self, entry: Entry) -> LabelledPage:
+        try:
+            return labelled_page(entry, self.path.parent)
+        except WrapindError:
+            if not isinstance(reference := entry.data.get("page"), str) or self._can_read(reference):
+                raise
+        return labelled_page(entry, self.path.parent, _GONE)
+
+    def _can_read(self, reference: str) -> bool:
+        try:
+            read_page(reference, self.path.parent)
+        except PageError:
+            return False
         return True
 
     def _index_of(self, page: Page) -> int:
@@ -74,58 +100,53 @@ class Book:
             self.pages.append(page)
         return index
 
-    def labelled(self, index: int) -> LabelledPage:
-        entry = Entry(self.lines.get(index, {"records": []}), self.path.name)
-        return labelled_page(entry, self.path.parent, self.pages[index])
+    def page(self, index: int) -> Page:
+        return self.pages[index] if index >= 0 else _GONE
+
+    @property
+    def labelled(self) -> list[int]:
+        """The pages that have labels, and are still there."""
+        return [index for index in self.lines if index >= 0]
+
+    @property
+    def gone(self) -> list[str]:
+        return [line.data["page"] for index, line in self.lines.items() if index < 0]
 
     def marks(self, index: int) -> Marks:
-        labelled = self.labelled(index)
-        is_done = bool(self.lines.get(index, {}).get("complete"))
-        if not labelled.page.is_text or labelled.records:
-            return Marks(labelled.records, is_done, labelled.reject)
-        text = labelled.page.source()
-        record: Record = {}
-        for start, end, name in sorted(labelled.spans or ()):
-            record[name] = [*values_of(record.get(name)), Value(text[start:end], (start, end))]
-        return Marks([record] if record else [], is_done, labelled.reject, are_spans=True)
+        return self.lines[index].marks if index in self.lines else Marks(are_spans=self.pages[index].is_text)
 
     def lines_with(self, changes: Mapping[int, Marks]) -> Lines:
         lines = dict(self.lines)
         for index, marks in changes.items():
-            if marks.records or marks.complete or marks.reject:
-                lines[index] = self._line(index, marks)
-            else:
+            if marks.is_blank:
                 lines.pop(index, None)
+            elif index not in lines or marks != lines[index].marks:
+                data = self._data(index, marks)
+                entry = Entry(msgspec.json.decode(_ENCODER.encode(data)), self.path.name)
+                as_read = labelled_page(entry, self.path.parent, self.page(index))
+                lines[index] = Line(data, Marks.of(as_read, marks.implied))
         return lines
 
     def write(self, lines: Lines) -> None:
-        content = _ENCODER.encode_lines(lines.values())
+        content = _ENCODER.encode_lines(line.data for line in lines.values())
         write_atomically(self.path, content)
         self.lines, self._content = lines, content
 
-    def _line(self, index: int, marks: Marks) -> dict[str, Any]:
-        old = self.lines.get(index) or self._reference(self.pages[index])
-        line = {key: value for key, value in old.items() if key not in _LABEL_KEYS}
-        if marks.are_spans and (marks.records or marks.complete):
-            line |= self._spans(index, marks)
-        else:
-            line["records"] = [{name: _written(label) for name, label in r.items()} for r in marks.records]
-        if marks.complete:
-            line["complete"] = True
-        if marks.reject:
-            line["reject"] = [{"field": name, "value": v.text, "at": v.at} for name, v in marks.reject]
-        return line
-
-    def _spans(self, index: int, marks: Marks) -> dict[str, Any]:
-        """Relations that were labelled elsewhere stay for as long as both of their spans do."""
-        labels = (pair for record in marks.records for pair in record.items())
-        spans = sorted((*v.at, name) for name, label in labels for v in values_of(label) if v.at)
-        numbers = {span[:2]: number for number, span in enumerate(spans)}
-        old = self.labelled(index)
-        moved = [numbers.get(span[:2]) for span in old.spans or ()]
-        relations = [[moved[head], moved[tail], name] for head, tail, name in old.relations]
-        kept = [relation for relation in relations if None not in relation]
-        return {"spans": spans, **({"relations": kept} if kept else {})}
+    def _data(self, index: int, marks: Marks) -> dict[str, Any]:
+        old = self.lines[index].data if index in self.lines else self._reference(self.pages[index])
+        labelled = marks.on(self.page(index))
+        labels = (
+            {"spans": labelled.spans} if marks.are_spans else {"records": list(map(_record, marks.records))}
+        )
+        optional = {
+            "relations": labelled.relations,
+            "unknown": labelled.unknown,
+            "complete": marks.complete,
+            "reject": [{"field": name, "value": value.text, "at": value.at} for name, value in marks.reject],
+            "implied": sorted(marks.implied),
+        }
+        others = {key: value for key, value in old.items() if key not in _LABEL_KEYS}
+        return others | labels | {key: value for key, value in optional.items() if value}
 
     def _reference(self, page: Page) -> dict[str, Any]:
         """A path where that leads back to the page; else the page itself, which then cannot change."""
@@ -140,11 +161,32 @@ class Book:
         return {"id": page.name, **({"url": page.url} if page.url else {}), **content}
 
 
+def _implied(entry: Entry) -> frozenset[tuple[int, int]]:
+    try:
+        return msgspec.convert(entry.data.get("implied", ()), frozenset[tuple[int, int]])
+    except msgspec.ValidationError:
+        raise WrapindError(
+            f"{entry.where}: `implied` should be a list of [start, end]; or delete it"
+        ) from None
+
+
+def _record(record: Record) -> dict[str, Any]:
+    return {name: _written(label) for name, label in record.items()}
+
+
 def _written(label: Label) -> Any:
     if isinstance(label, Children):
-        if label.pairs:
-            return {values_of(pair[KEY])[0].text: _written(pair[VALUE]) for pair in label.records}
-        return [{name: _written(each) for name, each in record.items()} for record in label.records]
+        return _pairs(label.records) if label.pairs else list(map(_record, label.records))
     if isinstance(label, list):
         return [_written(value) for value in label]
     return label and ({"value": label.text, "at": label.at} if label.at else label.text)
+
+
+def _pairs(records: list[Record]) -> dict[str, Any]:
+    """A key that comes again is numbered, as `extract` does it."""
+    pairs, uses = {}, Counter[str]()
+    for record in records:
+        for key in values_of(record.get(KEY))[:1]:
+            uses[key.text] += 1
+            pairs[key.text + f" ({uses[key.text]})" * (uses[key.text] > 1)] = _written(record.get(VALUE))
+    return pairs

@@ -14,6 +14,7 @@ from itertools import islice
 from typing import Literal, TypeAlias
 
 from wrapind.annotator.assets import Assets
+from wrapind.annotator.values import LAZY_SOURCES
 from wrapind.documents.kinds import JSON_START, PRINTED_START, XML_START, is_json
 from wrapind.labels.locate import locator_of
 from wrapind.matching.places import character_offsets
@@ -25,7 +26,7 @@ View: TypeAlias = Literal["auto", "saved", "plain", "remote"]
 
 _DROPPED_TAGS = frozenset(
     {"script", "iframe", "frame", "frameset", "fencedframe", "portal", "object", "embed", "applet", "param"}
-    | {"base", "meta", "source", "track", "template", "noembed", "noframes", "animate", "set", "bgsound"}
+    | {"base", "meta", "source", "track", "noembed", "noframes", "animate", "set", "bgsound"}
 )
 _RENAMED_TAGS = {"xmp": "pre", "plaintext": "pre", "form": "wrapind-form", "marquee": "div"}
 _DROPPED_ATTRIBUTES = re.compile(
@@ -141,6 +142,8 @@ class _Framer:
         name = _RENAMED_TAGS.get(token.name, token.name)
         if name in _DROPPED_TAGS or not _NAME.fullmatch(name):
             return ""
+        if name == "template":
+            return self._shadow_root(token)
         if token.kind == END:
             return f"</{name}>"
         closes_itself = self.tape.data[token.end - 2 : token.end] == b"/>"
@@ -149,6 +152,13 @@ class _Framer:
             return ""
         written = "".join(f' {key}="{escape(value)}"' for key, value in attributes.items())
         return f"<{name}{written}{'/' * closes_itself}>"
+
+    def _shadow_root(self, token: Token) -> str:
+        """It is opened, so that it can be clicked. The plain view shows what it holds in its place."""
+        is_shadow = any(name.startswith("shadow") for name in self.tree.attributes(token.element))
+        if self.view == "plain" or not is_shadow:
+            return ""
+        return "</template>" if token.kind == END else '<template shadowrootmode="open">'
 
     def _link(self, token: Token) -> dict[str, str]:
         """Any other kind of link could open a connection, which no security policy stops."""
@@ -177,7 +187,9 @@ class _Framer:
             kept["open"] = ""
         elif token.name == "img":
             sources = (
-                self.assets.link(given[key], self.origin) for key in ("data-src", "src") if given.get(key)
+                self.assets.link(given[key], self.origin)
+                for key in (*LAZY_SOURCES[:-1], "src")
+                if given.get(key)
             )
             kept |= {"src": source} if (source := next(filter(None, sources), None)) else {}
         kept["data-wrapind"] = f"{self.offsets[token.start]},{self.offsets[token.end]}"

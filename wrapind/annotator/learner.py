@@ -14,45 +14,14 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from itertools import accumulate
 from queue import SimpleQueue
-from typing import Any, NamedTuple
+from typing import Any
 
-from msgspec.structs import replace
-
+from wrapind.annotator.lessons import Lesson, Model, learned
 from wrapind.children import Child, Pipe
-from wrapind.errors import WrapindError
-from wrapind.labels.model import LabelledPage
-from wrapind.learning.induction import Report
 from wrapind.pages.page import Page
-from wrapind.wrapper import Wrapper
 
-QUICK_BYTES = 400_000
-"""How much unlabelled source the first round reads."""
-QUICK_LIST_BYTES = 60_000
-"""A list's other rows are evidence enough for a preview, and its pages are slow to learn from."""
-QUICK_PAGES = 8
 _DRAWING_SECONDS = 0.4
-
-
-class Lesson(NamedTuple):
-    revision: int
-    labelled: list[LabelledPage]
-    unlabelled: list[int]
-    """Indexes of pages, which are sent to the process only once."""
-    fields: list[str]
-    """In the order of the columns on the screen."""
-    options: dict[str, Any]
-
-
-class Model(NamedTuple):
-    """What was learned from one revision of the labels, or why nothing was."""
-
-    revision: int
-    wrapper: Wrapper | None = None
-    report: Report | None = None
-    failure: str | None = None
-    is_final: bool = True
 
 
 class Learner:
@@ -61,7 +30,7 @@ class Learner:
     def __init__(self, pages: list[Page], deliver: Callable[[Model], None]) -> None:
         self._pages, self._deliver = pages, deliver
         self._lessons: SimpleQueue[Lesson | None] = SimpleQueue()
-        self._revision = 0
+        self._number = 0
         self._start()
         threading.Thread(target=self._send, daemon=True).start()
 
@@ -84,7 +53,7 @@ class Learner:
             if self._lessons.empty():
                 if not self._child.is_alive:
                     self._start()
-                self._revision = lesson.revision
+                self._number = lesson.number
                 with suppress(EOFError):  # it has just died, which `_receive` reports
                     self._send_pages()
                     self._child.send(lesson)
@@ -98,7 +67,7 @@ class Learner:
         with suppress(EOFError), closing(child):
             while True:
                 self._deliver(child.receive())
-        self._deliver(Model(self._revision, failure="the learner stopped; your next label starts it again"))
+        self._deliver(Model(self._number, failure="the learner stopped; your next label starts it again"))
 
 
 class _Superseded(BaseException):
@@ -130,6 +99,7 @@ def _work(pipe: Pipe) -> None:
 
     signal.signal(signal.SIGINT, interrupt)
     threading.Thread(target=listen, daemon=True).start()
+    import wrapind.learning.api
     import wrapind.learning.learner  # noqa: F401 (while the user looks at the first page)
 
     gc.freeze()
@@ -143,7 +113,7 @@ def _work(pipe: Pipe) -> None:
                 has_news.wait(min(time.monotonic() - began, _DRAWING_SECONDS))
             with suppress(_Superseded):
                 is_learning = True
-                model = _learn(lesson, pages, is_final) if lessons.empty() else None
+                model = learned(lesson, pages, is_final) if lessons.empty() else None
                 is_learning = False
                 if model:
                     pipe.send(model)
@@ -154,30 +124,3 @@ def _is_importing(frame: Any) -> bool:
     while frame and "importlib" not in frame.f_code.co_filename:
         frame = frame.f_back
     return frame is not None
-
-
-def _learn(lesson: Lesson, known: list[Page], is_final: bool) -> Model:
-    from wrapind.learning.api import induce
-
-    pages, options = [known[index] for index in lesson.unlabelled], lesson.options
-    if not is_final:
-        is_list = options.get("many") or any(len(each.records) > 1 for each in lesson.labelled)
-        pages, options = _few(pages, is_list), {**options, "classifier": False}
-        if lesson.labelled[0].page.is_text:
-            options["method"] = "crf"  # `auto` would try every method
-    try:
-        wrapper = induce(lesson.labelled, pages, **options)
-    except WrapindError as error:
-        return Model(lesson.revision, failure=str(error), is_final=is_final)
-    except Exception as error:
-        return Model(lesson.revision, failure=f"the learner failed: {error!r}", is_final=is_final)
-    fields = wrapper.spec.fields
-    ordered = {name: fields[name] for name in [*lesson.fields, *fields] if name in fields}
-    spec = replace(wrapper.spec, fields=ordered)
-    return Model(lesson.revision, Wrapper(spec, wrapper.weights), wrapper.report, is_final=is_final)
-
-
-def _few(pages: list[Page], is_list: bool) -> list[Page]:
-    sizes = accumulate(len(page.content) for page in pages[:QUICK_PAGES])
-    count = sum(size <= (QUICK_LIST_BYTES if is_list else QUICK_BYTES) for size in sizes)
-    return pages[: count if is_list else max(count, 1)]

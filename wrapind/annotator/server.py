@@ -17,17 +17,20 @@ from urllib.parse import parse_qsl
 
 import msgspec
 
-from wrapind.annotator import values
-from wrapind.annotator.actions import AnyAction
+from wrapind.annotator import choosing, saving, values
+from wrapind.annotator.actions import AnyAction, Seen
 from wrapind.annotator.assets import Assets
+from wrapind.annotator.blanks import why_blank
 from wrapind.annotator.framing import View, framed
 from wrapind.annotator.project import Conflict, Project
 from wrapind.annotator.screen import screen
+from wrapind.annotator.sitting import Sitting
 from wrapind.errors import WrapindError
 from wrapind.pages.page import Page
 
 _LARGEST_REQUEST = 8 * 2**20
 _POLL_SECONDS = 20
+_DETAIL = "detail/"
 _STATIC_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 _STATIC = {file.name: file for file in files(__package__).joinpath("static").iterdir()}
 _APP_POLICY = "default-src 'self'; img-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
@@ -45,11 +48,20 @@ class _Reply(NamedTuple):
 
 
 class _Query(msgspec.Struct):
-    """The parameters of every request but an action."""
+    """The parameters of a GET."""
 
     page: int = 0
     since: int | None = None
     view: View = "auto"
+    format: saving.Download = "csv"
+
+
+class _Question(Seen):
+    """The body of every POST but an action."""
+
+    field: int = 0
+    rows: list[list[str]] = []
+    row: int | None = None
     at: tuple[int, int] | None = None
     tags: list[tuple[int, int]] = []
     text: str = ""
@@ -61,8 +73,8 @@ class Server(ThreadingHTTPServer):
 
     request_queue_size = 64
 
-    def __init__(self, project: Project, assets: Assets, port: int = 0, has_more: bool = False) -> None:
-        self.project, self.assets, self.has_more = project, assets, has_more
+    def __init__(self, sitting: Sitting, assets: Assets, port: int = 0, has_more: bool = False) -> None:
+        self.sitting, self.assets, self.has_more = sitting, assets, has_more
         self.token, self.page_token = secrets.token_urlsafe(18), secrets.token_urlsafe(18)
         try:
             super().__init__(("127.0.0.1", port), _Handler)
@@ -95,9 +107,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         self._answer(self._post)
 
-    def _answer(self, route: Callable[[str], _Reply]) -> None:
+    def _answer(self, route: Callable[[Project, str], _Reply]) -> None:
         try:
             reply = self._guarded(route)
+        except saving.WouldReplace as error:
+            reply = _refusal(HTTPStatus.PRECONDITION_REQUIRED, error)
         except Conflict as error:
             reply = _refusal(HTTPStatus.CONFLICT, error)
         except (WrapindError, ValueError, msgspec.MsgspecError) as error:
@@ -117,14 +131,15 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(reply.content)
 
-    def _guarded(self, route: Callable[[str], _Reply]) -> _Reply:
+    def _guarded(self, route: Callable[[Project, str], _Reply]) -> _Reply:
         # Any port will do, so that an SSH tunnel works.
         host = self.headers.get("Host", "")
         if host.partition(":")[0] not in ("127.0.0.1", "localhost") or not host.partition(":")[2].isdigit():
             return _refusal(HTTPStatus.FORBIDDEN, "this server answers only as 127.0.0.1 or localhost")
         token, _, path = self.path.partition("?")[0].removeprefix("/").partition("/")
         if secrets.compare_digest(token.encode(), self.server.token.encode()):
-            return route(path)
+            is_detail, within = path.startswith(_DETAIL), path.removeprefix(_DETAIL)
+            return route(self._project(is_detail), within)
         if secrets.compare_digest(token.encode(), self.server.page_token.encode()) and self.command == "GET":
             return self._saved(path, f"http://{host}/{token}/assets/")
         return _refusal(HTTPStatus.FORBIDDEN, "open the whole address that `wrapind annotate` printed")
@@ -132,68 +147,80 @@ class _Handler(BaseHTTPRequestHandler):
     def _query(self) -> _Query:
         return msgspec.convert(dict(parse_qsl(self.path.partition("?")[2])), _Query, strict=False)
 
-    def _page(self, index: int) -> Page:
-        if index < 0:
-            raise LookupError(index)
-        return self.server.project.book.pages[index]
+    def _project(self, is_detail: bool) -> Project:
+        if not (project := self.server.sitting.detail if is_detail else self.server.sitting.project):
+            raise LookupError(_DETAIL)
+        return project
 
     def _saved(self, path: str, assets_address: str) -> _Reply:
         kind, _, number = path.partition("/")
-        if kind not in ("assets", "pages") or not number.isdigit():
+        if kind not in ("assets", "pages", "details") or not number.isdigit():
             raise LookupError(path)
         if kind == "assets":
             return _Reply(*self.server.assets.read(int(number)), _PAGE_POLICY.format(assets_address))
-        view = self._query().view
-        page, pages = self._page(int(number)), self.server.project.book.pages
-        html = framed(page, self.server.assets, view, pages[int(number) - 1] if len(pages) > 1 else None)
+        view, pages = self._query().view, self._project(kind == "details").book.pages
+        sibling = pages[int(number) - 1] if len(pages) > 1 else None
+        html = framed(pages[int(number)], self.server.assets, view, sibling)
         sources = assets_address + " http: https:" * (view == "remote")
         return _Reply(html.encode(errors="replace"), "text/html", _PAGE_POLICY.format(sources))
 
-    def _get(self, path: str) -> _Reply:
-        project, query = self.server.project, self._query()
+    def _get(self, project: Project, path: str) -> _Reply:
         if file := _STATIC.get(path or "index.html"):
             return _Reply(file.read_bytes(), _STATIC_TYPES[file.name.rpartition(".")[2]])
+        query, is_detail = self._query(), project is not self.server.sitting.project
         with project.changed:
             if path == "screen":
-                self._page(query.page)
+                _page(project, query.page)
                 project.changed.wait_for(lambda: project.version != query.since, _POLL_SECONDS)
                 return _json(screen(project, query.page))
             if path == "project":
                 return _json(
                     {
                         "pages": [page.name for page in project.book.pages],
-                        "hasMore": self.server.has_more,
-                        "frames": f"/{self.server.page_token}/pages/",
+                        "hasMore": self.server.has_more and not is_detail,
+                        "isDetail": is_detail,
+                        "frames": f"/{self.server.page_token}/{'details' if is_detail else 'pages'}/",
                         "labels": str(project.book.path),
                         "wrapper": str(project.wrapper_path),
                     }
                 )
-            if path == "rows.csv":
-                return _Reply(project.rows_as_csv(), "text/csv")
+            if path == "rows":
+                return _Reply(saving.rows_as(project, query.format), "application/octet-stream")
         raise LookupError(path)
 
-    def _post(self, path: str) -> _Reply:
+    def _post(self, project: Project, path: str) -> _Reply:
         # Another site's form cannot send this type, and its scripts are not let in.
         if self.headers.get_content_type() != "application/json":
             return _refusal(HTTPStatus.UNSUPPORTED_MEDIA_TYPE, "send application/json")
         size = int(self.headers.get("Content-Length", 0))
         if not 0 <= size <= _LARGEST_REQUEST:
             return _refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "that is too much for one label")
-        project, body = self.server.project, self.rfile.read(size)
-        if path == "action":
-            action = msgspec.json.decode(body, type=AnyAction)
-            self._page(action.page)
-            with project.changed:
-                return _json(screen(project, project.apply(action)))
-        query = msgspec.json.decode(body, type=_Query)
-        if path == "offers":
-            return _json(
-                [offer._asdict() for offer in values.offers(self._page(query.page), query.at, query.tags)]
-            )
-        if path == "find":
-            return _json([offer._asdict() for offer in values.find(self._page(query.page), query.text)])
-        if path == "save":
-            with project.changed:
-                project.save_wrapper(query.overwrite)
-            return _json({})
-        raise LookupError(path)
+        body = self.rfile.read(size)
+        if path != "action":
+            return _json(self._answer_to(project, path, msgspec.json.decode(body, type=_Question)))
+        action = msgspec.json.decode(body, type=AnyAction)
+        _page(project, action.page)
+        with project.changed:
+            return _json(screen(project, project.apply(action)))
+
+    def _answer_to(self, project: Project, path: str, asked: _Question) -> object:
+        page, sitting = _page(project, asked.page), self.server.sitting
+        if path == "details":
+            return {"skipped": sitting.open_details()}
+        with project.changed:
+            if path == "find":
+                return [offer._asdict() for offer in values.find(page, asked.text)]
+            if path == "offers":
+                return choosing.choices(project, asked, asked.at, asked.tags)
+            if path == "explain":
+                return why_blank(project, asked, asked.field, asked.rows, asked.row)
+            if path != "save":
+                raise LookupError(path)
+            files = saving.save_wrapper(project, asked, asked.overwrite)
+        return {"files": files, "commands": sitting.commands(project)}
+
+
+def _page(project: Project, index: int) -> Page:
+    if index < 0:
+        raise LookupError(index)
+    return project.book.pages[index]

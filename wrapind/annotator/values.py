@@ -17,6 +17,8 @@ from wrapind.pages.tree import SCRIPT
 
 MOST_FOUND = 50
 _KNOWN = {"href": "link", "src": "image", "alt": "alt", "title": "title"}
+LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "data-lazy", "data-srcset")
+"""Where a page keeps an image's address until a script moves it to `src`."""
 _NEVER_DATA = ("width", "height", "target", "rel", "role", "loading", "decoding", "tabindex", "sizes", "d")
 
 
@@ -56,11 +58,24 @@ def _text(source: str, start: int, end: int, is_plain: bool) -> list[Offer]:
 
 def _attributes(tag: str, offset: int) -> list[Offer]:
     tape = Tape(tag.encode(errors="replace"))
-    return [
-        Offer(_KNOWN.get(name, name), text, _characters(tape.data, start, end, offset))
+    given = {
+        name: Offer(_KNOWN.get(name, name), text, _characters(tape.data, start, end, offset))
         for name, start, end in tape.attributes(tape.tag_at(0))
         if (text := attribute_text(tape, start, end)) and name not in _NEVER_DATA
-    ]
+    }
+    is_inline = "src" in given and given["src"].text.startswith("data:")
+    if lazy := next((name for name in (*LAZY_SOURCES, *["srcset"] * is_inline) if name in given), None):
+        if lazy.endswith("srcset"):
+            given[lazy] = _first_word(given[lazy], tag, offset)
+        kinds = {lazy: "image", "src": "placeholder"}
+        given = {name: offer._replace(kind=kinds.get(name, offer.kind)) for name, offer in given.items()}
+    return list(given.values())
+
+
+def _first_word(offer: Offer, tag: str, offset: int) -> Offer:
+    written = tag[offer.at[0] - offset : offer.at[1] - offset].lstrip()
+    start = offer.at[1] - len(written)
+    return Offer(offer.kind, offer.text.split()[0], (start, start + len(written.split()[0])))
 
 
 def _characters(data: bytes, start: int, end: int, offset: int = 0) -> tuple[int, int]:

@@ -56,7 +56,7 @@ def command(
     import webbrowser
 
     from wrapind.annotator.launch import annotator
-    from wrapind.wrapper import load
+    from wrapind.annotator.sitting import Inputs
 
     if start and any(evidence.values()):
         raise click.UsageError("start either from --wrapper, or from --like, --known and --field")
@@ -64,14 +64,20 @@ def command(
     with annotator(
         pages,
         labels,
-        start=load(start) if start else first,
+        start=start or first,
         save_as=save_as,
-        folders=[Path(name) for name in inputs.names if Path(name).is_dir()],
+        inputs=Inputs(inputs.names, inputs.fetching),
         encoding=encoding,
         port=port,
     ) as server:
         if server.has_more:
-            click.echo(f"Only the first {len(server.project.book.pages):,} pages are loaded.", err=True)
+            click.echo(
+                f"Only the first {len(server.sitting.project.book.pages):,} pages are loaded.", err=True
+            )
+        for name in server.sitting.project.book.gone:
+            click.echo(
+                printable(f"{name} cannot be read. Its labels are kept, but not learned from."), err=True
+            )
         click.echo(printable(f"Labels go to {labels}. Open this address, and stop with Ctrl-C:"), err=True)
         click.echo(server.url)
         if not no_browser:
@@ -79,5 +85,7 @@ def command(
         with suppress(KeyboardInterrupt):
             while True:
                 time.sleep(3600)
-        if server.project.book.lines:
-            click.echo(printable(f"Saved. Next: wrapind induce {labels} PAGE... -o wrapper.yaml"), err=True)
+        if server.sitting.project.book.lines:
+            click.echo(
+                printable(f"The labels are in {labels}. The same command goes on from them."), err=True
+            )

@@ -27,7 +27,7 @@ def merged(
     fields = {name: _blank(field) for name, field in old.spec.fields.items()}
     fields |= {name: old.spec.fields[name] for name in kept}
     if not learned:
-        return _assembled(replace(old.spec, fields=fields), old, old)
+        return assembled(replace(old.spec, fields=fields), old, old)
     new = learned.spec
     relearned = {name: _like(old.spec.fields[name], new.fields[name]) for name in new.fields}
     wanted = outputs(learned, samples)
@@ -40,7 +40,7 @@ def merged(
     if kept:
         mended = fields | {name: replace(relearned[name], required=False) for name in repaired}
         spec = replace(old.spec, fields=mended, groups=old.spec.groups | new.groups, **settings)
-        in_old_frame = _assembled(spec, old, learned)
+        in_old_frame = assembled(spec, old, learned)
         if _agree(outputs(in_old_frame, samples), wanted, repaired):
             return in_old_frame
     # The frame has changed, so each old rule has to prove itself in the new one.
@@ -50,11 +50,11 @@ def merged(
     levels = (None, "page", *new.groups)
     olds = {name: f for name in [*kept, *repaired] if (f := old.spec.fields[name]).level in levels}
     trial = replace(spec, fields=spec.fields | {n: replace(f, required=False) for n, f in olds.items()})
-    got, before = outputs(_assembled(trial, old, learned), samples), outputs(old, samples)
+    got, before = outputs(assembled(trial, old, learned), samples), outputs(old, samples)
     for name, field in olds.items():
         if got[name] == (wanted[name] if name in known else before[name]) and not field.uses_model:
             spec.fields[name] = replace(field, required=spec.fields[name].required)
-    return _assembled(spec, old, learned)
+    return assembled(spec, old, learned)
 
 
 def _blank(field: Field) -> Field:
@@ -79,7 +79,7 @@ def _agree(
     )
 
 
-def _assembled(spec: Spec, old: Wrapper, learned: Wrapper) -> Wrapper:
+def assembled(spec: Spec, old: Wrapper, learned: Wrapper) -> Wrapper:
     """With only the groups, taggers and weights that its fields use."""
     rules = spec.rules
     taggers = {name: rules_ for name, rules_ in spec.taggers.items() if any(r.tagger == name for r in rules)}

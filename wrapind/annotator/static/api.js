@@ -5,6 +5,11 @@ export class Refusal extends Error {
     super(message);
     this.status = status;
   }
+
+  // Nothing answers, or a server that was started since and has another token.
+  get isGone() {
+    return this.status === 0 || this.status === 403;
+  }
 }
 
 export async function request(path, options) {
@@ -13,7 +18,7 @@ export async function request(path, options) {
     response = await fetch(path, options);
   } catch (error) {
     if (error.name === "AbortError") throw error;
-    throw new Refusal("wrapind annotate has stopped. Your labels are saved; start it again to go on.", 0);
+    throw new Refusal("wrapind annotate does not answer, so that was not done.", 0);
   }
   if (!response.ok) throw new Refusal((await response.json()).error, response.status);
   return response;

@@ -1,107 +1,80 @@
-// Ties the parts together: keeps the screen in step with the server, and turns gestures into actions.
+// Ties the parts together, and turns gestures into actions.
 
-import { get, post, request } from "./api.js";
-import { closeChooser, isChoosing, openChooser } from "./chooser.js";
-import { byId, counted, element, tell } from "./dom.js";
+import { post, request } from "./api.js";
+import { askRelation, showBlank } from "./asking.js";
+import { Chooser, closeBox, isChoosing } from "./chooser.js";
+import { betweenClicks, byId, tell } from "./dom.js";
+import { drawFields } from "./fields.js";
 import { Frame } from "./frame.js";
 import { drawPanel } from "./panel.js";
 import { Picker, placeOfPick } from "./picking.js";
-import { changedFields, likeliestField, likeliestRow, markedAt } from "./records.js";
+import { changedFields, hasNewGuesses, markedAt, rowStrikeOf, strikeOf, valuesOf } from "./records.js";
+import { download, saveWrapper } from "./saving.js";
+import { reporting, seenOn, Session } from "./session.js";
 import { drawOthers, drawRows } from "./tables.js";
 
 const pageStyles = await (await request("page.css")).text();
-let project, screen, frame, picker, watcher;
-let page = -1;
+const session = new Session(() => betweenClicks(draw));
+let shown, frame, picker; // `shown` is the screen that is drawn
 let view = "auto";
-let reason = null; // why "Next page" came to this page
 let found = []; // the places of the value that was searched for
-let pending = Promise.resolve();
-let turn;
+let isFinding = false;
+let relating = null; // while a relation is being clicked: {head}
 
-const reporting = (work) => async (...given) => {
-  try {
-    return await work(...given);
-  } catch (error) {
-    if (error.name !== "AbortError") tell(error.message);
-  }
-};
-
-async function loadProject() {
-  project = await get("project");
-  // The folders that all pages share say nothing.
-  const paths = project.pages.map((name) => name.split(/(?<=[/\\])/));
-  let shared = 0;
-  while (paths.every((parts) => parts.length > shared + 1 && parts[shared] === paths[0][shared])) shared++;
-  project.names = paths.map((parts) => parts.slice(shared).join(""));
-  project.labelsName = project.labels.split(/[/\\]/).at(-1);
-  byId("save").title = `Save as ${project.wrapper} ( S )`;
-  if (project.hasMore) byId("download").textContent = `Download first ${counted(paths.length, "page")}`;
-}
-
-async function show(next) {
-  if (next.pageCount !== project.names.length) await loadProject();
-  if (next.page !== page || (screen?.page === page && next.version < screen.version)) return;
-  const changed = changedFields(screen, next);
+function draw() {
+  const changed = changedFields(shown, session.screen);
   if (changed.length) tell(`The predictions of ${changed.join(", ")} have changed. Check them again.`, "notice");
-  screen = next;
-  drawPanel(screen, project, reason, {
-    rename: (field, to) => actInTurn("rename", { field, to }),
-    remove: (field) => actInTurn("delete", { field }),
-  });
-  drawRows(screen, { strike: (what) => act("strike", what), reveal });
-  drawOthers(screen, project.names, openPage);
-  frame?.paintRows(screen.rows, screen.fields.length);
+  shown = session.screen;
+  drawPanel(shown, session.project, openPage);
+  drawFields(shown, act);
+  drawRows(shown, { act, reveal, explain });
+  drawOthers(shown, session.project.names, { open: openPage, explainOn });
+  if (shown.page === session.page) frame?.paintValues(valuesOf(shown));
+  Object.assign(document.body.dataset, { learning: shown.learning ?? "done", revision: shown.revision });
 }
 
-// The server answers when anything has changed, in this tab or another.
-const watch = reporting(async () => {
-  watcher?.abort();
-  const { signal } = (watcher = new AbortController());
-  for (let since = ""; !signal.aborted; since = `&since=${screen.version}`) {
-    await show(await get(`screen?page=${page}${since}`, signal));
-  }
-});
-
-const openPage = reporting(async (index, why = null) => {
-  if (index < 0 || index >= project.names.length) return;
+const openPage = reporting(async (index, asked = view) => {
+  if (index < 0 || index >= session.project.names.length) return;
   dismiss();
-  [page, reason, frame, picker, found] = [index, why, null, null, []];
+  [frame, picker, found] = [null, null, []];
   history.replaceState(null, "", `#${index + 1}`);
   delete document.body.dataset.page;
-  watch();
-  const opened = await Frame.open(byId("frame"), `${project.frames}${index}?view=${view}`, pageStyles);
-  if (!opened) return;
+  const address = `${session.project.frames}${index}?view=${asked}`;
+  const [opened] = await Promise.all([Frame.open(byId("frame"), address, pageStyles), session.open(index)]);
+  if (!opened || session.page !== index) return;
+  if (asked === "auto" && opened.view === "saved" && opened.isBlank) return openPage(index, "plain");
   frame = opened;
-  picker = new Picker(frame, { onPick: choose, onPress: dismiss, onKey });
+  frame.markEmpty();
+  picker = new Picker(frame, { onPick, onPress, onKey });
+  byId("frame").classList.remove("loading");
+  byId("pages").value = index;
   byId("view").value = frame.view;
   byId("bare").hidden = view !== "auto" || frame.view !== "plain";
-  await show(await get(`screen?page=${index}`));
-  if (frame !== opened) return;
-  frame.paintRows(screen.rows, screen.fields.length);
-  const first = screen.rows.flat(2).find((value) => value.at && frame.boxOf(value.at));
+  byId("bare-cause").textContent = asked === "auto" ? "was saved without its styles" : "hides itself until a script has run";
+  const values = valuesOf(session.screen);
+  frame.paintValues(values);
   frame.revealData();
-  if (first) frame.reveal(first.at);
+  const first = values.find(({ value }) => value.at && frame.boxOf(value.at));
+  if (first) frame.reveal(first.value.at);
   document.body.dataset.page = index;
 });
 
-// `seen` is the screen that the user acted on, which a newer prediction may since have replaced.
-function act(name, details = {}, seen = screen) {
+// `seen` is the screen that the user acted on, which a newer one may since have replaced.
+function act(action, seen = shown) {
   dismiss();
   byId("message").hidden = true;
-  const send = async () => {
-    const next = await post("action", { do: name, ...details, page: seen.page, revision: seen.revision, model: seen.model });
-    if (name === "undo" && next.page !== page) await openPage(next.page);
-    else await show(next);
-  };
-  return (pending = reporting(send)());
+  return session.inTurn(() => session.send(action, seen));
 }
 
-// For actions that name no row, and that people make faster than the server answers.
-const actInTurn = (name, details) => (turn = Promise.all([turn, pending]).then(() => act(name, details)));
-
 function dismiss() {
-  closeChooser();
+  closeBox();
   picker?.select(null);
+  setRelating(null);
+}
+
+function onPress() {
+  closeBox();
+  picker.select(null);
   document.activeElement?.blur();
 }
 
@@ -110,45 +83,89 @@ function reveal(at) {
   frame?.reveal(at);
 }
 
-const choose = reporting(async (pick) => {
-  picker.select(pick);
-  const asked = pick.offer ? [pick.offer] : post("offers", { page, at: pick.at ?? null, tags: picker.tagsOf(pick) });
-  const [offers] = await Promise.all([asked, pending]);
-  if (picker?.current !== pick || screen.page !== page) return;
-  if (!offers.length) return dismiss();
-  const [seen, place] = [screen, placeOfPick(pick)];
-  const wider = !seen.isText && frame.boxOf(place) && picker.wider(pick);
+function anchorOf(pick) {
   const stage = byId("frame").getBoundingClientRect();
-  const box = frame.boxOf(place) ?? { left: 20, top: 0, bottom: 0 };
-  openChooser({
-    screen: seen,
-    offers,
-    row: likeliestRow(seen, frame, place),
-    likely: likeliestField(seen, frame, place),
-    marked: markedAt(seen, place),
-    anchor: { left: stage.left + box.left, top: stage.top + box.top, bottom: stage.top + box.bottom },
-    give: (what) => act("give", what, seen),
-    strike: (what) => act("strike", what, seen),
-    widen: wider && (() => choose(wider)),
-  });
-});
+  const box = (pick && frame?.boxOf(placeOfPick(pick))) ?? { left: 20, top: 0, bottom: 0 };
+  return { left: stage.left + box.left, top: stage.top + box.top, bottom: stage.top + box.bottom };
+}
 
-const find = reporting(async (text) => {
-  const offers = await post("find", { page, text });
-  // Places that can be seen come first, starting from where the user is.
-  const rank = ({ at }) => {
-    const box = frame.boxOf(at);
-    return !box ? 2 : box.bottom < 0 ? 1 : 0;
-  };
-  found = offers.sort((a, b) => rank(a) - rank(b) || a.at[0] - b.at[0]);
+const onPick = (pick) => (relating ? relate(markedAt(shown, placeOfPick(pick))?.value) : choose(pick));
+
+// Without a pick, it is for the one that a search is about to bring.
+function choose(given) {
+  picker.select(given);
+  const [own, { page }] = [picker, session];
+  const chooser = new Chooser(shown, anchorOf(given), { act, dismiss });
+  session.inTurn(async () => {
+    const pick = given ?? found.pick;
+    if (!chooser.isWanted) return;
+    const seen = session.screen.page === page ? session.screen : chooser.screen;
+    const asked = pick && { at: pick.at ?? null, tags: own.tagsOf(pick), ...seenOn(seen) };
+    const choices = asked && (await post("offers", asked).catch((error) => tell(error.message)));
+    if (choices && pick.offer) choices.offers = [pick.offer];
+    if (choices && !choices.offers.length && !seen.isText) choices.offers = [{ kind: "typed", text: "", at: null }];
+    if (!choices?.offers.length) return chooser.isOpen && dismiss();
+    if (!chooser.isWanted) return;
+    const wider = chooser.isOpen && !seen.isText && frame.boxOf(placeOfPick(pick)) && own.wider(pick);
+    const action = chooser.fill(seen, choices, anchorOf(pick), { widen: wider && (() => choose(wider)), relate });
+    if (action) await session.send(action, seen);
+  });
+}
+
+function setRelating(state) {
+  relating = state;
+  byId("relate").ariaPressed = Boolean(state);
+}
+
+// Takes the two ends of a relation, one after the other.
+function relate(value) {
+  if (!value) return tell("A relation joins two labelled or predicted values. Click one, or press Esc.", "notice");
+  const head = relating?.head;
+  closeBox();
+  picker.select({ at: value.at });
+  setRelating(head ? null : { head: value });
+  if (head) askRelation(shown, head, value, anchorOf({ at: value.at }), act);
+  else tell("Now click the value that it is related to.", "news");
+}
+
+function startRelating() {
+  if (!shown.isText) return;
+  dismiss();
+  setRelating({});
+  tell("Click the two values, in the order of the relation.", "news");
+}
+
+function explain(field, rows, anchor) {
+  const isTypable = field.kind === "value" && !shown.isText;
+  const give = (text) => act({ do: "give", field: field.id, rows, text, at: null });
+  ask({ ...seenOn(shown), field: field.id, rows }, showBlank(field, anchor, isTypable ? give : undefined));
+}
+
+function explainOn(page, row, field, anchor) {
+  ask({ ...seenOn(shown), page, field: field.id, row }, showBlank(field, anchor));
+}
+
+const ask = (question, answer) => session.inTurn(async () => answer(await post("explain", question)));
+
+function find(text) {
   byId("find").blur();
-  // Of many hidden places, the learner is the better judge of which one the other pages share.
-  showFound(0, found.length > 1 && screen.rows.length < 2 && found.every(({ kind }) => kind !== "text"));
-});
+  [isFinding, found] = [true, []];
+  session.inTurn(async () => {
+    const offers = await post("find", { ...seenOn(shown), text }).finally(() => (isFinding = false));
+    // Places that can be seen come first, starting from where the user is.
+    const rank = ({ at }) => {
+      const box = frame.boxOf(at);
+      return !box ? 2 : box.bottom < 0 ? 1 : 0;
+    };
+    found = offers.sort((a, b) => rank(a) - rank(b) || a.at[0] - b.at[0]);
+    // Of many hidden places, the learner is the better judge of which one the other pages share.
+    showFound(0, found.length > 1 && shown.rows.length < 2 && found.every(({ kind }) => kind !== "text"));
+  });
+}
 
 function showFound(index, isAnywhere = false) {
   const offer = found.at(index % found.length);
-  const pick = { at: offer.at, found: offer };
+  const pick = (found.pick = { at: offer.at, found: offer });
   if (offer.kind !== "text") pick.offer = { ...offer, at: isAnywhere ? null : offer.at };
   picker.select(pick);
   frame.reveal(offer.at);
@@ -165,101 +182,142 @@ function step(direction) {
 }
 
 function strikeSelected(isWholeRow) {
-  const marked = picker.current && markedAt(screen, placeOfPick(picker.current));
+  const marked = picker.current && markedAt(shown, placeOfPick(picker.current));
   if (!marked) return tell("Select a labelled or predicted value first.");
-  const { row, field, position } = marked;
-  act("strike", isWholeRow ? { row } : { row, field: screen.fields[field].name, position });
+  act(isWholeRow && !shown.isText ? rowStrikeOf(marked) : strikeOf(marked));
 }
 
-const saveWrapper = reporting(async () => {
-  try {
-    await post("save", {});
-  } catch (error) {
-    if (error.status !== 409) throw error;
-    if (!confirm(error.message)) return;
-    await post("save", { overwrite: true });
-  }
-  tell(`Saved ${project.wrapper}. Use it with: wrapind extract ${project.wrapper} PAGE... -o rows.csv`, "news");
-});
+// Rows that are about to light up would be declared absent, so this waits for them; and those that nobody has
+// seen are not accepted.
+function accept() {
+  const seen = shown;
+  if (seen.page !== session.page) return;
+  dismiss();
+  if (seen.learning === "learn") tell("The page is accepted once the last label is learned.", "news");
+  session.inTurn(async () => {
+    await session.until(({ learning, page }) => learning !== "learn" || page !== seen.page);
+    const now = session.screen.page === seen.page ? session.screen : seen;
+    if (now.learning === "learn") return tell("That page was left before it could be accepted.", "notice");
+    if (hasNewGuesses(seen, now)) return tell("Not accepted yet: new predictions have come. Check them, then accept.", "notice");
+    if (!now.rows.length) return tell("There is nothing to accept. Label a value, or say that the page has no records.", "notice");
+    byId("message").hidden = true;
+    if (!now.complete) await session.send({ do: "accept" }, now);
+  });
+}
 
-const download = reporting(async () => {
-  const href = URL.createObjectURL(await (await request("rows.csv")).blob());
-  element("a", { href, download: "rows.csv" }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-});
+function undo() {
+  const seen = shown;
+  dismiss();
+  session.inTurn(async () => {
+    const { page } = await session.send({ do: "undo" }, seen);
+    if (page !== session.page) await openPage(page);
+  });
+}
 
 // Which page is worth most is known only once the learner has looked at them all.
 const goToNext = reporting(async () => {
-  await pending;
-  const from = page;
-  while (page === from && screen.learning) await show(await get(`screen?page=${page}&since=${screen.version}`));
-  if (page === from && screen.next) openPage(screen.next.page, screen.next.why);
+  const from = session.page;
+  await session.inTurn(() => {});
+  await session.until(({ learning, page }) => !learning || page !== from);
+  if (session.page === from && session.screen.next) openPage(session.screen.next.page);
 });
+
+function openDetails() {
+  tell("Reading the first detail pages…", "news");
+  session.inTurn(async () => {
+    await post("details", seenOn(shown));
+    location.assign("detail/");
+  });
+}
+
+function save() {
+  const seen = shown;
+  session.inTurn(() => saveWrapper(seen));
+}
 
 function edit(input) {
   input?.focus();
   input?.select();
 }
 
-const press = (id) => () => byId(id).click();
+const CLICKS = {
+  previous: () => openPage(session.page - 1),
+  following: () => openPage(session.page + 1),
+  undo,
+  accept,
+  empty: () => act({ do: "empty" }),
+  relate: () => (relating ? dismiss() : startRelating()),
+  details: openDetails,
+  next: goToNext,
+  save,
+  download: () => session.inTurn(download),
+  help: () => byId("keys").showModal(),
+};
+// These need no page under them, and so work while one loads.
 const KEYS = {
+  "[": CLICKS.previous,
+  "]": CLICKS.following,
+  "?": CLICKS.help,
+  a: accept,
+  d: CLICKS.download,
+  f: () => edit(byId("fields").querySelector(".name")),
+  n: goToNext,
+  s: save,
+  u: undo,
+};
+const PAGE_KEYS = {
   ArrowDown: () => step(1),
   ArrowUp: () => step(-1),
   ArrowRight: (event) => picker.stepWord(1, event.shiftKey),
   ArrowLeft: (event) => picker.stepWord(-1, event.shiftKey),
-  Enter: () => picker.current && choose(picker.current),
+  Enter: () => (isFinding ? choose(null) : picker.current && onPick(picker.current)),
   "/": () => edit(byId("find")),
-  "[": press("previous"),
-  "]": press("following"),
-  "?": press("help"),
-  a: press("accept"),
-  d: press("download"),
-  f: () => edit(byId("fields").querySelector("input")),
-  n: press("next"),
-  s: press("save"),
-  u: press("undo"),
+  r: startRelating,
   x: (event) => strikeSelected(event.shiftKey),
 };
 
 function onKey(event) {
-  if (byId("keys").open) return;
-  if (event.key === "Escape") return dismiss();
+  if (document.querySelector("dialog[open]") || !shown) return;
+  if (event.key === "Escape") {
+    dismiss();
+    return document.activeElement?.blur();
+  }
   const isOwn = event.target.ownerDocument === document;
-  const isTyping = isOwn && event.target.matches(event.key === "Enter" ? "input, select, button" : "input, select");
-  if (isTyping || isChoosing() || !picker || event.altKey) return;
+  const isTyping = isOwn && event.target.matches(event.key === "Enter" ? "input, select, button, a" : "input:not([type=checkbox]), select");
+  // By now the box that the key was typed in may have closed.
+  if (isTyping || isChoosing() || event.defaultPrevented) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-  const handle = event.ctrlKey || event.metaKey ? key === "z" && KEYS.u : KEYS[key];
+  // Many keyboards need Alt, or AltGr (which is Ctrl with Alt), for brackets and slashes.
+  const isSign = /^[^a-z]$/.test(key) && event.altKey && !event.metaKey;
+  const isModified = !isSign && (event.altKey || event.ctrlKey || event.metaKey);
+  const handle = isModified ? key === "z" && !event.altKey && undo : (KEYS[key] ?? (picker && PAGE_KEYS[key]));
   if (!handle) return;
   event.preventDefault();
   handle(event);
 }
 
-const CLICKS = {
-  previous: () => openPage(page - 1),
-  following: () => openPage(page + 1),
-  undo: () => actInTurn("undo"),
-  accept: () => act("accept"),
-  empty: () => act("empty"),
-  next: goToNext,
-  save: saveWrapper,
-  download,
-  help: () => byId("keys").showModal(),
-  "close-keys": () => byId("keys").close(),
-};
 for (const [id, handle] of Object.entries(CLICKS)) byId(id).onclick = () => handle();
-byId("pages").onchange = (event) => openPage(+event.target.value);
-byId("view").onchange = (event) => {
-  view = event.target.value;
-  openPage(page, reason);
+byId("pages").onchange = ({ target }) => {
+  target.blur();
+  openPage(+target.value);
 };
-byId("find").onkeydown = ({ key, target }) => {
-  if (key === "Enter" && target.value.trim() && picker) find(target.value);
+byId("view").onchange = ({ target }) => {
+  view = target.value;
+  target.blur();
+  openPage(session.page);
 };
+byId("find").onkeydown = (event) => {
+  if (event.key !== "Enter" || !event.target.value.trim() || !picker) return;
+  event.preventDefault();
+  find(event.target.value);
+};
+byId("stopped").onclose = () => document.title !== "wrapind" && byId("stopped").showModal();
+for (const close of document.querySelectorAll("dialog .close")) close.onclick = () => close.closest("dialog").close();
 document.addEventListener("keydown", onKey);
 document.addEventListener("mousedown", (event) => isChoosing() && !event.target.closest("#chooser") && dismiss());
 
 await reporting(async () => {
   if (!window.Highlight || !Map.groupBy) throw new Error("This browser is too old; use a current Chrome, Edge or Firefox.");
-  await loadProject();
-  await openPage(Math.min(Math.max(parseInt(location.hash.slice(1)) || 1, 1), project.names.length) - 1);
+  await session.loadProject();
+  await openPage(Math.min(Math.max(parseInt(location.hash.slice(1)) || 1, 1), session.project.names.length) - 1);
 })();

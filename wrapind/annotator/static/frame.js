@@ -5,8 +5,10 @@ import { hueOf } from "./dom.js";
 
 const MARKER = /\ufdd0(\d+),(\d+)\ufdd1/;
 
+const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+
 export class Frame {
-  // Resolves once the page is parsed; its images may still be loading.
+  // Resolves once the page has its styles; its images may still be loading. Null if another was opened since.
   static async open(iframe, address, baseStyles) {
     iframe.classList.add("loading");
     const before = iframe.contentDocument;
@@ -14,12 +16,12 @@ export class Frame {
     iframe.contentWindow.location.replace(address);
     const isReady = (doc) => doc && doc !== before && doc.URL.endsWith(address) && doc.readyState !== "loading";
     while (!isReady(iframe.contentDocument)) {
-      await new Promise((resolve) => setTimeout(resolve, 15));
+      await pause(15);
       if (iframe.opening !== mine) return null;
     }
     const frame = new Frame(iframe, baseStyles);
-    iframe.classList.remove("loading");
-    return frame;
+    await frame.styled();
+    return iframe.opening === mine ? frame : null;
   }
 
   constructor(iframe, baseStyles) {
@@ -31,22 +33,84 @@ export class Frame {
       named.removeAttribute("name");
     }
     this.view = this.doc.documentElement.dataset.wrapindView;
+    this.roots = [this.doc];
+    for (const root of this.roots) {
+      for (const { shadowRoot } of root.querySelectorAll("*")) if (shadowRoot) this.roots.push(shadowRoot);
+    }
     this.runs = this.#takeMarkers();
     this.runOf = new Map(this.runs.map((run) => [run.node, run]));
-    this.tags = [...this.doc.querySelectorAll("[data-wrapind]")]
+    this.tags = this.#all("[data-wrapind]")
       .map((node) => ({ node, start: placeOfTag(node)[0], end: placeOfTag(node)[1] }))
       .sort((a, b) => a.start - b.start);
     this.outlined = new Map();
     this.colours = new this.window.CSSStyleSheet();
     const base = new this.window.CSSStyleSheet();
     base.replaceSync(baseStyles);
-    this.doc.adoptedStyleSheets = [base, this.colours];
+    for (const root of this.roots) root.adoptedStyleSheets = [base, this.colours];
+  }
+
+  #all(selector) {
+    return this.roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+  }
+
+  // Resolves once the page's styles have come, or have had their time.
+  async styled() {
+    const sheets = this.#all("link");
+    for (let tries = 0; tries < 60 && this.doc.readyState !== "complete" && sheets.some((link) => !link.sheet); tries++) {
+      await pause(25);
+    }
+  }
+
+  // Links and titled elements that hold nothing get a mark to click, where the page gives them no size.
+  markEmpty() {
+    const empty = this.#all("a[href], [title], [aria-label]").filter(
+      (node) => !node.textContent.trim() && !node.matches("img, input, link, svg, :has(img, svg, [title])"),
+    );
+    const isFlat = (node) => {
+      const { width, height } = node.getBoundingClientRect();
+      return width * height < 16;
+    };
+    this.empty = new Set(empty);
+    for (const node of empty.filter(isFlat)) node.setAttribute("data-wrapind-empty", "");
+  }
+
+  // Pages hide or cover themselves until a script has run, and here none does.
+  get isBlank() {
+    const texts = this.runs.filter(({ node }) => node.data.trim() && !node.parentElement?.closest("title, noscript, option"));
+    const sample = texts.filter((_, index) => index % Math.ceil(texts.length / 300) === 0);
+    const seen = sample.filter(({ node, start, end }) => {
+      const holder = holderOf(node);
+      const box = holder.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && this.boxOf([start, end]);
+      return box && !this.#isCovered(holder);
+    });
+    const size = (runs) => runs.reduce((sum, { node }) => sum + node.data.trim().length, 0);
+    return size(seen) < (size(sample) > 2000 ? 0.03 : 0.2) * size(sample);
+  }
+
+  #isCovered(node) {
+    if (this.cover === undefined) {
+      const { innerWidth: width, innerHeight: height } = this.window;
+      this.cover = this.doc.elementsFromPoint(width / 2, height / 2).find((each) => {
+        const [box, style] = [each.getBoundingClientRect(), this.window.getComputedStyle(each)];
+        const isOpaque = style.backgroundColor.startsWith("rgb(") && style.opacity === "1";
+        return style.position === "fixed" && +style.zIndex > 0 && isOpaque && box.width * box.height > 0.9 * width * height;
+      }) ?? null;
+    }
+    return this.cover && !this.cover.contains(node);
+  }
+
+  // All that lies at a point, from the top down and through shadow roots.
+  stackAt(x, y, root = this.doc) {
+    const own = root.elementsFromPoint(x, y).filter((node) => node.getRootNode() === root);
+    return own.flatMap((node) => [...(node.shadowRoot ? this.stackAt(x, y, node.shadowRoot) : []), node]);
   }
 
   #takeMarkers() {
-    const walker = this.doc.createTreeWalker(this.doc, NodeFilter.SHOW_TEXT);
     const marked = [];
-    while (walker.nextNode()) if (MARKER.test(walker.currentNode.data)) marked.push(walker.currentNode);
+    for (const root of this.roots) {
+      const walker = this.doc.createTreeWalker(root, NodeFilter.SHOW_TEXT);
+      while (walker.nextNode()) if (MARKER.test(walker.currentNode.data)) marked.push(walker.currentNode);
+    }
     const runs = [];
     for (const whole of marked) {
       const [lead, ...parts] = whole.data.split(MARKER);
@@ -105,7 +169,7 @@ export class Frame {
   elementAt(place) {
     const found = place && this.locate(place);
     const node = found?.commonAncestorContainer ?? found;
-    return node?.nodeType === Node.TEXT_NODE ? node.parentElement : node;
+    return node && holderOf(node);
   }
 
   boxOf(place) {
@@ -141,27 +205,32 @@ export class Frame {
     for (const node of this.outlined.get(name)) node.setAttribute(`data-wrapind-${name}`, "");
   }
 
-  paintRows(rows, fieldCount) {
+  // `values` are those of `valuesOf`. A missed label is lit as a label, and a wrong value not at all.
+  paintValues(values) {
     const rules = [];
-    this.painted = Math.max(this.painted ?? 0, fieldCount);
-    for (let field = 0; field < this.painted; field++) {
-      const values = rows.flatMap((row) => row[field] ?? []).filter((value) => value.at);
-      const ink = `hsl(${hueOf(field)} 80% 42%)`;
-      for (const [kind, isLabel, light, line] of [["label", true, 76, "solid"], ["guess", false, 91, "dashed"]]) {
-        const name = `${kind}${field}`;
-        this.paint(name, values.filter((value) => value.isLabel === isLabel).map((value) => value.at));
-        rules.push(
-          `::highlight(${name}) { background: hsl(${hueOf(field)} 95% ${light}%); color: #111;
-             text-decoration: underline 2px ${line} ${ink} }`,
-          `[data-wrapind-${name}] { outline: 2px ${line} ${ink} !important; outline-offset: 1px !important }`,
-          `img[data-wrapind-${name}] { outline-offset: -2px !important }`,
-        );
-      }
+    const placed = values.filter(({ value }) => value.at && value.state !== "wrong");
+    const lit = Map.groupBy(placed, ({ field, value }) => `${value.state === "guess" ? "guess" : "label"}${field.id}`);
+    for (const name of this.lit ?? []) if (!lit.has(name)) this.paint(name, []);
+    this.lit = [...lit.keys()];
+    for (const [name, own] of lit) {
+      const hue = hueOf(own[0].field);
+      const [light, line] = name.startsWith("label") ? [76, "solid"] : [91, "dashed"];
+      const ink = `hsl(${hue} 80% 42%)`;
+      this.paint(name, own.map(({ value }) => value.at));
+      rules.push(
+        `::highlight(${name}) { background: hsl(${hue} 95% ${light}%); color: #111;
+           text-decoration: underline 2px ${line} ${ink} }`,
+        `[data-wrapind-${name}] { outline: 2px ${line} ${ink} !important; outline-offset: 1px !important }`,
+        `img[data-wrapind-${name}] { outline-offset: -2px !important }`,
+      );
     }
     const text = rules.join("\n");
     if (text !== this.rules) this.colours.replaceSync((this.rules = text));
   }
 }
+
+// The nearest element at or above a node; above a shadow root, that is its host.
+export const holderOf = (node) => (node.nodeType === Node.ELEMENT_NODE ? node : holderOf(node.parentNode ?? node.host));
 
 export const placeOfTag = (node) => node.getAttribute("data-wrapind")?.split(",").map(Number);
 

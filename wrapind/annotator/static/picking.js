@@ -1,7 +1,7 @@
 // Choosing a part of the page, with the mouse or the keys.
 // A pick is {at, node}: a place in the text, or none for an element that has no text, such as an image.
 
-import { placeOfTag } from "./frame.js";
+import { holderOf, placeOfTag } from "./frame.js";
 
 // Letters, digits or one other sign. Scripts that are written without spaces go by the character.
 const WORD = /[[\p{L}\p{M}]--[\u0e00-\u{10ffff}]]+|\p{N}+|\S/gv;
@@ -63,20 +63,35 @@ export class Picker {
   tagsOf(pick) {
     const node = pick.node ?? this.frame.elementAt(pick.at);
     if (!node || this.frame.view === "text") return [];
-    const near = [node, node.closest("a"), node.querySelector("a"), node.querySelector("img"), node.parentElement];
+    const inside = ["a", "img"].map((name) => node.querySelector(name));
+    const near = [node, node.closest("a"), pick.over, ...inside, node.parentElement, node.closest("[title]")];
     return [...new Set(near)].filter(Boolean).map(placeOfTag).filter(Boolean);
   }
 
-  // The next or previous text or image.
+  // The next or previous text, image or empty link.
   step(direction) {
-    const { runs, tags } = this.frame;
+    if (this.frame.view === "text") return this.#stepLine(direction);
+    const { runs, tags, empty } = this.frame;
     const [start, end] = this.#from();
     const isAhead = (part) => (direction > 0 ? part.start >= end : part.end <= start);
-    const images = tags.filter((tag) => tag.node.localName === "img");
+    const images = tags.filter((tag) => tag.node.localName === "img" || empty.has(tag.node));
     const parts = [...runs.filter((run) => run.node.data.trim()), ...images].filter(isAhead);
     parts.sort((a, b) => direction * (a.start - b.start));
     const part = parts.find((each) => this.frame.boxOf([each.start, each.end]));
     if (part) this.#show(part.node.nodeType === Node.TEXT_NODE ? this.#phrase(part.node) : { node: part.node });
+  }
+
+  // In a plain text, the nearest word of the next or previous line.
+  #stepLine(direction) {
+    const [start, end] = this.#from();
+    const words = this.#words(start - 2000, end + 2000).filter(([at]) => Math.abs(at - start) < 2000);
+    const from = this.last && this.frame.boxOf([start, start + 1]);
+    if (!from) return words.length && this.#show({ at: words.find(([at]) => at >= start) ?? words[0] });
+    const beyond = words
+      .map((at) => ({ at, box: this.frame.boxOf(at) }))
+      .filter(({ box }) => box && direction * (box.top - from.top) > from.height / 2);
+    const distance = ({ box }) => 10_000 * Math.round(Math.abs(box.top - from.top) / from.height) + Math.abs(box.left - from.left);
+    if (beyond.length) this.#show({ at: beyond.sort((a, b) => distance(a) - distance(b))[0].at });
   }
 
   // The next or previous word; or, when `extending`, one word more or less.
@@ -130,8 +145,8 @@ export class Picker {
   }
 
   #offsetAt({ clientX: x, clientY: y }) {
-    const { doc } = this.frame;
-    const caret = doc.caretPositionFromPoint?.(x, y);
+    const { doc, roots } = this.frame;
+    const caret = doc.caretPositionFromPoint?.(x, y, { shadowRoots: roots.slice(1) });
     const range = caret ? null : doc.caretRangeFromPoint?.(x, y);
     return this.frame.offsetAt(caret?.offsetNode ?? range?.startContainer, caret?.offset ?? range?.startOffset);
   }
@@ -145,17 +160,18 @@ export class Picker {
       range.selectNodeContents(node);
       return [...range.getClientRects()].some((r) => x >= r.left && x <= r.right && y >= r.top && y <= r.bottom);
     };
-    const stack = doc.elementsFromPoint(x, y);
+    const stack = this.frame.stackAt(x, y);
+    const over = stack.find((node) => this.frame.empty.has(node));
     for (const node of stack) {
-      if (node.localName === "img") return { node };
-      const text = [...node.childNodes].find((child) => runOf.has(child) && isHit(child));
+      if (node.localName === "img") return { node, over };
+      const text = [...node.childNodes, ...(node.shadowRoot?.childNodes ?? [])].find((child) => runOf.has(child) && isHit(child));
       if (text && view === "text") {
         const offset = this.#offsetAt(event);
         return this.#between(offset, offset + 1) ?? this.#between(offset - 1, offset);
       }
-      if (text) return this.#phrase(text);
+      if (text) return { ...this.#phrase(text), over };
     }
-    const node = stack[0]?.closest("svg")?.parentElement ?? stack[0];
+    const node = over ?? stack[0]?.closest("svg")?.parentElement ?? stack[0];
     if (!node || view === "text" || !placeOfTag(node) || node.matches("html, body")) return null;
     // The empty end of a line stands for its text, but not that of a whole panel.
     if (node.textContent.length > 300) return null;
@@ -164,7 +180,6 @@ export class Picker {
 
   // A text with its inline neighbours, up to a line break or a caption such as "Price:".
   #phrase(text) {
-    if (this.frame.view === "text") return { at: this.frame.placeOf([text]) };
     const isInline = (node) =>
       node.nodeType !== Node.ELEMENT_NODE ||
       (node.localName !== "br" &&
@@ -173,6 +188,6 @@ export class Picker {
     const nodes = [text];
     while (nodes[0].previousSibling && isInline(nodes[0].previousSibling)) nodes.unshift(nodes[0].previousSibling);
     while (nodes.at(-1).nextSibling && isInline(nodes.at(-1).nextSibling)) nodes.push(nodes.at(-1).nextSibling);
-    return { at: this.frame.placeOf(nodes), node: text.parentElement };
+    return { at: this.frame.placeOf(nodes), node: holderOf(text) };
   }
 }

@@ -1,71 +1,104 @@
 // The rows of this page, and a preview of the other pages.
 
-import { button, byId, clipped, counted, element, redraw, tinted } from "./dom.js";
+import { button, byId, clipped, counted, cross, element, keep, tinted } from "./dom.js";
+import { fieldsIn, strikeOf, valuesOf } from "./records.js";
+
+const SIDE_BY_SIDE_FIELDS = 4;
+const STATES = { missed: "The wrapper does not give this label", wrong: "Wrong, but the wrapper still gives it" };
 
 function header(first, fields, last) {
-  const names = fields.map((field, index) => tinted(element("th", { className: "named" }, field.name), index));
+  const names = fields.map((field) => tinted(element("th", { className: "named" }, field.name), field));
   return element("thead", {}, element("tr", {}, element("th", {}, first), ...names, last && element("th")));
 }
 
-const note = (text) => [element("caption", {}, text)];
+function chip(value, onclick, strike) {
+  const shown = value.typed !== undefined && value.typed !== value.text ? `${value.text} → ${value.typed}` : value.text;
+  const text = button(clipped(shown, 120), onclick, { tabIndex: -1, title: clipped(shown, 1000) });
+  const remove = value.state !== "wrong" && cross(strike, "This value is wrong", `Strike ${clipped(value.text, 60)}`);
+  return element("span", { className: `chip ${value.state}`, title: STATES[value.state] ?? "" }, text, remove);
+}
 
-export function drawRows(screen, { strike, reveal }) {
-  const { rows, fields, complete, isText, misfit } = screen;
-  const count = isText ? counted(rows.flat(2).length, "value") : counted(rows.length, "row");
+// A table is made anew only when its columns change, and a row only when its values do.
+function frame(holder, columns, make) {
+  return keep(holder, [columns], () => element("table", {}, ...make()))[0];
+}
+
+export function drawRows(screen, { act, reveal, explain }) {
+  const { rows, complete, isText, misfit, relations } = screen;
+  const fields = fieldsIn(screen);
+  const count = isText ? counted(valuesOf(screen).length, "value") : counted(rows.length, "row");
   byId("rows-title").textContent = `This page: ${count}${complete ? ", accepted" : ""}`;
-
   // One record reads better down the page, where none of its fields is out of sight.
-  byId("rows").classList.toggle("single", rows.length === 1);
-  byId("rows").style.setProperty("--fields", fields.length);
+  byId("tables").className = rows.length === 1 ? "single" : rows.length && fields.length > SIDE_BY_SIDE_FIELDS ? "wide" : "";
+  byId("tables").style.setProperty("--fields", fields.length);
 
-  const chip = (value, row, field, position) => {
-    const text = button(clipped(value.text, 120), () => value.at && reveal(value.at), { tabIndex: -1 });
-    const cross = button("×", () => strike({ row, field: fields[field].name, position }), {
-      className: "cross",
-      title: "This value is wrong",
-      ariaLabel: `Strike ${clipped(value.text, 60)}`,
-    });
-    text.title = clipped(value.text, 1000);
-    return tinted(element("span", { className: value.isLabel ? "chip label" : "chip guess" }, text, cross), field);
-  };
-  const line = (cells, row) => {
-    const cross = button("×", () => strike({ row }), {
-      className: "cross",
-      title: "This is not a record",
-      ariaLabel: `Strike row ${row + 1}`,
-    });
-    return element(
-      "tr",
-      {},
-      element("th", {}, `${row + 1}`),
-      ...cells.map((values, field) =>
-        element("td", {}, element("div", { className: "chips" }, ...values.map((v, at) => chip(v, row, field, at)))),
-      ),
-      element("td", {}, !isText && cross),
-    );
-  };
-  redraw(byId("rows"), [rows, fields.map((field) => field.name), complete, misfit], () => {
-    if (rows.length) return [header("", fields, true), element("tbody", {}, ...rows.map(line))];
-    return note(complete ? "No records." : misfit ? `No rows: ${misfit}.` : "Your labels will show here.");
+  function cell(field, values, trail) {
+    if (!values.length) {
+      const onclick = (event) => explain(field, trail, event.target.getBoundingClientRect());
+      return button("blank", onclick, { className: "blank", ariaLabel: `Why is ${field.path} blank?`, title: "Why?" });
+    }
+    if (field.kind === "value") {
+      const make = (value) => chip(value, () => value.at && reveal(value.at), () => act(strikeOf({ field, value, rows: trail })));
+      return tinted(element("div", { className: "chips" }, ...values.map(make)), field);
+    }
+    const lines = values.map((row, index) => line(row, index, field, trail));
+    const names = field.kind === "records" && header("", fieldsIn(screen, field), true);
+    return element("table", { className: "children" }, names, element("tbody", {}, ...lines));
+  }
+
+  function line({ keys, cells }, index, list, above) {
+    const trail = [...above, keys];
+    const strike = () => act({ do: "strike-row", field: list?.id, rows: trail });
+    const own = fieldsIn(screen, list).map((field) => element("td", {}, cell(field, cells[field.id], trail)));
+    const remove = !isText && cross(strike, "This is not a record", `Strike ${list?.path ?? "row"} ${index + 1}`);
+    return element("tr", {}, element("th", {}, `${index + 1}`), ...own, element("td", {}, remove));
+  }
+
+  const note = complete ? "No records." : misfit ? `No rows: ${misfit}.` : "Your labels will show here.";
+  const columns = rows.length ? screen.fields.map(({ id, path }) => [id, path]) : note;
+  const table = frame(byId("rows"), columns, () =>
+    rows.length ? [header("", fields, true), element("tbody")] : [element("caption", {}, note)],
+  );
+  if (rows.length) keep(table.tBodies[0], [...rows.entries()], ([index, row]) => line(row, index, undefined, []));
+  keep(byId("relations"), relations, (relation) => {
+    const { name, head, tail } = relation;
+    const strike = () => act({ do: "relate", name, head, tail, holds: false });
+    const span = [Math.min(head[0], tail[0]), Math.max(head[1], tail[1])];
+    return element("li", {}, element("b", {}, name), chip(relation, () => reveal(span), strike));
   });
 }
 
-export function drawOthers({ others, fields }, names, open) {
+export function drawOthers(screen, names, { open, explainOn }) {
+  const { others } = screen;
+  const fields = fieldsIn(screen);
   const lines = ({ page, rows, count, misfit }) => {
     const link = button(names[page], () => open(page), { className: "link", title: "Open this page" });
-    const more = count > 1 && element("small", {}, counted(count, "row"));
+    const more = count > 1 && element("small", {}, count > rows.length ? `${rows.length} of ${counted(count, "row")}` : counted(count, "row"));
     const name = element("th", { rowSpan: rows.length || 1 }, link, more);
-    const cell = (texts) =>
-      element("td", texts.length ? { title: texts.join("\n") } : { className: "blank" }, texts.join(" · ") || "blank");
     if (!rows.length) {
       const why = element("td", { colSpan: fields.length, className: "blank" }, misfit ?? "no rows");
       return element("tbody", {}, element("tr", {}, name, why));
     }
-    return element("tbody", {}, ...rows.map((cells, row) => element("tr", {}, !row && name, ...cells.map(cell))));
+    const cell = (row) => (texts, column) => {
+      const onclick = (event) => explainOn(page, row, fields[column], event.target.getBoundingClientRect());
+      const blank = button("blank", onclick, { className: "blank", title: "Why?" });
+      return element("td", { title: texts.join("\n") }, texts.length ? texts.join(" · ") : blank);
+    };
+    return element("tbody", {}, ...rows.map((cells, row) => element("tr", {}, !row && name, ...cells.map(cell(row)))));
   };
-  redraw(byId("others"), [others, fields.map((field) => field.name)], () =>
-    others.length
-      ? [header("page", fields), ...others.map(lines)]
-      : note(names.length > 1 ? "What is learned from your labels will show here." : "There are no other pages."),
-  );
+  const note = names.length > 1 ? "What is learned from your labels will show here." : "There are no other pages.";
+  const table = frame(byId("others"), others.length ? fields.map(({ id, name }) => [id, name]) : note, () => []);
+  keep(table, ["head", ...others], (item) => {
+    if (item !== "head") return lines(item);
+    return others.length ? header("page", fields) : element("caption", {}, note);
+  });
 }
+
+// Dragging the bar above the tables gives them more or less room.
+byId("divider").onpointerdown = ({ pointerId, target }) => {
+  target.setPointerCapture(pointerId);
+  target.onpointermove = ({ clientY }) => {
+    document.body.style.setProperty("--tables", `${Math.max(80, Math.min(innerHeight - clientY, innerHeight - 160))}px`);
+  };
+  target.onlostpointercapture = () => (target.onpointermove = null);
+};
