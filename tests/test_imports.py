@@ -21,7 +21,8 @@ LAYERS = [
     ["evaluation", "learning"],
     ["report", "discovery"],
     ["drift.repair"],
-    ["running", "annotator"],
+    ["running"],
+    ["annotator"],
     ["cli"],
     ["__init__", "__main__"],
 ]
