@@ -8,7 +8,7 @@ from html import escape
 
 import pytest
 
-from wrapind import WrapindError
+from wrapind import WrapindError, repair
 from wrapind.rules.file import format_spec
 
 NAMES = ["Sencha", "Assam", "Rooibos", "Keemun", "Matcha", "Nilgiri", "Gyokuro", "Yunnan", "Bancha", "Ceylon"]
@@ -114,6 +114,12 @@ def a_button_that_other_products_have_too(n):
     button = '<button class="add-to-cart"></button>'
     markup = f'<form class="offer">{button * (n % 2)}</form><div class="related">{button}</div>'
     return detail(n, markup + "<hr>" * (n == 1), in_stock="yes" if n % 2 else "no")
+
+
+@case("has")
+def yes_and_no_stand_on_the_page_by_chance(n):
+    markup = f"<p>Say yes to tea from {TOWNS[n]}, with no sugar</p>" + '<i class="organic"></i>' * (n % 2)
+    return detail(n, markup, organic="yes" if n % 2 else "no")
 
 
 @case("join")
@@ -329,6 +335,13 @@ def test_a_decimal_mark_in_one_text_is_not_taken_for_a_joint(learn):
     assert "the nearest text is '4,50'" in wrapper.report.problems[0]
 
 
+@pytest.mark.parametrize("line", ["Organic: {}, we hear", "Organic {}", "Organic <b>{}</b>"])
+def test_a_written_yes_or_no_is_read_as_it_stands(learn, line):
+    answers = ["Yes", "No", "Yes", "Soon"]
+    pages = [detail(n, f"<p>{line.format(answer)}</p>", organic=answer) for n, answer in enumerate(answers)]
+    assert learn(pages[:3]).extract(pages[3][0]) == pages[3][1]
+
+
 def test_one_answer_alone_teaches_nothing(learn):
     wrapper = learn([listing(0, lambda i: ("<button></button>", {"sold": "yes"}))])
     assert wrapper.spec.fields["sold"].is_blank
@@ -357,3 +370,14 @@ def test_the_words_of_a_lone_record_are_no_sign(learn, answers):
 def test_a_simple_method_makes_no_values(learn):
     with pytest.raises(WrapindError, match="is not on the page"):
         learn([(f"<p>{n + 4}<sup>50</sup></p>", [{"price": f"{n + 4}.50"}]) for n in range(3)], method="lr")
+
+
+@pytest.mark.parametrize(
+    "name", ["stars_by_class", "a_badge_that_says_one_of_the_two_answers", "a_list_in_a_comment"]
+)
+def test_repair_keeps_such_a_rule_when_the_records_change(learn, name):
+    pages = [next(each.values[0] for each in CASES if each.id == name)(n) for n in range(9)]
+    wrapper = learn(pages[:3], [html for html, _ in pages[3:]])
+    changed = [html.replace("h3>", "h4>").replace('"tea"', '"brew"') for html, _ in pages]
+    mended = repair(wrapper, changed).wrapper
+    assert [mended.extract(html) for html in changed] == [rows for _, rows in pages]

@@ -17,7 +17,7 @@ from wrapind.discovery.wording import Wording
 from wrapind.errors import PageError, WrapindError
 from wrapind.learning.examples import Sample
 from wrapind.pages.page import Page
-from wrapind.rules.model import PAGE_LEVEL
+from wrapind.rules.model import PAGE_LEVEL, Choice
 
 GROUP_LEVEL = "group"
 _MOST_RECORDS = 400
@@ -39,13 +39,15 @@ class Reading:
     listing: Listing | None = None
 
 
-def samples_of(pages: Iterable[Page], encoding: str | None, problems: list[str]) -> dict[Sample, Page]:
+def samples_of(
+    pages: Iterable[Page], encoding: str | None, problems: list[str], uncomment: Choice | None = None
+) -> dict[Sample, Page]:
     samples = {}
     for page in pages:
         try:
             if page.is_text:
                 raise PageError("it is plain text, which has no template")
-            samples[Sample(page, encoding)] = page
+            samples[Sample(page, encoding, uncomment)] = page
         except PageError as error:
             problems.append(f"{page.name}: skipped: {error}")
     if not samples:

@@ -73,7 +73,7 @@ class _Repairer:
         self.old, self.spec = old, old.spec
         self.problems: list[str] = []
         given = distinct_sample(named_pages(pages, self.problems), MOST_PAGES)
-        self.pages = samples_of(given, self.spec.encoding, self.problems)
+        self.pages = samples_of(given, self.spec.encoding, self.problems, self.spec.uncomment)
         self.matcher = matcher = PageMatcher(self.spec, old.weights)
         self.records = {
             sample: [record for _, record in matcher.records(sample.tape)]
@@ -101,7 +101,7 @@ class _Repairer:
         return {name for name in names if name not in known or known[name].filled > 0.9}
 
     def run(self) -> Repair:
-        new = self._without_trespassers(self._mended() if self.broken else self.old)
+        new = self._without_trespassers(self._with_made_values(self._mended()) if self.broken else self.old)
         if self.broken:
             new = self._with_profile(new)
         found = outputs(new, list(self.pages))
@@ -119,6 +119,28 @@ class _Repairer:
             if lacking := [s.name for s, rows in self._rows(new).items() if not rows and self._is_content(s)]:
                 self.problems.append(f"{len(lacking)} of the pages still give no rows, such as {lacking[0]}")
         return Repair(new, changes, self.problems)
+
+    def _with_made_values(self, new: Wrapper) -> Wrapper:
+        """No text of a page is like a count or a joined value, but its rule may work in the new records."""
+        fields = dict(new.spec.fields)
+        for name, old in self.spec.fields.items():
+            if not old.makes_value or name not in self.broken or old.level:
+                continue
+            trial = replace(new.spec, fields=new.spec.fields | {name: replace(old, required=False)})
+            rows = [
+                values
+                for page in outputs(Wrapper(trial, new.weights), list(self.pages))[name]
+                for values in page
+            ]
+            is_filled = not self._usual({name}) or 10 * sum(map(bool, rows)) >= 9 * len(rows)
+            if len(set(rows)) > 1 and is_filled and name not in self.wrong:
+                fields[name] = trial.fields[name]
+                self.verdicts.pop(name, None)
+            elif (verdict := self.verdicts.get(name)) and verdict.state == "sure":
+                self.verdicts[name] = Verdict(
+                    "unsure", "it was made of icons or parts, and is now one text", verdict.page
+                )
+        return Wrapper(replace(new.spec, fields=fields), new.weights)
 
     def _without_trespassers(self, new: Wrapper) -> Wrapper:
         """When a field goes, its rule may slide onto the next field's value, and still seem to work."""

@@ -17,19 +17,25 @@ _MOST = 4
 
 def to_uncomment(pages: list[LabelledPage], samples: list[Sample]) -> Choice | None:
     """A tag from near the start of each comment that holds labels which its page lacks."""
-    template = Template([sample.whole for sample in samples])
     found: list[str] = []
     for page, sample in zip(pages, samples):
         values = [v.text for record in page.records for label in record.values() for v in values_of(label)]
         lost = [text for text in values[:_MOST_LABELS] if len(text) > 3 and not sample.locator.holds(text)]
-        for _, _, inside in commented_markup(sample.tape) if lost else ():
-            locator = Locator(tree := Tree(inside))
-            rest = [text for text in lost if not locator.spots(text)]
-            if rest != lost and not any(left_delimiter(text).find(inside) for text in found):
-                tags = [token.element for token in tree.tokens[:8] if token.kind == START]
-                names = [template.of_element(tree, element)[0] for element in tags]
-                found += (
-                    [min(names, key=lambda name: ("=" not in name.text, name.cost)).text] if names else []
-                )
-            lost = rest
+        comments = [Locator(Tree(inside)) for _, _, inside in commented_markup(sample.tape)] if lost else []
+        needed = [comment for comment in comments if any(map(comment.spots, lost))]
+        others = [comment.tree for comment in comments if comment not in needed]
+        for comment in needed:
+            if not any(left_delimiter(text).find(comment.tree.tape) for text in found):
+                found += _names(comment.tree, others, Template([each.whole for each in samples]))[:1]
     return None if not 0 < len(found) <= _MOST else tuple(found) if found[1:] else found[0]
+
+
+def _names(comment: Tree, others: list[Tree], template: Template) -> list[str]:
+    """Best first. Other comments may hold what the site has dropped, so the name should not open those."""
+    tags = [token.element for token in comment.tokens[:8] if token.kind == START]
+    ranks = {
+        text: (any(left_delimiter(text).find(other.tape) for other in others), "=" not in text, cost)
+        for element in tags
+        for text, cost in template.of_element(comment, element)[:1]
+    }
+    return sorted(ranks, key=ranks.__getitem__)

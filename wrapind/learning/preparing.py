@@ -10,10 +10,10 @@ from wrapind.labels.compare import fold
 from wrapind.labels.model import Children, Label, LabelledPage, Value, records_of, values_of
 from wrapind.labels.spelling import is_spreadsheet_damage
 from wrapind.learning.commented import to_uncomment
+from wrapind.learning.drawn import is_written, may_be_drawn
 from wrapind.learning.examples import Sample, Wanted, WantedRecord
-from wrapind.learning.proposers.counts import may_be_counts
 from wrapind.learning.proposers.joins import parts_of
-from wrapind.learning.proposers.presence import is_truth_value, may_be_answers
+from wrapind.learning.proposers.presence import is_truth_word
 from wrapind.matching.embedded import json_text
 from wrapind.rules.model import Choice, Spec
 
@@ -54,7 +54,7 @@ class Labels:
             self.uncomment = uncomment
             self.samples = [self._sample(page) for page in pages]
         self._drawn = {
-            n for n, many in self.fields.items() if not many and _may_be_drawn(n, pages, self.samples)
+            n for n, many in self.fields.items() if not many and may_be_drawn(n, pages, self.samples)
         }
         self._recased = {name for name in self.fields if _is_in_other_case(name, pages, self.samples)}
         for sample, page in zip(self.samples, pages):
@@ -63,11 +63,7 @@ class Labels:
     def problems(self, spec: Spec | None = None) -> list[str]:
         """The labels that are not on their pages, unless the wrapper makes its values of icons or parts."""
         fields = spec.fields if spec else {}
-        made = {
-            n
-            for n, field in fields.items()
-            if any(r.reads_icons or r.join for r in (field, *field.otherwise))
-        }
+        made = {n for n, field in fields.items() if any(r.makes_value for r in (field, *field.otherwise))}
         lost = [each for each in self._lost if each[0] not in made or each[1] in self._dropped]
         problems = []
         for name, text, labelled, sample in lost[:_MOST_EXPLAINED]:
@@ -120,7 +116,9 @@ class Labels:
     ) -> Wanted | None:
         unshown = _wanted(sample, source, Value(value.text))._replace(is_shown=False)
         if name in self._drawn:
-            self._lost += [] if sample.locator.holds(value.text) else [(name, value.text, labelled, sample)]
+            if is_written(sample.locator, value.text):
+                return _wanted(sample, source, value)
+            self._lost.append((name, value.text, labelled, sample))
             return unshown
         if name not in self._recased and sample.locator.holds(value.text):
             return _wanted(sample, source, value)
@@ -133,22 +131,6 @@ class Labels:
             return unshown
         self._dropped.add(value.text)
         return None
-
-
-def _may_be_drawn(name: str, pages: list[LabelledPage], samples: list[Sample]) -> bool:
-    """Its labels are small numbers or a few words, and more of them are missing than a slip would explain."""
-    labels = [
-        (sample.locator, value.text)
-        for page, sample in zip(pages, samples)
-        for record in page.records
-        for value in values_of(record.get(name))
-        if fold(value.text)
-    ]
-    texts = [text for _, text in labels]
-    if not may_be_counts(texts) and not may_be_answers(texts):
-        return False
-    lost = [text for on, text in labels if not on.holds(text) and not on.in_other_case(text)]
-    return len(lost) > 1 or (bool(lost) and (may_be_counts(texts) or is_truth_value(lost[0])))
 
 
 def _is_in_other_case(name: str, pages: list[LabelledPage], samples: list[Sample]) -> bool:
@@ -188,7 +170,7 @@ def _cause(sample: Sample, text: str) -> str:
         return (
             ". A spreadsheet made this of what was typed: format the column as Text, and type the value again"
         )
-    if is_truth_value(text) and not text.isdigit():
+    if is_truth_word(text):
         return ". If it says whether a button or a badge is there, label a few records of either kind"
     if cause := _as_list(sample, text):
         return cause

@@ -96,6 +96,11 @@ class Rule(Part, frozen=True):
         return self.count is not None or self.has is not None
 
     @property
+    def makes_value(self) -> bool:
+        """Its value does not stand on the page as one text."""
+        return self.reads_icons or self.join is not None
+
+    @property
     def always_answers(self) -> bool:
         """With "0" or "no" if need be, so its value is no sign of a record."""
         return self.reads_icons and not (self.region or self.left or self.css or self.xpath)

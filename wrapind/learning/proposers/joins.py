@@ -74,7 +74,10 @@ def propose(task: Task, template: Template) -> Iterator[Proposal]:
     ]
     longest = max((parts for _, parts in split), key=lambda parts: len(parts.texts))
     proposals = []
-    if len(set(longest.separators)) == 1:
+    is_list = len({len(parts.texts) for _, parts in split if parts.texts}) > 1 or all(
+        fold("".join(parts.texts)) in context.sample.locator.texts.text for context, parts in split
+    )
+    if is_list and len(set(longest.separators)) == 1:
         items = _rules(task._replace(many=True), [(context, parts.texts) for context, parts in split])
         proposals += [
             Proposal(
@@ -88,8 +91,8 @@ def propose(task: Task, template: Template) -> Iterator[Proposal]:
             _rules(task, [(context, parts.texts[index : index + 1]) for context, parts in split])
             for index in range(len(longest.texts))
         ]
-        for rank in range(_KEPT if all(columns) else 0):
-            chosen = [column[min(rank, len(column) - 1)] for column in columns]
+        if all(columns):
+            chosen = [column[0] for column in columns]
             rule = Rule(parts=tuple(c.rule for c in chosen), join=_written(longest.separators))
             cost = total(c.cost for c in chosen).times(1 / len(chosen)) + feature("joined parts")
             proposals.append(Proposal(rule, cost, chosen[0].landmark))
@@ -98,11 +101,11 @@ def propose(task: Task, template: Template) -> Iterator[Proposal]:
 
 def _rules(task: Task, labels: list[tuple[Context, list[str]]]) -> list[Candidate]:
     """The best for a field that has these labels."""
-    from wrapind.learning.scoring.search import Search  # which imports the proposers
+    from wrapind.learning.scoring.choosing import Ranking  # which imports the proposers
 
     examples = [Example(context, [Wanted(text, fold(text)) for text in texts]) for context, texts in labels]
-    found = Search(task._replace(examples=examples), "auto").run()
-    return sorted(found, key=lambda c: (c.errors, -sum(map(bool, c.preview)), c.cost))[:_KEPT]
+    found = Ranking(task._replace(examples=examples), "auto").choose().candidates
+    return sorted(found, key=lambda candidate: candidate.errors)[:_KEPT]
 
 
 def _written(separators: list[str]) -> Choice:

@@ -17,8 +17,8 @@ from wrapind.learning.scoring.candidates import fits
 from wrapind.pages.tree import TEXT, Element
 from wrapind.rules.model import YES_OR_NO, Rule
 
-_TRUTH_VALUE = re.compile(
-    r"yes|no|y|n|true|false|1|0|x|ja|nein|nee|nej|oui|non|s[iíì]|sim|não|tak|nie|да|нет|是|否"
+_TRUTH_WORD = re.compile(
+    r"yes|no|y|n|true|false|x|ja|nein|nee|nej|oui|non|s[iíì]|sim|não|tak|nie|да|нет|是|否"
     r"|in stock|out of stock|sold out|(?:un|not )?available",
     re.IGNORECASE,
 )
@@ -32,14 +32,18 @@ Placed = tuple[Sign | None, Sign]
 """A sign, perhaps after that of the element in which it must stand."""
 
 
-def is_truth_value(label: str) -> bool:
-    return bool(_TRUTH_VALUE.fullmatch(label))
+def is_truth_word(label: str) -> bool:
+    return bool(_TRUTH_WORD.fullmatch(label))
+
+
+def _is_truth_value(label: str) -> bool:
+    return label in ("0", "1") or is_truth_word(label)
 
 
 def may_be_answers(labels: list[str]) -> bool:
     """Few different words, which are truth values or repeat."""
     answers = set(labels)
-    return all(map(is_truth_value, answers)) or (
+    return all(map(_is_truth_value, answers)) or (
         len(answers) <= min(_MOST_ANSWERS, len(labels) - 1) and not any(map(str.isdigit, "".join(answers)))
     )
 
@@ -51,7 +55,7 @@ def propose(task: Task, template: Template) -> Iterator[Proposal]:
     labels = [example.wanted[0].text for example in task.examples if example.wanted]
     if task.many or len(groups) < 2 or not may_be_answers(labels) or task.filled[0].scope.node is not None:
         return
-    is_truth = all(map(is_truth_value, labels))
+    is_truth = all(map(_is_truth_value, labels))
     if not _is_unwritten(task, is_truth):
         return
     signs = {answer: [_placed(context) for context in contexts] for answer, contexts in groups.items()}

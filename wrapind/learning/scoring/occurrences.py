@@ -6,6 +6,7 @@ import re
 
 from wrapind.labels.locate import Spot
 from wrapind.learning.costs import Cost, feature
+from wrapind.learning.drawn import meant
 from wrapind.learning.examples import Context, Wanted
 from wrapind.learning.proposers.anchors import Anchors
 from wrapind.learning.proposers.template import BARE
@@ -24,7 +25,10 @@ def is_hidden(tree: Tree, element: Element) -> bool:
 
 def likely(context: Context, wanted: Wanted, anchors: Anchors) -> list[tuple[Spot, Cost]]:
     """The occurrences that are worth a search, each with what it adds to the cost of its rules."""
-    spots = sorted(context.spots(wanted), key=lambda spot: len(spot.text) - len(spot.value))[:60]
+    spots = sorted(
+        meant(context.sample.locator, context.spots(wanted)),
+        key=lambda spot: len(spot.text) - len(spot.value),
+    )[:60]
     is_shown = any(spot.kind == TEXT for spot in spots)
     if len(spots) > 1:
         spots.sort(key=lambda spot: _promise(anchors, spot))

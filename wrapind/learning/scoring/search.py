@@ -69,7 +69,7 @@ class Search:
     def run(self) -> list[Candidate]:
         examples = self.task.examples
         # A long or rare value has few chance occurrences, and a long list shows how its items repeat.
-        firsts = {i: example.wanted[0].text for i, example in enumerate(examples) if example.wanted}
+        firsts = {i: e.wanted[0].text for i, e in enumerate(examples) if e.wanted and e.wanted[0].is_shown}
         counts = Counter(firsts.values())
         seeds = sorted(
             firsts,
