@@ -4,7 +4,7 @@ A site gives many tasks: other pages or rows are the labels, with more or fewer 
 """
 
 import random
-from collections import Counter
+from collections import Counter, defaultdict
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from wrapind.learning.examples import Context, Sample
 from wrapind.learning.features import PRIORS
 from wrapind.learning.induction import Options
 from wrapind.learning.learner import Learner
+from wrapind.learning.scoring.choosing import Choice
 from wrapind.pages.page import Page
 from wrapind.pages.text import visible_text
 from wrapind.pages.tree import TEXT
@@ -33,7 +34,7 @@ class Decision(NamedTuple):
     kind: str
     """"values" for a field's rules, "records" for a list's frame."""
     options: list
-    """Each as its features, the indexes of its finds, their scale, and its F1 on other pages."""
+    """Each as its features, the indexes of its finds, their scale, its F1 on other pages, and its rules."""
     finds: list
     """Each as its features, and whether it is right (None: not known)."""
 
@@ -54,6 +55,10 @@ class Known:
 def texts(value):
     values = value if isinstance(value, list) else [value]
     return tuple(text for each in values if each is not None and (text := " ".join(str(each).split())))
+
+
+def first(answers):
+    return next(filter(None, answers), ())
 
 
 def f1(want, got):
@@ -132,7 +137,7 @@ class Judge:
         self.draft = draft
         self.pages = {known.page.name: known for known in pages}
         self.own = {name: choice for name, choice in draft.choices.items() if name not in draft.levels}
-        self._cells = {}
+        self._cells, self._indexes = {}, {}
 
     def cells(self, context):
         key = (context.sample.name, context.scope.start, context.scope.end, context.scope.line)
@@ -145,12 +150,18 @@ class Judge:
         known = self.pages[context.sample.name]
         if not self.draft.frame:
             return known.records[0] if known.records else {}
-        cells, best, most = self.cells(context), None, 0.49
-        for record in known.records:
-            true = {(name, value) for name in self.own for value in record.get(name, ())}
-            if (share := 2 * len(cells & true) / (len(cells) + len(true) or 1)) > most:
-                best, most = record, share
-        return best
+        if known not in self._indexes:
+            self._indexes[known] = defaultdict(list)
+            for number, record in enumerate(known.records):
+                for cell in {(name, value) for name in self.own for value in record.get(name, ())}:
+                    self._indexes[known][cell].append(number)
+        cells = self.cells(context)
+        shared = Counter(number for cell in cells for number in self._indexes[known].get(cell, ()))
+        for number, count in shared.most_common(1):
+            record = known.records[number]
+            if 4 * count >= len(cells) + sum(len(record.get(name, ())) for name in self.own):
+                return record
+        return None
 
     def contexts(self, frame, sample):
         return [Context(sample, scope) for scope in frame.scopes(sample)] if frame else [sample.whole]
@@ -165,15 +176,18 @@ class Judge:
                 yield name, "values", *self._field(name, choice, truth, unlabelled)
 
     def _field(self, name, choice, truth, records):
-        outputs, places, finds, options = {}, {}, [], []
+        outputs, scores, places, finds, options = {}, {}, {}, [], []
         for option in choice.options:
             for rule in (rule for rule in option.subject if rule not in outputs):
                 outputs[rule] = [tuple(f.value for f in rule.find(c, choice.task.many)) for c, _ in truth]
-            want, got = Counter(), Counter()
-            for index, (context, record) in enumerate(truth):
-                values = next(filter(None, (outputs[rule][index] for rule in option.subject)), ())
-                got.update((index, value) for value in values)
-                want.update((index, v) for v in self.pages[context.sample.name].wanted(record, name, values))
+            given = tuple(map(first, zip(*(outputs[rule] for rule in option.subject))))
+            if given not in scores:
+                want, got = Counter(), Counter()
+                for index, ((context, record), values) in enumerate(zip(truth, given)):
+                    got.update((index, value) for value in values)
+                    wanted = self.pages[context.sample.name].wanted(record, name, values)
+                    want.update((index, value) for value in wanted)
+                scores[given] = f1(want, got)
             answers = [each for each in enumerate(choice.ranking.answers(option.subject)) if each[1]]
             for (index, values), cost in zip(answers, option.finds):
                 if places.setdefault((index, values), len(finds)) == len(finds):
@@ -187,8 +201,9 @@ class Judge:
                         else sorted(values) == sorted(known.wanted(record, name, values))
                     )
                     finds.append((cost.terms, is_right))
+            text = repr(Choice(choice.task, option.subject).as_field())
             options.append(
-                (option.cost.terms, [places[each] for each in answers], option.scale, f1(want, got))
+                (option.cost.terms, [places[each] for each in answers], option.scale, scores[given], text)
             )
         return options, finds
 
@@ -216,7 +231,13 @@ class Judge:
                 if places.setdefault(id(cost), len(finds)) == len(finds):
                     finds.append((cost.terms, self.record(rows[id(cost)].context) is not None))
             options.append(
-                (option.cost.terms, [places[id(cost)] for cost in option.finds], 1.0, f1(want, got))
+                (
+                    option.cost.terms,
+                    [places[id(cost)] for cost in option.finds],
+                    1.0,
+                    f1(want, got),
+                    repr(option.subject),
+                )
             )
         return "frame", "records", options, finds
 

@@ -72,7 +72,8 @@ PRIORS: dict[str, float] = {
     "out of order": 1.5,
     # A value on an unlabelled page
     "value": -1.5, "votes": -2, "rival votes": 2, "blank votes": 0.5, "blank votes for an optional value": 3,
-    "outvoted rule": 2.5, "look-alike in a gap": 2, "new shape": 0.5, "new family": 1, "new length": 0.5,
+    "outvoted rule": 2.5, "look-alike in a gap": 2, "new shape": 0.5, "new family": 1, "new address": 0.5,
+    "new length": 0.5,
     "new edges": 0.5, "new brackets": 0.5, "new separators": 0.25, "new text before": 0.75,
     "new text after": 0.25, "new link text": 1, "new element": 0.5, "new ancestors": 1.5,
     "new inner tags": 0.25, "scattered": 2.5, "struck out": 5, "a label's value": -0.25, "placeholder": 0.5,
@@ -88,13 +89,14 @@ PRIORS: dict[str, float] = {
     "list region": 0.25, "head": 0.1, "tail": 0.1, "head and tail": 1, "part of a text": 2,
     "list without end": 1.5, "required field": 0.5, "exception": 1,
     "visible records": 1, "exception by words": 2,
-    "unlabelled junk caught": -3, "labelled record": -10, "labelled junk": 10,
+    "unlabelled junk caught": -3, "labelled record": -10, "labelled junk": 15,
     "junk that may give no row": 1.5, "right records": -3, "wrong records": 3,
     # A record on an unlabelled page
     "record": -3, "out of place": 5, "out of place, as junk is": 3, "other tags": 2, "other classes": 0.5,
     "the records' class": -2, "the tags of junk": 1.5, "just the tags of junk": 3, "hidden record": 4,
     "before the labelled records": 2, "the list has moved": -4, "lacks a usual field": 0.5,
-    "usual fields missing": 3, "usual fields misshapen": 2, "a kind of junk": 5,
+    "usual fields missing": 3, "fields of another family": 1.5, "fields of another shape": 0.5,
+    "fields of another address": 4, "a kind of junk": 5,
     "class that may mark junk": 4, "under the heading of junk": 8,
     # Landmarks
     "further landmark": 1, "pages with the landmark": -5,

@@ -132,7 +132,21 @@ class Learner:
         return ChildLearner(self.labels, [*self.labelled, *self.unlabelled], induction, learn).add_lists()
 
     def draft(self) -> Draft:
-        return self._list() if self.is_list else self._detail()
+        if self.is_list:
+            return self._list()
+        draft = self._detail()
+        # The labelled pages may be lists of one, where on other pages all the fields repeat.
+        if not self.labels.lists and len(draft.repeating()) >= max(2, 0.8 * len(self.fields)):
+            as_list = self._list_learner().learn()
+            if as_list and as_list.errors <= draft.errors and not as_list.levels:
+                self.is_list = True
+                return as_list
+        return draft
+
+    def _list_learner(self) -> ListLearner:
+        return ListLearner(
+            self.fields, self.labelled, self.unlabelled, self.template, self.method, self.options.classifier
+        )
 
     def _detail(self) -> Draft:
         tasks = []
@@ -146,9 +160,7 @@ class Learner:
         return Draft(choose_fields(tasks, self.method, self.options.classifier))
 
     def _list(self) -> Draft:
-        learner = ListLearner(
-            self.fields, self.labelled, self.unlabelled, self.template, self.method, self.options.classifier
-        )
+        learner = self._list_learner()
         draft = learner.learn()
         given = {sample: sample.records for sample in self.labelled}
         ordered = {sample: in_page_order(sample) for sample in given} if not draft or draft.errors else given

@@ -49,7 +49,7 @@ def _literal(words: list[re.Match[str]], template: Template, before: str = "") -
             share = template.share(word[0].encode())
             if share == 0 and word[0].isascii():
                 return None
-            cost += feature("word not on all pages", round(1 - share, 1)) + template.hint(word[0]).secondary()
+            cost += feature("word not on all pages", round(1 - share, 1)) + template.hint(word[0])
             cost += feature("word of a label", template.is_in_a_label(word[0]))
             has_caption = True
     return _Side(text, cost + feature("word beside the value", has_caption), has_caption)

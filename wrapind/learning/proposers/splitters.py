@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, product
 from math import log
@@ -64,11 +64,20 @@ class Cutting:
 
 
 class SplitterSearch:
-    def __init__(self, labelled: list[Sample], template: Template, method: str) -> None:
+    def __init__(
+        self,
+        labelled: list[Sample],
+        template: Template,
+        method: str,
+        keys: list[str] | None = None,
+        allows: Callable[[Splitter], bool] = bool,
+    ) -> None:
+        """`keys` are the fields known to be a record's own, and `allows` tests a splitter."""
+        self.allows = allows
         self.labelled = labelled
         self.template = template
         self.method = method
-        self.keys = varying_fields(labelled)
+        self.keys = keys or varying_fields(labelled)
         self.are_only_children = are_only_children(labelled)
         self.has_children = any(any(sample.children) for sample in labelled)
 
@@ -102,7 +111,11 @@ class SplitterSearch:
     def _rank(
         self, proposals: dict[Splitter, Cost], seed: Sample, most: int | None = _SCREENED_RECORDS
     ) -> list[Cutting]:
-        screened = [self._fit(splitter, cost, [seed], most) for splitter, cost in proposals.items()]
+        screened = [
+            self._fit(splitter, cost, [seed], most)
+            for splitter, cost in proposals.items()
+            if self.allows(splitter)
+        ]
         screened.sort(key=lambda cutting: cutting.misfit)
         close = [c for c in screened[:_FINALISTS] if c.misfit < screened[0].misfit + _SPAN]
         ranked = [self._fit(cutting.splitter, cutting.cost, self.labelled, None) for cutting in close]

@@ -174,6 +174,9 @@ class FrameSearch:
         self.rows[cutting.splitter, read] = pages
         return pages
 
+    def unlabelled_rows(self, cutting: Cutting, frame: Frame, read: Reader) -> list[Row]:
+        return [row for row in _let_through(frame, self._rows(cutting, read)) if row.is_record is None]
+
     def doubtful(
         self, frame: Frame, cuttings: list[Cutting], read: Reader
     ) -> tuple[list[Context], list[Context]]:

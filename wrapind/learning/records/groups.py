@@ -79,8 +79,24 @@ def _splitters(members: Members, template: Template) -> Iterator[tuple[Splitter,
                 yield Splitter(tag, close), BARE
 
 
-def levels(name: str, many: bool, members: Members, template: Template, known: list[Splitter]) -> list[Level]:
-    """The likeliest homes of a field, best first. `known` are the groups that other fields already have."""
+def _starts_in(splitter: Splitter, stretches: list[tuple[Sample, int, int]]) -> bool:
+    groups = {s: cutter(splitter).cut(s.tape, s.whole.scope) for s in {sample for sample, _, _ in stretches}}
+    return any(start < group.start < end for sample, start, end in stretches for group in groups[sample])
+
+
+def levels(
+    name: str,
+    many: bool,
+    members: Members,
+    template: Template,
+    known: list[Splitter],
+    filled: list[tuple[Sample, int, int]],
+) -> list[Level]:
+    """The likeliest levels for a field, best first.
+
+    `known` are the groups that other fields already have. A group's start ends a record, so none may lie in
+    `filled`, the stretches from a labelled record's start to its last value.
+    """
     proposals: dict[Splitter | None, Cost] = {
         None: feature("page level"),
         **dict(_splitters(members, template)),
@@ -88,6 +104,8 @@ def levels(name: str, many: bool, members: Members, template: Template, known: l
     proposals |= dict.fromkeys(known, FREE)
     found = []
     for splitter, cost in proposals.items():
+        if splitter and _starts_in(splitter, filled):
+            continue
         if (result := _task(name, many, splitter, members)) and result[0].examples:
             task, orphans = result
             groups = len(task.examples) + len(task.unlabelled)

@@ -30,7 +30,8 @@ class Contents(NamedTuple):
     missing: frozenset[str] = frozenset()
     """The fields that every labelled record has, and it has not."""
     share_missing: float = 0.0
-    share_misshapen: float = 0.0
+    cost: Cost = FREE
+    """What its values say against its being a record."""
 
 
 Reader: TypeAlias = Callable[[Context], Contents]
@@ -55,6 +56,12 @@ def _is_chapter(tree: Tree, section: Element) -> bool:
     return any(re.fullmatch("h[1-6]", name) for name in names) and "class" not in tree.attributes(section)
 
 
+def _is_alone(element: Element) -> bool:
+    return bool(
+        element.parent and element.parent.last - element.parent.first == element.last - element.first + 2
+    )
+
+
 def _holder(context: Context) -> Element | None:
     tree, start = context.sample.tree, context.scope.start
     token = tree.tokens[max(tree.index_at(start), 0)]
@@ -77,7 +84,9 @@ class Likeness:
         self._classes = {looks.classes for looks in self._records}
         self._first_classes = {classes.partition(" ")[0] for classes in self._classes} - {""}
         self._headings: dict[Tree, list[Element]] = {}
-        self._junk_headings = {self._heading(c) for c in self.junk if c.sample.is_part} - {""}
+        self._junk_headings = {self._heading(c) for c in self.junk if c.sample.is_part or self._has_twins} - {
+            ""
+        }
         if self._junk_headings:
             self._junk_headings -= set(map(self._heading, records))
         self._kinds: dict[Reader, tuple[set[object], set[tuple[str, frozenset[str]]]]] = {}
@@ -114,7 +123,11 @@ class Likeness:
         headings, holder = self._headings[tree], _holder(context)
         end = bisect_left(headings, start, key=attrgetter("start"))
         for each in reversed(headings[max(end - _MOST_HEADINGS, 0) : end]):
-            if holder is None or each.parent is holder or each.start < holder.start:
+            # It may stand in an item of its own, as a divider does.
+            is_beside = each.parent is holder or (
+                each.parent and each.parent.parent is holder and _is_alone(each)
+            )
+            if holder is None or is_beside or each.start < holder.start:
                 return _DIGITS.sub("", visible_text(tree.tape, each.inner_start, each.inner_end))
         return ""
 
@@ -178,9 +191,4 @@ class Likeness:
                 if own in of_junk
                 else feature("class that may mark junk", is_new_class)
             )
-        return (
-            cost
-            + feature("lacks a usual field", bool(contents.missing))
-            + feature("usual fields missing", contents.share_missing)
-            + feature("usual fields misshapen", contents.share_misshapen)
-        )
+        return cost + contents.cost

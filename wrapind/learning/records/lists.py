@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
@@ -13,17 +15,20 @@ from wrapind.learning.proposers.splitters import Cutting, SplitterSearch
 from wrapind.learning.proposers.template import Template
 from wrapind.learning.records import dittos, groups
 from wrapind.learning.records.alignment import holds
-from wrapind.learning.records.frames import Frame, FrameSearch
+from wrapind.learning.records.frames import Frame, FrameSearch, Row
 from wrapind.learning.records.likeness import Contents, Reader
 from wrapind.learning.scoring.choosing import Choice, Ranking
+from wrapind.learning.scoring.evidence import shape_traits
 from wrapind.learning.scoring.fields import choose_fields
 from wrapind.learning.scoring.options import Option, ranked
-from wrapind.matching.scopes import stretch
+from wrapind.matching.scopes import cutter, stretch
 from wrapind.rules.model import FORMAT, PAGE_LEVEL, Spec, Splitter
-from wrapind.types.shapes import family_of, shape_of
 
 _UNLABELLED_RECORDS = 150
 _ATTEMPTS = 3
+_FINER = 1.15
+_SURELY = 1.0
+_TELLING = ("family", "shape", "address")
 _RIVAL_FRAMES = 8
 _INSIDE = 0.7
 """A field belongs to its record where this share of its values lie in the record's scope."""
@@ -49,6 +54,23 @@ class Draft:
     @property
     def errors(self) -> int:
         return sum(choice.errors for choice in self.choices.values()) + self.unplaced * len(self.choices)
+
+    def repeating(self) -> list[str]:
+        """The fields that stand once in each labelled record, and several times in many other scopes."""
+        names = []
+        for name, choice in self.choices.items():
+            task, contexts = choice.task, spread(choice.task.unlabelled, 20)
+            rules = [] if task.many or name in self.levels else choice.candidates[:4]
+            # The last labelled record may be the first of several in its scope.
+            shown = (
+                task.filled[: -1 if self.frame and not task.filled[-1].sample.complete else None][:6]
+                if rules
+                else []
+            )
+            alone = (r for r in rules if not (r.errors or r.rule.nth or any(map(r.has_more, shown))))
+            if any(sum(map(rule.has_more, contexts)) >= max(len(contexts) / 5, 1) for rule in alone):
+                names.append(name)
+        return names
 
     def spec(self) -> Spec:
         # Outer groups are the fewer, and come first.
@@ -87,20 +109,42 @@ class ListLearner:
         self.classifier = classifier
 
     def learn(self) -> Draft | None:
-        cuttings = SplitterSearch([s for s in self.labelled if s.records], self.template, self.method).run()
+        cuttings = self._cuttings()
+        distinct = {(c.starts, c.splitter.table, bool(c.splitter.close)): c for c in reversed(cuttings)}
+        drafts: list[Draft] = []
+        for cutting in sorted(distinct.values(), key=lambda c: c.misfit)[:_ATTEMPTS]:
+            drafts.append(self._draft(cutting, cuttings))
+            if len(drafts) == 1:
+                drafts += self._finer(drafts[0], cutting)
+            if any(d.errors <= sum(choice.task.size for choice in d.choices.values()) // 200 for d in drafts):
+                break
+        return min(drafts, key=lambda each: (each.errors, each.frames[0].score), default=None)
+
+    def _finer(self, draft: Draft, cutting: Cutting) -> list[Draft]:
+        """Its scopes may hold several records each, and its other fields be their group's."""
+        keys = draft.repeating() + [name for name, choice in draft.choices.items() if choice.errors]
+        pages = [*self.labelled[:2], *self.unlabelled[:4]]
+
+        def count(splitter: Splitter) -> int:
+            return sum(len(cutter(splitter).cut(page.tape, page.whole.scope)) for page in pages)
+
+        least = _FINER * count(cutting.splitter) if len(keys) > 1 else 0
+        if not least or not (cuttings := self._cuttings(keys, lambda splitter: count(splitter) > least)):
+            return []
+        finer = self._draft(cuttings[0], cuttings)
+        return [finer, *(self._finer(finer, cuttings[0]) if not finer.errors else ())]
+
+    def _cuttings(
+        self, keys: list[str] | None = None, allows: Callable[[Splitter], bool] = bool
+    ) -> list[Cutting]:
+        labelled = [sample for sample in self.labelled if sample.records]
+        cuttings = SplitterSearch(labelled, self.template, self.method, keys, allows).run()
         for name in {name for cutting in cuttings for name in cutting.covered} - self.fields.keys():
             cuttings = _fit_for_children(cuttings, name)
-        distinct = {(c.starts, c.splitter.table, bool(c.splitter.close)): c for c in reversed(cuttings)}
-        best = None
-        for cutting in sorted(distinct.values(), key=lambda c: c.misfit)[:_ATTEMPTS]:
-            draft = self._draft(cutting, cuttings)
-            if not best or draft.errors < best.errors:
-                best = draft
-            if best.errors <= sum(choice.task.size for choice in best.choices.values()) // 200:
-                break
-        return best
+        return cuttings
 
-    def _draft(self, cutting: Cutting, cuttings: list[Cutting], may_switch: bool = True) -> Draft:
+    def _draft(self, cutting: Cutting, cuttings: list[Cutting], earlier: list[Row] | None = None) -> Draft:
+        """`earlier` are the unlabelled rows of a first draft. They tell junk better than looks do."""
         childless = [sample for sample in self.labelled if sample.is_part and not sample.records]
         search = FrameSearch(self.unlabelled, childless, self.template, self.method)
         records = [pair for layout in cutting.layouts for pair in layout.records()]
@@ -120,15 +164,18 @@ class ListLearner:
             or name in carried
             or self._is_made(name, records)
         ]
-        others = self._other_records(cutting, search.options(cutting)[0].subject, search)
+        junk = cutting.junk()
+        if earlier is None:
+            others = self._other_records(cutting, search.options(cutting)[0].subject, search)
+        else:
+            others = [row.context for row in earlier if row.cost < 0]
+            junk += [row.context for row in earlier if row.cost > _SURELY]
         tasks = []
         for name in own:
             examples = carried.get(name) or _examples(records, name)
             left_out = spread([context for context, record in records if name not in record], 50)
             unknown = left_out + spread(others, _UNLABELLED_RECORDS)
-            tasks.append(
-                Task(name, self.fields[name], examples, unknown, spread(cutting.junk(), 10), len(left_out))
-            )
+            tasks.append(Task(name, self.fields[name], examples, unknown, spread(junk, 10), len(left_out)))
         choices = choose_fields(tasks, self.method, self.classifier)
         usual = tuple(
             n
@@ -156,9 +203,11 @@ class ListLearner:
             rivals.remove(cutting)  # reading a table as a grid is slow, and gains nothing here
         options = {o: c for c in rivals[:_RIVAL_FRAMES] for o in search.options(c, read, usual)}
         frames = ranked(list(options))
-        if may_switch and options[frames[0]] is not cutting and len(frames[0].finds) > 1.5 * len(others) + 2:
-            return self._draft(options[frames[0]], cuttings, False)  # the fields have not seen its records
+        is_unseen = options[frames[0]] is not cutting and len(frames[0].finds) > 1.5 * len(others) + 2
         cutting, frame = options[frames[0]], frames[0].subject
+        rows = search.unlabelled_rows(cutting, frame, read)
+        if earlier is None and (is_unseen or 10 * sum(row.cost > _SURELY for row in rows) > len(rows)):
+            return self._draft(cutting, cuttings, rows)  # the fields were learned on other scopes than these
         draft = Draft(
             choices,
             frame,
@@ -221,8 +270,17 @@ class ListLearner:
         ):
             return
         known = [group for group in draft.levels.values() if group]
+        own = [
+            choice for other, choice in draft.choices.items() if other != name and other not in draft.levels
+        ]
+        filled = [
+            (context.sample, context.scope.start, max(starts))
+            for layout in cutting.layouts
+            for context, _ in layout.records()[:20]
+            if (starts := [found.start for choice in own for found in choice.find(context)])
+        ]
         options = []
-        for level in groups.levels(name, self.fields[name], members, self.template, known):
+        for level in groups.levels(name, self.fields[name], members, self.template, known, filled):
             choice = Ranking(level.task, self.method, self.classifier).choose()
             if choice.rules:
                 options.append(_level_option(level, choice))
@@ -291,9 +349,14 @@ def _fits(cutting: Cutting, choices: dict[str, Choice], carried: set[str]) -> bo
 def _reader(choices: dict[str, Choice], usual: tuple[str, ...]) -> Reader:
     own = dict(choices)
     drawn = {name for name, choice in own.items() if any(c.rule.always_answers for c in choice.rules)}
-    kinds = {
-        name: {family_of(shape_of(w.text)) for e in own[name].task.examples for w in e.wanted}
-        for name in usual
+    shown = {
+        name: [shape_traits(w.text) for e in own[name].task.examples[:60] for w in e.wanted] for name in usual
+    }
+    # What all of a field's labels have in common, such as the start of an address.
+    common = {
+        name: dict(set.intersection(*(set(each.items()) for each in traits)))
+        for name, traits in shown.items()
+        if traits
     }
     known: dict[tuple[Sample, int, int], Contents] = {}
 
@@ -307,9 +370,18 @@ def _reader(choices: dict[str, Choice], usual: tuple[str, ...]) -> Reader:
             values = {name: found[0].value for name, choice in own.items() if (found := choice.find(context))}
             values = {} if values.keys() <= drawn < own.keys() else values
             missing = frozenset(usual).difference(values)
-            misshapen = sum(family_of(shape_of(values[n])) not in kinds[n] for n in usual if n in values)
-            count = len(usual) or 1
-            known[key] = Contents(frozenset(values), missing, len(missing) / count, misshapen / count)
+            unlike = Counter(
+                trait
+                for name in common.keys() & values.keys()
+                for trait, value in shape_traits(values[name]).items()
+                if trait in _TELLING and common[name].get(trait, value) != value
+            )
+            cost = feature("lacks a usual field", bool(missing))
+            cost += feature("usual fields missing", len(missing) / (len(usual) or 1))
+            cost += total(
+                feature(f"fields of another {trait}", unlike[trait] / len(usual) ** 0.5) for trait in unlike
+            )
+            known[key] = Contents(frozenset(values), missing, len(missing) / (len(usual) or 1), cost)
         return known[key]
 
     return read

@@ -201,7 +201,7 @@ class Ranking:
                 feature("rule for the blanks" if answers else "spare rule") + rule.cost.secondary()
                 for rule in rules[needed:]
             )
-            + feature("misses a label", errors > 0)
+            + feature("misses a label", min(errors, 4) ** 0.5)
             + feature("labels missed", errors / len(verdicts))
             + feature("labels wrong", verdicts.count(WRONG) / len(verdicts))
             + feature("the same everywhere", evidence * (is_constant and self._varies))
@@ -244,7 +244,7 @@ def _shortlist(found: list[Candidate]) -> list[Candidate]:
             found = [candidate for candidate in found if candidate.goes_on]
         best = found[0]
         is_general = 2 * sum(map(bool, best.preview)) >= len(best.preview)
-        found = [c for c in found if not c.errors or c.cost < float(best.cost) - 1 or not is_general]
+        found = [c for c in found if not c.errors or c.cost < float(best.cost) - 0.5 or not is_general]
     seen: Counter[object] = Counter()
     ranks = {}
     for candidate in found:

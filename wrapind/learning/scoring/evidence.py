@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice, pairwise
 from math import exp, log
 
@@ -19,17 +19,18 @@ from wrapind.drift.surroundings import is_struck
 from wrapind.learning.costs import FREE, Cost, feature, total
 from wrapind.learning.examples import Context, Task
 from wrapind.learning.scoring.boundaries import BoundaryClassifier, Span
-from wrapind.learning.scoring.candidates import RIGHT, Candidate, Values, values_of
+from wrapind.learning.scoring.candidates import BLANK, RIGHT, WRONG, Candidate, Values, values_of
 from wrapind.learning.scoring.trials import trial
 from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
 from wrapind.pages.text import plain_text
 from wrapind.pages.tree import START, TEXT, Token
-from wrapind.types.shapes import family_of, is_figure, shape_of
+from wrapind.types.shapes import URL, family_of, is_figure, shape_of
 
 Traits = dict[str, object]
 
 _DIGITS = re.compile(r"\d+")
 _CAPTION = re.compile(r"\W{0,3}[^\W\d]\D{0,40}")
+_ADDRESS_START = re.compile(r"((?:\w*:?//[^/]*|/?[^/?]*(?=[/?]))?).*", re.DOTALL)
 _PROSE = 64
 """Past this many characters, a text may have any length."""
 _AGREED = 0.8
@@ -39,11 +40,15 @@ _MOST_LEARNED = 40
 _NEAR = 12
 
 
-def _shape_traits(value: str) -> Traits:
+@lru_cache(maxsize=4096)
+def shape_traits(value: str) -> Traits:
     shape = shape_of(value)
     return {
         "shape": shape,
         "family": family_of(shape),
+        "address": _ADDRESS_START.sub(r"\1", _DIGITS.sub("", value[:80]))
+        if family_of(shape) == URL
+        else None,
         "length": min(len(value), _PROSE).bit_length(),
         "edges": (value[0].isalnum() or value[0], value[-1].isalnum() or value[-1]),
         "brackets": value.count("(") - value.count(")"),
@@ -141,16 +146,22 @@ class Evidence:
         self._agreed = list(islice(self._undisputed(), _MOST_LEARNED))
         self._shapes = _Norm()
         for label in self._labels[:200]:
-            self._shapes.add(_shape_traits(label), True)
+            self._shapes.add(shape_traits(label), True)
         for value in (value for _, values in self._agreed for value in values[:8]):
-            self._shapes.add(_shape_traits(value), False)
+            self._shapes.add(shape_traits(value), False)
         shown = self._labelled_values(self.candidates[0])
         self._widest_gap = max((_widest_gap(found) for _, found in shown), default=0)
         self._shows_struck = any(is_struck(context.sample.tape, found[0]) for context, found in shown)
         self._counts = Counter(values for votes in self._votes for values in votes)
 
     def _standing(self, candidate: Candidate) -> float:
-        return float(candidate.cost + feature("labels missed", candidate.errors / len(candidate.verdicts)))
+        """A rule that leaves some labels blank may still be right where it answers."""
+        blank, wrong = (candidate.verdicts.count(each) / len(candidate.verdicts) for each in (BLANK, WRONG))
+        return float(
+            candidate.cost
+            + feature("labels missed", wrong + blank / 10)
+            + feature("misses a label", wrong > 0)
+        )
 
     def _vote(
         self, answers: tuple[Values, ...], known: dict[tuple[int, ...], dict[int, tuple[float, Candidate]]]
@@ -161,7 +172,9 @@ class Evidence:
         if sides not in known:
             ballots: dict[int, dict[object, dict[object, float]]] = defaultdict(lambda: defaultdict(dict))
             for side, candidate in zip(sides, self.candidates):
-                ballots[side][candidate.spot].setdefault(candidate.landmark, self._weights[candidate])
+                # A rule that misses labels says little by finding nothing.
+                weight = self._weights[candidate] * (0.1 if candidate.errors and not answers[side] else 1)
+                ballots[side][candidate.spot].setdefault(candidate.landmark, weight)
             votes = {
                 side: sum(0.7 * max(each.values()) + 0.3 * sum(each.values()) for each in by_spot.values())
                 for side, by_spot in ballots.items()
@@ -236,7 +249,7 @@ class Evidence:
         context, votes = self.task.unlabelled[index], self._votes[index]
         share, reader = votes[values]
         found = reader.outputs[index]
-        shapes = [self._shapes.surprise(_shape_traits(value)) for value in values[:30]]
+        shapes = [self._shapes.surprise(shape_traits(value)) for value in values[:30]]
         blank = votes[()][0] if () in votes else 0.0
         cost = (
             feature("value")
