@@ -14,7 +14,7 @@ from functools import lru_cache
 from math import tanh
 from pathlib import Path
 
-from wrapind.learning.features import PRIORS
+from wrapind.learning.features import BRITTLE, PRIORS
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WEIGHTS: dict[str, float] = PRIORS | json.loads(WEIGHTS_FILE.read_text("utf-8"))
@@ -35,7 +35,10 @@ class Cost(float):
 
     def secondary(self) -> Cost:
         """Of a part that the rule hardly relies on, such as a `<span>` inside a well named element."""
-        return self.times(_SECONDARY)
+        terms = tuple(
+            [(name, amount if name in BRITTLE else amount * _SECONDARY) for name, amount in self.terms]
+        )
+        return _cost(sum([PRIORS[name] * amount for name, amount in terms]), terms)
 
     def fitted(self) -> float:
         return sum([WEIGHTS[name] * amount for name, amount in self.terms])

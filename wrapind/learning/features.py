@@ -21,6 +21,7 @@ PRIORS: dict[str, float] = {
     # The way from there to the value
     "step": 0.1, "height": 0.1, "distance": 1, "after an end tag": 0.5, "record's own tag": 1.5,
     "class of an earlier tag": 0.25, "bare start tags": -0.25, "two named tags": 0.5, "skip": 0.5,
+    "marks between": 0.5,
     "region": 0.1, "needless region": 0.5, "optional value in an element": -0.5, "large region": 0.25,
     "caption between": 1, "after an icon": 0.75, "region without end": 1.25, "region to the end tag": 0.25,
     "region to the next caption": 0.1, "region to the line's end": 0.5, "every region": -0.1, "nth": 2,
@@ -67,7 +68,8 @@ PRIORS: dict[str, float] = {
     "hidden text on other pages": -2, "hidden text for a pattern": -1.5, "spaced as labelled": -2,
     # A field's rules as a whole
     "misses a label": 3, "labels missed": 10, "labels wrong": 4, "items missed": 10, "spare rule": 0.5,
-    "further rule": 1, "rule for the blanks": 0.1, "the same everywhere": 0.75, "found in junk": 0.75,
+    "further rule": 1, "further pattern": 1.5, "rule for the blanks": 0.1, "the same everywhere": 0.75,
+    "found in junk": 0.75,
     "right values": -2.5, "wrong values": 2.5, "another field's place": 10, "another field's values": 5,
     "out of order": 1.5,
     # A value on an unlabelled page
@@ -102,5 +104,11 @@ PRIORS: dict[str, float] = {
     "further landmark": 1, "pages with the landmark": -5,
     # Groups
     "page level": 1, "one group a page": 1.25, "records outside the groups": 8, "groups with equal labels": 2,
-    "groups without a likely value": 4, "groups differ": -2,
+    "groups without a likely value": 4, "groups differ": -1.5, "values on a page": -1,
 }
+
+BRITTLE = frozenset([
+    "generated name", "state name", "on no other page", "words of a link", "words seen once",
+    "digit in words", "word of a label", "marks between",
+])
+"""One part of a rule can make up for another's being vague, but not for its being data."""

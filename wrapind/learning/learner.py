@@ -17,7 +17,6 @@ from wrapind.learning.preparing import STAND_IN, Labels
 from wrapind.learning.proposers.template import Template
 from wrapind.learning.records.alignment import in_page_order
 from wrapind.learning.records.lists import Draft, ListLearner
-from wrapind.learning.scoring.candidates import overlap
 from wrapind.learning.scoring.choosing import Choice
 from wrapind.learning.scoring.fields import choose_fields
 from wrapind.matching.records import PageMatcher
@@ -25,8 +24,6 @@ from wrapind.pages.page import Page
 from wrapind.pages.tree import SCRIPT
 from wrapind.rules.model import Field, Spec
 from wrapind.rules.weights import weights_name
-
-_MOST_OF_A_LIST = 0.7
 
 
 def induce_pages(pages: list[LabelledPage], unlabelled: list[Page], options: Options) -> Induction:
@@ -136,7 +133,7 @@ class Learner:
             return self._list()
         draft = self._detail()
         # The labelled pages may be lists of one, where on other pages all the fields repeat.
-        if not self.labels.lists and len(draft.repeating()) >= max(2, 0.8 * len(self.fields)):
+        if not self.labels.lists and len(draft.repeating()) >= max(2, 0.6 * len(self.fields)):
             as_list = self._list_learner().learn()
             if as_list and as_list.errors <= draft.errors and not as_list.levels:
                 self.is_list = True
@@ -210,22 +207,13 @@ class Learner:
                     f"{name}: no rule fits, so a CRF reads it from the text around it "
                     f"(on left-out pages: precision {tagged.precision:.2f}, recall {tagged.recall:.2f})"
                 )
-            elif not _is_trusted(choice):
-                fields[name], choice.rules = Field(many=choice.task.many), ()
+            elif not choice.rules:
                 self.report.problems.append(f"{name}: {_why_blank(choice, tagged)}")
         return replace(spec, fields=fields, taggers=taggers)
 
 
 def _share_right(choice: Choice) -> float:
     return 1 - choice.errors / max(len(choice.task.examples), 1)
-
-
-def _is_trusted(choice: Choice) -> bool:
-    """Rules that miss some labels stay, and those are named. Rules that fit a label each by chance do not."""
-    found = [(choice.find(example.context), example) for example in choice.task.examples if example.wanted]
-    is_right = [overlap(values, example) >= _MOST_OF_A_LIST for values, example in found if values]
-    right, patterns = sum(is_right), sum(c.rule.pattern is not None for c in choice.rules)
-    return right >= max(len(is_right) / 2, 1) and (patterns < 3 or right > 2 * patterns)
 
 
 def _why_no_records(samples: list[Sample], method: str) -> str:

@@ -110,13 +110,13 @@ class Anchors:
         anchors = [Anchor(mark.text, mark.cost, index) for mark in own] or [
             Anchor(plain, BARE + feature("after an end tag"), index)
         ]
-        chain, label, repeats = "", None, True
+        chain, label, repeats, has_marks = "", None, True, False
         for first in range(index - 1, max(index - _LONGEST_CHAIN, -1), -1):
             token = self.tokens[first]
             words = self.template.plain(self.tree, token) if token.start >= self.start else None
             if words is None:
                 break
-            steps = feature("step", index - first)
+            steps = feature("step", index - first) + feature("marks between", has_marks)
             leads: list[tuple[str, Cost]] = []
             if token.kind == TEXT:
                 if label:
@@ -134,7 +134,7 @@ class Anchors:
                 leads = [(words, label.cost)]
                 if token.kind == START:
                     best = self.template.of_element(self.tree, token.element)[0]
-                    leads.append((best.text, min(label.cost, best.cost) + feature("caption and its class")))
+                    leads.append((best.text, label.cost + feature("caption and its class")))
             elif token.kind == START and token.start == self.start:
                 leads = [(words, feature("record's own tag"))]  # the record's own tag, whose classes may vary
             elif token.kind == START:
@@ -160,6 +160,7 @@ class Anchors:
             if label and token.kind != TEXT:
                 break
             chain = joined(words, chain)
+            has_marks |= token.kind == TEXT and bool(words) and not label
         return anchors
 
     @staticmethod

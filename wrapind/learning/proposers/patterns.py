@@ -200,6 +200,8 @@ def splitting(text: str, start: int, values: list[str], template: Template) -> l
         is_word = not gap.strip() or any(map(str.isalpha, gap)) or "-" in gap
         separators.append(gap if is_word else gap.strip())
         end = at + len(value)
+    if len(set(separators[:-1])) > 1 and any(map(str.isalpha, "".join(separators[:-1]))):
+        return []  # only the last may be a word of its own, such as "and"
     splits: dict[Choice, Cost] = {}
     if all(not fold(separator) for separator in separators):
         splits[LINE_BREAK] = feature("split at lines")

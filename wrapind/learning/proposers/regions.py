@@ -32,7 +32,11 @@ def _landtemplate(
                 found.append(mark)
             for words in (source[:2], source[-2:]) if len(source) > 2 else ():
                 text = b" ".join(words)
-                if text.replace(b" ", b"").rstrip(b":.").isalpha() and template.share(text) > 0.4:
+                if (
+                    text.replace(b" ", b"").rstrip(b":.").isalpha()
+                    and template.share(text) > 0.4
+                    and template.is_rare(text)
+                ):
                     found.append(
                         (
                             escape(text.decode()),

@@ -147,6 +147,10 @@ class Template:
         pages = {context.sample for context in self.peers}
         return sum(find(page.tape.data, source) >= 0 for page in pages) / len(pages)
 
+    def is_rare(self, source: bytes) -> bool:
+        """No page is strewn with these bytes."""
+        return all(context.sample.tape.data.count(source) < 4 for context in self.peers[:8])
+
     def is_in_a_label(self, word: str) -> bool:
         return word in self._label_words
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import log
 
 from msgspec.structs import replace
 
@@ -56,21 +57,22 @@ class Draft:
         return sum(choice.errors for choice in self.choices.values()) + self.unplaced * len(self.choices)
 
     def repeating(self) -> list[str]:
-        """The fields that stand once in each labelled record, and several times in many other scopes."""
-        names = []
+        """The fields that stand once in each labelled record, and together several times in other scopes."""
+        repeats: dict[Context, list[str]] = {}
         for name, choice in self.choices.items():
-            task, contexts = choice.task, spread(choice.task.unlabelled, 20)
-            rules = [] if task.many or name in self.levels else choice.candidates[:4]
+            if choice.task.many or name in self.levels or not (filled := choice.task.filled):
+                continue
             # The last labelled record may be the first of several in its scope.
-            shown = (
-                task.filled[: -1 if self.frame and not task.filled[-1].sample.complete else None][:6]
-                if rules
-                else []
-            )
-            alone = (r for r in rules if not (r.errors or r.rule.nth or any(map(r.has_more, shown))))
-            if any(sum(map(rule.has_more, contexts)) >= max(len(contexts) / 5, 1) for rule in alone):
-                names.append(name)
-        return names
+            shown = filled[:-1] if self.frame and not filled[-1].sample.complete else filled
+            rules = (rule for rule in choice.candidates[:4] if not rule.errors and not rule.rule.nth)
+            alone = [rule for rule in rules if not any(map(rule.has_more, shown[:6]))][:2]
+            for context in spread(choice.task.unlabelled[choice.task.left_out :], 40):
+                repeats.setdefault(context, []).extend([name] * any(r.has_more(context) for r in alone))
+        together = [names for names in repeats.values() if len(names) > 1]
+        counts = Counter(name for names in together for name in names)
+        # One record a page is what the labels said, so that takes more to overturn.
+        enough = max(len(repeats) / (12 if self.frame else 4), 2)
+        return [name for name, count in counts.items() if 2 * count > len(together) >= enough]
 
     def spec(self) -> Spec:
         # Outer groups are the fewer, and come first.
@@ -322,12 +324,14 @@ def _level_option(level: groups.Level, choice: Choice) -> Option[tuple[groups.Le
         (task.unlabelled[i].sample, v) for i, v in answers if v and probability(evidence.of(i, v)) > 0.3
     ]
     values = {*likely, *((e.context.sample, tuple(w.text for w in e.wanted)) for e in task.examples)}
+    pages = len({sample for sample, _ in values})
     costs = [
         level.cost,
         choice.rules[0].cost.secondary(),
         feature("labels missed", choice.errors / len(task.examples)),
         feature("groups without a likely value", (len(answers) - len(likely)) / task.size),
-        feature("groups differ", len(values) > len({sample for sample, _ in values})),
+        feature("groups differ", len(values) > pages),
+        feature("values on a page", log(len(values) / pages)),
     ]
     return Option((level, choice), total(costs))
 

@@ -28,6 +28,8 @@ class Candidate:
     """For each example."""
     outputs: list[list[Found]] = field(default_factory=list)
     """What it finds in each unlabelled scope."""
+    overlap: float = 0.0
+    """With the labelled lists that it does not give exactly."""
     has_caption: bool = False
     goes_on: bool = True
     """It can find a list's later values too."""
@@ -45,13 +47,8 @@ class Candidate:
 
     def has_more(self, context: Context) -> bool:
         """It matches different values here."""
-        return (
-            len(
-                {found.value for found in trial(self.rule).every(context.sample.tape, context.scope, 4)}
-                - {""}
-            )
-            > 1
-        )
+        found = trial(self.rule).every(context.sample.tape, context.scope, 4, in_all_regions=True)
+        return len({each.value for each in found} - {""}) > 1
 
 
 def values_of(found: list[Found]) -> Values:

@@ -28,7 +28,7 @@ _RANKED = 40
 _VARIED = 10
 _EXTENDED = 4
 _MOST_RULES = 4
-_FEW = 1
+_MOST_OF_A_LIST = 0.7
 _MOST_EVIDENCE = 12.0
 
 
@@ -88,7 +88,9 @@ class Ranking:
             candidates += self._variants(candidates)
             self.evidence = Evidence(task, candidates, classifier)
             self._varies = any(len(set(answers) - {()}) > 1 for answers in self.evidence.answers.values())
-            self.options = self._options(candidates)
+            self.options = [
+                option for option in self._options(candidates) if self._is_general(option.subject)
+            ]
 
     def choose(self) -> Choice:
         options = ranked(self.options)
@@ -149,7 +151,7 @@ class Ranking:
         coverings = dict.fromkeys(self._covering(list(rules), candidates) for rules in starts)
         options += [self._option(rules) for rules in coverings if len(rules) > 1]
         bases = shortlist(options, _EXTENDED)
-        if len(self.task.unlabelled) < _FEW and len(self.task.filled) == len(self.task.examples):
+        if not self.task.unlabelled and len(self.task.filled) == len(self.task.examples):
             return options + [
                 self._option(rules) for base in bases for rules in _spares(base.subject, candidates)
             ]
@@ -160,6 +162,16 @@ class Ranking:
             options += shortlist(wider, 3 * _EXTENDED)
             bases = shortlist(wider, 1)
         return options
+
+    def _is_general(self, rules: Rules) -> bool:
+        """Rules may miss some labels, which are then named, but not fit a label each by chance."""
+        verdicts = [
+            each for e, each in zip(self.task.examples, in_turn(rules, self.task.examples)) if e.wanted
+        ]
+        right, wrong = verdicts.count(RIGHT), verdicts.count(WRONG)
+        patterns = sum(candidate.rule.pattern is not None for candidate in rules)
+        is_chance = right <= 2 * patterns and (patterns > 2 or 2 * right < len(verdicts))
+        return (right >= max(wrong, 1) and not is_chance) or rules[0].overlap > _MOST_OF_A_LIST
 
     def _covering(self, start: list[Candidate], candidates: list[Candidate]) -> Rules:
         """Sequential covering: add the rule, last or first, that mends most labels, while any does."""
@@ -197,6 +209,7 @@ class Ranking:
         cost = (
             total(rule.cost for rule in rules[:needed]).times(1 / needed)
             + feature("further rule", needed - 1)
+            + feature("further pattern", sum(rule.rule.pattern is not None for rule in rules[1:needed]))
             + total(
                 feature("rule for the blanks" if answers else "spare rule") + rule.cost.secondary()
                 for rule in rules[needed:]

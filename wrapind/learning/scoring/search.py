@@ -186,8 +186,8 @@ class Search:
             )
         if self.task.many and WRONG in verdicts:
             wrong = [example for example, each in zip(self.task.examples, verdicts) if each == WRONG][:5]
-            share = sum(overlap(candidate.find(e.context, True), e) for e in wrong) / len(wrong)
-            candidate.cost += feature("items missed").times(1 - share)
+            candidate.overlap = sum(overlap(candidate.find(e.context, True), e) for e in wrong) / len(wrong)
+            candidate.cost += feature("items missed").times(1 - candidate.overlap)
         self._fewest_errors = min(self._fewest_errors, candidate.errors)
         if not candidate.errors:
             candidate.preview = tuple([values_of(candidate.find(c, self.task.many)) for c in self._previewed])
