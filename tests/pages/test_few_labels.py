@@ -1,6 +1,7 @@
 """One page, or three rows, must not be learned by heart."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -194,3 +195,12 @@ def test_a_field_that_no_other_page_has_is_a_problem(learn):
     labelled = ("<h1>Sencha</h1><b class=cost>4.50</b><p class=from>Uji</p>", [record])
     wrapper = learn([labelled], [f"<h1>{tea}</h1><b class=cost>3.20</b><dd>Qimen" for tea in TEAS[1:5]])
     assert [problem.partition(":")[0] for problem in wrapper.report.problems] == ["town"]
+
+
+def test_a_field_of_the_one_labelled_page_that_no_page_gives_needs_a_look(command):
+    Path("1.html").write_text("<h1 class=tea>Sencha</h1><b class=cost>4.50</b><p class=from>Uji</p>")
+    Path("2.html").write_text("<h1 class=tea>Assam</h1><b class=cost>3.20</b><dd>Jorhat</dd>")
+    examples = ["--example=name=Sencha", "--example=price=4.50", "--example=town=Uji"]
+    command("induce", "1.html", *examples, "-o", "w.yaml")
+    command("extract", "w.yaml", "1.html", "2.html")
+    assert "town" in command("extract", "w.yaml", "2.html", status=3).stderr

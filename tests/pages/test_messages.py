@@ -142,5 +142,5 @@ def test_relearning_removes_only_the_weights_that_it_leaves_unused(shop, copy, e
 
 def test_a_file_that_is_no_weights_is_never_removed(shop):
     Path("w.yaml").write_text("format: 1\nfields: {}\nweights: [labels.csv, pages/1.html]\n")
-    shop("induce", "labels.csv", "-o", "w.yaml")
+    shop("induce", "labels.csv", "-o", "w.yaml", "--overwrite")
     assert Path("labels.csv").exists() and Path("pages/1.html").exists()

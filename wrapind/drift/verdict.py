@@ -74,9 +74,18 @@ def judge(spec: Spec, health: Health) -> list[Finding]:
             )
     # One blank on a page or two is an optional field, but most fields blank at once is another template.
     gone = [name for name in chances if health.blanks.get(name) == health.rows and known[name].filled > 0.9]
-    if 2 * len(gone) > len(chances) and len(gone) > 1 and prod(chances[name] for name in gone) < _UNLIKELY:
+    is_most = (
+        2 * len(gone) > len(chances) and len(gone) > 1 and prod(map(chances.__getitem__, gone)) < _UNLIKELY
+    )
+    # A rule that was learned from one page has yet to show that it works on any other.
+    if is_most or (spec.profile and spec.profile.pages == 1):
         named = {finding.field for finding in findings}
-        message = "it has no value, nor have most of the other fields"
+        why = (
+            "nor have most of the other fields"
+            if is_most
+            else "and was learned from one page; label this too"
+        )
+        message = f"it has no value, {why}"
         findings += [
             Finding(name, "blank", message, _blank(name, health)) for name in gone if name not in named
         ]

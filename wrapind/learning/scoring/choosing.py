@@ -170,7 +170,7 @@ class Ranking:
         ]
         right, wrong = verdicts.count(RIGHT), verdicts.count(WRONG)
         patterns = sum(candidate.rule.pattern is not None for candidate in rules)
-        is_chance = right <= 2 * patterns and (patterns > 2 or 2 * right < len(verdicts))
+        is_chance = right <= 2 * len(rules) and (patterns > 2 or 2 * right < len(verdicts))
         return (right >= max(wrong, 1) and not is_chance) or rules[0].overlap > _MOST_OF_A_LIST
 
     def _covering(self, start: list[Candidate], candidates: list[Candidate]) -> Rules:
