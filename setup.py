@@ -11,12 +11,10 @@ from Cython.Build import cythonize
 from setuptools import Extension, setup
 
 BUILD = os.environ.get("WRAPIND_BUILD")
-FLAGS = {"linux": ["-g0", "-fno-plt"], "darwin": ["-g0"]}.get(sys.platform, [])
+FLAGS = {"linux": ["-g0", "-fno-plt", "-Wno-array-bounds"], "darwin": ["-g0"]}.get(sys.platform, [])
 DIRECTIVES = {
     "annotation_typing": False,  # annotations are for mypy, and the `.pxd` files for Cython
     "infer_types": True,
-    "boundscheck": False,
-    "wraparound": False,
     "cdivision": True,
     "auto_pickle": False,
 }

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from wrapind.errors import WrapindError
-from wrapind.matching.outcome import Outcome, Row, columns_of
+from wrapind.matching.outcome import Note, Outcome, Row, columns_of
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page, PageLike
 from wrapind.pages.site import Site
@@ -83,7 +83,9 @@ class WrapperFolder(Wrapper):
         outcome = self._reader(chosen[0]).read(page, spans)
         if len(chosen) > 1:
             first, second = (self.members[path].name for path in chosen[:2])
-            outcome.notes.append(f"{first} and {second} fit it equally well, and {first} was taken")
+            outcome.notes.append(
+                Note(None, "doubt", f"{first} and {second} fit it equally well, and {first} was taken")
+            )
         return outcome
 
     def _may_be_for(self, path: str, hosts: list[str]) -> bool:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from wrapind.errors import PageError, WrapindError
-from wrapind.matching.outcome import Column, Outcome, Row, columns_of
+from wrapind.matching.outcome import Column, Note, Outcome, Row, columns_of
 from wrapind.pages.encoding import garbled
 from wrapind.pages.page import Page, PageLike
 from wrapind.pages.utf8 import any_suspect
@@ -134,9 +134,9 @@ class Wrapper:
 
 def _checked(outcome: Outcome, page: Page) -> Outcome:
     if page.note:
-        outcome.notes.append(page.note)
+        outcome.notes.append(Note(None, "doubt", page.note))
     if any_suspect(outcome.rows):
-        outcome.notes += garbled(outcome.rows)
+        outcome.notes += [Note(name, "garbled", message) for name, message in garbled(outcome.rows).items()]
     return outcome
 
 

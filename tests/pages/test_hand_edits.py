@@ -55,7 +55,7 @@ def test_fields_settings_and_comments_stay_however_often_it_learns(learn, encodi
             1,
             1,
             1,
-            6,
+            7,
         ]
     learn(words=["--overwrite"])
     assert row() == {"name": "Tea", "price": "4.50"}

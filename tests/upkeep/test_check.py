@@ -5,6 +5,7 @@ from contextlib import closing
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 from upkeep.upkeep_sites import (
     cards,
     details,
@@ -162,7 +163,11 @@ def test_a_rule_that_now_reads_the_template(tmp_path):
         p.content.replace("<nav>", "<h2>Free postage on all tins</h2>" + " " * 700)
         for p in details(old_detail)
     ]
-    assert found(wrapper, pages) == {("name", "constant")}
+    assert [wrapper.extract(page) for page in pages] == [
+        wrapper.extract(page) for page in details(old_detail)
+    ]
+    unchecked = wrapind.Wrapper(replace(wrapper.spec, profile=replace(wrapper.spec.profile, checks={})))
+    assert found(unchecked, pages) == {("name", "constant")}
 
 
 def test_a_number_that_has_outgrown_its_pattern(tmp_path):

@@ -49,7 +49,7 @@ def check(wrapper: Wrapper, pages: Iterable[PageLike]) -> Checkup:
     spec, health = wrapper.spec, Health()
     monitor = Monitor(spec, wrapper.weights, thorough=True)
     skipped: list[str] = []
-    unconverted: dict[str, list[tuple[str, str]]] = {name: [] for name in spec.fields}
+    noted: dict[tuple[str | None, str], list[tuple[str, str]]] = {}
     count = 0
     for page in named_pages(pages, skipped):
         try:
@@ -60,15 +60,21 @@ def check(wrapper: Wrapper, pages: Iterable[PageLike]) -> Checkup:
             skipped.append(f"{page.name}: skipped: {error}")
             continue
         count += 1
-        for name, _, note in (note.partition(": ") for note in outcome.notes):
-            unconverted.get(name, []).append((page.name, note))
+        for note in outcome.notes:
+            noted.setdefault((note.field, note.kind), []).append((page.name, note.message))
     if not count:
         raise WrapindError("\n".join(["none of the pages could be read", *skipped]))
     findings = judge(spec, health)
-    for name, notes in unconverted.items():
-        if 2 * len(notes) > health.pages and all(finding.field != name for finding in findings):
-            message = f"on most pages it has values that are no {spec.fields[name].type}"
-            findings.append(Finding(name, "type", message, tuple(notes[:_NOTES_KEPT])))
+    for (path, kind), notes in noted.items():
+        name = path if path is None or path in spec.fields else path.partition(".")[0]
+        if any(finding.field == name for finding in findings):
+            continue
+        if kind != "type":
+            message = f"in doubt on {len(notes):,} of {health.pages:,} pages"
+            findings.append(Finding(name, kind, message, tuple(notes[:_NOTES_KEPT])))
+        elif path and 2 * len(notes) > health.pages:
+            message = f"on most pages it has values that are no {spec.paths[path].type}"
+            findings.append(Finding(name, kind, message, tuple(notes[:_NOTES_KEPT])))
     known = spec.profile.fields if spec.profile else {}
     fields = [
         FieldCheck(

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from wrapind.drift.observations import Sight, evenly
 from wrapind.drift.surroundings import cut_number, is_struck, words_of
+from wrapind.matching.misfits import is_foreign
 from wrapind.matching.outcome import Outcome
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
@@ -30,7 +31,6 @@ _RECORDS_A_PAGE = 40
 _PLACES_A_PAGE = 2
 _LONGEST_SAMPLE = 500
 _LONGEST_STRIDE = 512
-FOREIGN_CAUSES = ("it is empty", "it looks like")
 """How the cause starts where a page without rows is an error, a login form or the like."""
 
 
@@ -118,8 +118,8 @@ class Monitor:
         rows = outcome.rows
         if not rows:
             cause = outcome.misfit or "nothing was found in it"
-            kind = "foreign" if cause.startswith(FOREIGN_CAUSES) else "no rows"
-            health.test("", kind).add(page.name, 1, [cause])
+            kind = "foreign" if is_foreign(cause) else "no rows"
+            health.test("", kind).add(page.name, 1, [str(cause)])
             return False
         health.pages += 1
         health.rows += len(rows)

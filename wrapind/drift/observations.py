@@ -30,8 +30,9 @@ class Place(NamedTuple):
 class Sight:
     """The records of a page, before any value is converted."""
 
-    def __init__(self, matcher: PageMatcher, page: Page) -> None:
+    def __init__(self, matcher: PageMatcher, page: Page, is_labelled: bool = False) -> None:
         self.matcher = matcher
+        self.is_labelled = is_labelled
         self.tape = matcher.tape(page)
         self.records = matcher.records(self.tape) if matcher.belongs(self.tape) else []
 

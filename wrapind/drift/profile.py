@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TypeVar
 
+from msgspec.structs import replace
+
+from wrapind.drift.expectations import elements_beside, records_place, value_checks
 from wrapind.drift.observations import Sight, evenly
 from wrapind.drift.surroundings import is_struck, words_near, words_of
 from wrapind.errors import PageError
@@ -15,7 +18,8 @@ from wrapind.matching.outcome import Outcome
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.pages.site import Site, shared
-from wrapind.rules.profile import FieldProfile, Profile
+from wrapind.rules.model import Profile, Rule
+from wrapind.rules.profile import FieldProfile
 from wrapind.types.shapes import as_example, shape_of
 
 _Item = TypeVar("_Item")
@@ -27,12 +31,20 @@ _NEAR_WORDS = 6
 _EXAMPLE_CHARACTERS = 80
 
 
-def page_profile(matcher: PageMatcher, pages: Sequence[Page]) -> Profile | None:
+def page_profile(
+    matcher: PageMatcher,
+    pages: Sequence[Page],
+    labelled: Sequence[Page] = (),
+    seconds: Mapping[str, Rule] | None = None,
+) -> Profile | None:
     """None where no page gives a row."""
+    if old := matcher.spec.profile:  # its checks would hide what has become usual
+        seconds = seconds or {path: check.second for path, check in old.checks.items() if check.second}
+        matcher = PageMatcher(replace(matcher.spec, profile=None), matcher.weights)
     seen, sites = [], []
-    for page in evenly(pages, MOST_PAGES):
+    for page in [*labelled, *evenly(pages, max(MOST_PAGES - len(labelled), MOST_PAGES // 2))]:
         with suppress(PageError):
-            seen.append(sight := Sight(matcher, page))
+            seen.append(sight := Sight(matcher, page, any(page is each for each in labelled)))
             sites += [Site(sight.tape, page.url)] * bool(sight.records)
     sights = [sight for sight in seen if sight.records]
     if not sights:
@@ -55,6 +67,9 @@ def page_profile(matcher: PageMatcher, pages: Sequence[Page]) -> Profile | None:
         records=(min(counts), max(counts)),
         ending=usual_ending((sight.tape, sight.records[-1][1]) for sight in sights),
         counter=next(counters, None),
+        place=records_place(sights, matcher.spec.record) if matcher.spec.record else None,
+        beside=elements_beside(sights) if matcher.spec.record else None,
+        checks=value_checks(sights, seconds or {}, fields),
         fields=fields,
     )
 

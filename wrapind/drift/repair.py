@@ -17,7 +17,6 @@ from wrapind.discovery.survey import ALIGNED_PAGES, samples_of
 from wrapind.discovery.views import data_nodes
 from wrapind.drift.check import check
 from wrapind.drift.merging import merged, outputs
-from wrapind.drift.monitor import FOREIGN_CAUSES
 from wrapind.drift.observations import evenly
 from wrapind.drift.remember import remember
 from wrapind.drift.trespassers import trespassers
@@ -27,7 +26,7 @@ from wrapind.labels.reading import field_names
 from wrapind.learning.api import induce
 from wrapind.learning.examples import Sample
 from wrapind.learning.given import distinct_sample, named_pages
-from wrapind.matching.misfits import likely_cause
+from wrapind.matching.misfits import is_foreign, likely_cause
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import PageLike
 from wrapind.pages.text import visible_text
@@ -160,8 +159,8 @@ class _Repairer:
 
     def _is_content(self, sample: Sample) -> bool:
         """An article may well have "error" in its title, but then it has more to say than an error page."""
-        is_foreign = likely_cause(sample.tape, False, False).startswith(FOREIGN_CAUSES)
-        is_brief = is_foreign and len(visible_text(sample.tape)) < _BRIEF
+        is_alien = is_foreign(likely_cause(sample.tape, False, False))
+        is_brief = is_alien and len(visible_text(sample.tape)) < _BRIEF
         return bool(self.records[sample]) or not is_brief or len(data_nodes(sample.tape).texts) > _FEW_VALUES
 
     def _is_healthy(self, sample: Sample) -> bool:

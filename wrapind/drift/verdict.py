@@ -7,8 +7,8 @@ from math import exp, lgamma, prod
 from typing import NamedTuple
 
 from wrapind.drift.monitor import Health, Test
-from wrapind.rules.model import Spec
-from wrapind.rules.profile import FieldProfile, Profile
+from wrapind.rules.model import Profile, Spec
+from wrapind.rules.profile import FieldProfile
 from wrapind.types.shapes import as_example
 
 _RARE = 0.002

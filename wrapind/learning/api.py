@@ -20,8 +20,7 @@ from wrapind.learning.given import named_pages, sampled
 from wrapind.learning.induction import METHODS, PAGE_METHODS, TEXT_METHODS, Doubt, Induction, Options
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page, PageLike
-from wrapind.rules.model import ValueType
-from wrapind.rules.profile import Profile
+from wrapind.rules.model import Profile, ValueType
 from wrapind.rules.validate import check_encoding, check_field_names, validate
 from wrapind.wrapper import Wrapper
 
@@ -155,16 +154,20 @@ def _finished(
         )
     )
     validate(spec)
-    profile = _profile(Wrapper(spec, induction.weights), [each.page for each in labelled], pages)
+    profile = _profile(Wrapper(spec, induction.weights), [each.page for each in labelled], pages, induction)
     for each in induction.report.fields:
         if profile and each.name in profile.fields:
             profile.fields[each.name] = replace(profile.fields[each.name], confidence=each.confidence)
     return Wrapper(replace(spec, profile=profile), induction.weights, induction.report)
 
 
-def _profile(wrapper: Wrapper, labelled: list[Page], pages: list[Page]) -> Profile | None:
+def _profile(
+    wrapper: Wrapper, labelled: list[Page], pages: list[Page], induction: Induction
+) -> Profile | None:
     """A text model does better on its own labels than it ever will again, so those do not count."""
     if wrapper.spec.text is None:
-        return page_profile(PageMatcher(wrapper.spec, wrapper.weights), [*labelled, *pages])
+        return page_profile(
+            PageMatcher(wrapper.spec, wrapper.weights), pages, evenly(labelled, MOST_PAGES), induction.seconds
+        )
     outcomes = wrapper.examine_many(evenly(pages, MOST_PAGES))
     return text_profile(wrapper.spec.fields, outcomes) if len(pages) >= 10 else None

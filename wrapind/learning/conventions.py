@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 
 from wrapind.errors import PageError
 from wrapind.learning.induction import Options
-from wrapind.matching.outcome import values_by_path
+from wrapind.matching.outcome import Note, values_by_path
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.rules.model import DateOrder, DecimalMark, ValueType
@@ -59,14 +59,15 @@ def settle(
     mark = options.decimal_mark or _agreed(
         [_numbers(texts, kind) for kind, texts in typed.values() if kind in AMOUNTS]
     )
-    problems = []
+    problems: list[str] = []
     for name, (kind, texts) in typed.items():
         converted = (convert_text(text, kind, order, mark, language) for text in texts)
         if faults := [value for value in converted if value.fault]:
-            problems.append(
-                f"{name}: {len(faults)} of {len(texts)} different values cannot be given the type {kind}, "
+            message = (
+                f"{len(faults)} of {len(texts)} different values cannot be given the type {kind}, "
                 f"and stay text. {shortened(faults[0].value)} {faults[0].fault}."
             )
+            problems.append(Note(name, "type", message))
     return order, mark, problems
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import Struct
 
-from wrapind.rules.model import DateOrder, DecimalMark, Spec, ValueType
+from wrapind.rules.model import DateOrder, DecimalMark, Rule, Spec, ValueType
 
 PAGE_METHODS = ("lr", "hlrt", "oclr", "nhlrt", "tree")
 TEXT_METHODS = ("whisk", "rapier", "hmm", "crf", "bilstm-crf", "transformer-crf")
@@ -70,3 +70,5 @@ class Induction(Struct):
     spec: Spec
     report: Report
     weights: dict[str, bytes] = {}
+    seconds: dict[str, Rule] = {}
+    """For some fields, an independent rule for its check."""

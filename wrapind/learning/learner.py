@@ -19,10 +19,11 @@ from wrapind.learning.records.alignment import in_page_order
 from wrapind.learning.records.lists import Draft, ListLearner
 from wrapind.learning.scoring.choosing import Choice
 from wrapind.learning.scoring.fields import choose_fields
+from wrapind.learning.seconds import second_rule
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.pages.tree import SCRIPT
-from wrapind.rules.model import Field, Spec
+from wrapind.rules.model import Field, Rule, Spec
 from wrapind.rules.weights import weights_name
 
 
@@ -109,7 +110,7 @@ class Learner:
         report.notes += parallel_lists(spec, rows)
         if not self.is_list:
             report.notes += reporting.list_hints({sample: rows[sample] for sample in self.labelled})
-        return Induction(spec, report, self.weights)
+        return Induction(spec, report, self.weights, self._seconds(spec, draft))
 
     def _with_landmarks(self, spec: Spec) -> Spec:
         if self.is_child:
@@ -127,6 +128,16 @@ class Learner:
 
         induction = Induction(spec, self.report, self.weights)
         return ChildLearner(self.labels, [*self.labelled, *self.unlabelled], induction, learn).add_lists()
+
+    def _seconds(self, spec: Spec, draft: Draft) -> dict[str, Rule]:
+        """Lists get none: in a record, element, shape and count leave a value little room to slip."""
+        choices = {} if self.is_list else draft.choices
+        names = [
+            name
+            for name in choices
+            if not spec.fields[name].uses_model and name not in self.options.paragraphs
+        ]
+        return {name: rule for name in names if (rule := second_rule(choices[name]))}
 
     def draft(self) -> Draft:
         if self.is_list:

@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from wrapind.matching.fields import Found
+from wrapind.pages.elements import VOID
 from wrapind.pages.tape import Tape
 from wrapind.pages.tree import END, Element, tree_of
-from wrapind.rules.profile import Ending, Profile
+from wrapind.rules.model import Profile
+from wrapind.rules.profile import Ending
 
 LastRecord: TypeAlias = Mapping[str, Sequence[Found]]
 CUT_SHORT = (
@@ -17,7 +19,7 @@ CUT_SHORT = (
 )
 _USUAL_ENDS = (b"</html>", b"</html>\n", b"</html>\r\n", b"</html>\n\n")
 _HEAD = _TAIL = 4096
-_MAY_STAY_OPEN = ("html", "head", "body", "p", "li", "dd", "dt", "option")
+_NEED_NO_END = VOID | {"html", "head", "body", "p", "li", "dd", "dt", "option"}
 
 
 def breaks_off(
@@ -76,4 +78,4 @@ def _is_closed(tape: Tape, record: LastRecord) -> bool:
 
 def _left_open(tape: Tape) -> list[Element]:
     size = len(tape.data)
-    return [each for each in tree_of(tape).around(size, size).lineage() if each.name not in _MAY_STAY_OPEN]
+    return [each for each in tree_of(tape).around(size, size).lineage() if each.name not in _NEED_NO_END]

@@ -11,7 +11,7 @@ from wrapind.pages.tape cimport Tape
 from wrapind.pages.text cimport Writer
 
 cdef Long _ENDLESS
-cdef int _EFFORT_A_TEXT, _IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES
+cdef int _EFFORT_A_TEXT, _UNSEEN_LOOKS, _IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES
 
 @cython.final
 @cython.no_gc
@@ -20,10 +20,10 @@ cdef class Reading:
     cdef Hit hit
     cdef Writer writer
     cdef bint with_places, keeps_blanks
-    cdef Long effort, seen, skipped, most, start, end
-    cdef int kind
+    cdef Long effort, seen, skipped, most, start, end, first_start
+    cdef int kind, omits, looks
     cdef object first
-    cdef list values
+    cdef list values, doubts
 
     cdef expect(self, Long skipped, Long most)
     cdef bint take(self, str value, Py_ssize_t offset, confidence) except -1
@@ -42,15 +42,17 @@ cdef class RuleMatcher:
     cdef bytes attribute
     cdef list omitted, lefts, exceptions, parts
     cdef dict omitted_ends, rights
-    cdef int breaks, place
+    cdef int breaks, place, omits
     cdef str row, column
     cdef bint is_cell, is_refined, is_in_pieces, is_choosy, only_visible
 
-    cpdef list find(self, Tape tape, Scope scope, bint many)
     @cython.locals(reading=Reading)
-    cpdef list every(self, Tape tape, Scope scope, Long most=*, bint in_all_regions=*)
+    cpdef list find(self, Tape tape, Scope scope, bint many, int omits=*)
+    @cython.locals(reading=Reading)
+    cpdef list every(self, Tape tape, Scope scope, Long most=*, bint in_all_regions=*, int omits=*)
     @cython.locals(in_all=bint, part=RuleMatcher)
     cdef object read(self, Reading reading, Scope scope, bint many)
+    cdef Long count(self, Reading reading, Scope scope) except -1
     cdef object _in_regions(self, Reading reading, Scope scope, Long nth, Long most, bint in_all)
     cdef object _choose(self, Reading reading, Scope scope, bint in_regions, Long nth, Long most)
     cdef _reach_all(self, Reading reading, Scope scope, bint in_regions)

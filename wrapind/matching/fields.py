@@ -13,12 +13,13 @@ from wrapind.matching.icons import Icons
 from wrapind.matching.scopes import Scope, region_finder
 from wrapind.pages import codes, tables, text
 from wrapind.pages.tables import HEADER_PATH, Cell
-from wrapind.pages.tape import Tape
+from wrapind.pages.tape import HIDDEN, STRUCK, Tape
 from wrapind.pages.text import ONE_LINE, PARAGRAPHS, PIECES, Writer
 from wrapind.rules.model import Framework, Rule, choices
 from wrapind.rules.notation import escape
 
 if TYPE_CHECKING:
+    from wrapind.matching.doubts import Doubt
     from wrapind.matching.embedded import JsonPath, Scripts
     from wrapind.matching.patterns import Pattern
     from wrapind.matching.selectors import Selector
@@ -27,6 +28,7 @@ IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, IN_PIECES = range(5)
 _IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES = range(5)  # the same, as C variables
 LINE_BREAK = "<br>"
 EVERY_TAG = "<*>"
+_UNSEEN_LOOKS = HIDDEN | STRUCK
 _ENDLESS = 2**62
 _EFFORT_A_TEXT = 80
 
@@ -59,15 +61,20 @@ class Reading:
         """About how many more bytes of text may be read."""
         self.seen = self.skipped = self.most = 0
         self.keeps_blanks = False
+        self.omits = 0
+        self.looks = self.first_start = 0
+        """Those of the elements of `values`, and the cursor of the first."""
         self.first: Any = None
         self.values: list[Any] | None = None
+        self.doubts: list[Doubt] | None = None
+        """Kept on request."""
         self.start = self.end = 0
         """The cursors around the text that is being read."""
         self.kind = _IN_TEXT
 
     def expect(self, skipped: int, most: int) -> None:
         """With `most` 0, the next value is `first`; else so many are `values`."""
-        self.seen, self.skipped, self.most = 0, skipped, most
+        self.seen, self.skipped, self.most, self.looks, self.first_start = 0, skipped, most, 0, 0
         self.first, self.values = None, [] if most else None
 
     def take(self, value: str, offset: int, confidence: float | None) -> bool:
@@ -82,6 +89,9 @@ class Reading:
             self.first = found
             return True
         self.values.append(found)
+        if self.kind in (_IN_TEXT, _IN_ATTRIBUTE):
+            self.first_start = self.first_start or self.start
+            self.looks |= self.tape.looks(self.tape.holder(self.start), _UNSEEN_LOOKS)
         return len(self.values) >= self.most
 
     def found(self, value: str, offset: int, confidence: float | None) -> Found:
@@ -112,6 +122,7 @@ class RuleMatcher:
         self.lefts = list(self.rights)
         self.exceptions = [left_delimiter(each) for each in choices(rule.unless)]
         self.only_visible = rule.visible
+        self.omits = HIDDEN if rule.visible else 0
         self.is_choosy = bool(self.exceptions) or rule.visible
         self.icons = Icons(rule) if rule.reads_icons else None
         self.parts = [RuleMatcher(part, effort=effort) for part in rule.parts or ()]
@@ -150,19 +161,21 @@ class RuleMatcher:
             self.path = embedded.JsonPath(rule.json) if rule.json is not None else None
         self.is_refined = bool(self.pattern or self.separator or self.path or tagger)
 
-    def find(self, tape: Tape, scope: Scope, many: bool) -> list[Found]:
-        """The rule's values in the first region that has any."""
-        found = self.read(Reading(tape, True, self.effort), scope, many)
+    def find(self, tape: Tape, scope: Scope, many: bool, omits: int = 0) -> list[Found]:
+        """The rule's values in the first region that has any, without the elements of the looks `omits`."""
+        reading = Reading(tape, True, self.effort)
+        reading.omits = omits
+        found = self.read(reading, scope, many)
         return [] if found is None else found if many else [found]
 
     def every(
-        self, tape: Tape, scope: Scope, most: int = _ENDLESS, in_all_regions: bool = False
+        self, tape: Tape, scope: Scope, most: int = _ENDLESS, in_all_regions: bool = False, omits: int = 0
     ) -> list[Found]:
         """The first so many of all that `nth` counts, blanks too, in the first region that has any."""
         if self.separators is not None:
             return self.find(tape, scope, False)
         reading = Reading(tape, True, self.effort)
-        reading.keeps_blanks = True
+        reading.keeps_blanks, reading.omits = True, omits
         found: list[Found] = self._in_regions(reading, scope, 1, max(most, 1), in_all_regions) or []
         return found
 
@@ -175,6 +188,12 @@ class RuleMatcher:
 
         parts = [part.read(reading, scope, False) for part in self.parts]
         return joined(parts or self._in_regions(reading, scope, self.nth, _ENDLESS, in_all), self.separators)
+
+    def count(self, reading: Reading, scope: Scope) -> int:
+        """How many matches `nth` counts among, in all its regions."""
+        reading.expect(_ENDLESS, 0)
+        self._reach_all(reading, scope, True)
+        return reading.seen
 
     def _in_regions(self, reading: Reading, scope: Scope, nth: int, most: int, in_all: bool) -> Any:
         if self.region is None or in_all or self.region.every:
@@ -281,7 +300,7 @@ class RuleMatcher:
         tape, hit, cursor = reading.tape, reading.hit, start
         if self.icons is not None:
             return self._offer(reading, self.icons.read(tape, hit, start, end), start, end, _NOWHERE)
-        reading.writer.only_visible = self.only_visible
+        reading.writer.omits = reading.omits | self.omits
         while self.omitted:
             after = delimiters.earliest(self.omitted, tape, hit, cursor, end)
             if not after:
@@ -294,7 +313,7 @@ class RuleMatcher:
         if self.is_in_pieces:
             value = "\n".join([line for line in value.split("\n") if any(map(str.isalnum, line))])
         is_in_one_piece = cursor == start
-        if self.only_visible and reading.with_places:
+        if reading.writer.omits and reading.with_places:
             is_in_one_piece &= value == text.visible_text(
                 tape, start & 0x7FFFFFFF, end & 0x7FFFFFFF, self.breaks
             )

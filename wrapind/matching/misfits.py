@@ -6,13 +6,19 @@ import re
 
 from wrapind.documents.kinds import JSON_START, is_json
 from wrapind.matching.delimiters import left_delimiter
+from wrapind.matching.outcome import Note
 from wrapind.pages.headings import heading_of, robot_check
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
 from wrapind.pages.tree import START, tree_of
 from wrapind.sources.lists import holds_links
 
-_ERROR = re.compile(r"\b(?:40[0-9]|410|429|50[0-9]|not found|error|forbidden|denied|unavailable)\b", re.I)
+_ERROR = re.compile(
+    r"\b(?:40[0-9]|410|429|50[0-9]|not found|error|forbidden|denied|unavailable"
+    r"|no longer (?:exists|available)|(?:can.?t|cannot|could ?n.t) (?:be )?f(?:ou|i)nd|does ?n.t exist"
+    r"|nicht gefunden|introuvable|no encontrad[ao]|não encontrad[ao]|non trovat[ao]|niet gevonden)\b",
+    re.I,
+)
 _VIEW_SOURCE = ('<span class="html-tag">', '<body id="viewsource">', '<span class="webkit-html-tag">')
 _LITTLE_TEXT = 200
 _HARDLY_ANY_TEXT = 40
@@ -25,6 +31,22 @@ _WAITS_FOR_SCRIPT = [
 
 
 def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
+    is_empty_result = has_landmark and expects_many
+    if cause := _foreign_cause(tape, is_empty_result):
+        return Note(None, "foreign", cause)
+    if is_empty_result:
+        return "it has no records; it may be an empty result"
+    if expects_many:
+        return "it has no records; it may be an empty result or another template"
+    return "it is not of the wrapper's template"
+
+
+def is_foreign(cause: str | None) -> bool:
+    """The page is not one of the site's own, so it says nothing of a change to the site."""
+    return isinstance(cause, Note) and cause.kind == "foreign"
+
+
+def _foreign_cause(tape: Tape, is_empty_result: bool) -> str | None:
     if not tape.data.strip():
         return "it is empty"
 
@@ -41,20 +63,19 @@ def likely_cause(tape: Tape, has_landmark: bool, expects_many: bool) -> str:
         return "it looks like plain text, and the wrapper is for HTML"
     if any(map(has, _VIEW_SOURCE)):
         return "it looks like a browser's view of a page's source; save the page itself"
-    heading = heading_of(tape)
-    if _ERROR.search(heading):
-        return f"it looks like an error page ({heading!r})"
-    if check := robot_check(tape):
-        return check
-    if has_landmark and expects_many:
-        return "it has no records; it may be an empty result"
-    if has('<input type="password">') or re.search(r"\b(?:log|sign) ?(?:in|on)\b", heading, re.I):
+    if (cause := error_page(tape)) or is_empty_result:
+        return cause
+    if has('<input type="password">') or re.search(r"\b(?:log|sign) ?(?:in|on)\b", heading_of(tape), re.I):
         return "it looks like a login form; --cookies or -H fetches it as you"
     if has("<script>") and _is_a_shell(tape):
         return "it looks like it may need JavaScript, having almost no text; fetch it with --render"
-    if expects_many:
-        return "it has no records; it may be an empty result or another template"
-    return "it is not of the wrapper's template"
+    return None
+
+
+def error_page(tape: Tape) -> Note | None:
+    heading = heading_of(tape)
+    cause = f"it looks like an error page ({heading!r})" if _ERROR.search(heading) else robot_check(tape)
+    return Note(None, "foreign", cause) if cause else None
 
 
 def _is_a_shell(tape: Tape) -> bool:

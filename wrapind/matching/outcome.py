@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from msgspec import Struct
 
@@ -12,6 +12,8 @@ from wrapind.rules.model import KEY, VALUE, Spec, ValueType
 Row: TypeAlias = dict[str, Any]
 """Every column by name: a value, None where it is absent, or a list for a field that repeats.
 Child records are a list of rows, and an open table is a dict."""
+NoteKind: TypeAlias = Literal["type", "garbled", "doubt", "foreign"]
+"""A value that did not convert, was decoded wrongly or failed its check; a page that is not the site's."""
 
 
 class Column(NamedTuple):
@@ -83,11 +85,27 @@ class Relation(NamedTuple):
     tail_end: int
 
 
+class Note(str):
+    """What needs a look, as a person reads it. Code asks for its `field` and `kind`."""
+
+    field: str | None
+    kind: NoteKind
+    message: str
+
+    def __new__(cls, field: str | None, kind: NoteKind, message: str) -> Note:
+        note = super().__new__(cls, message if field is None else f"{field}: {message}")
+        note.field, note.kind, note.message = field, kind, message
+        return note
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Note, (self.field, self.kind, self.message)
+
+
 class Outcome(Struct):
     rows: list[Row] = []
     misfit: str | None = None
     """Why the page gave no rows, such as "it looks like a login form"."""
-    notes: list[str] = []
+    notes: list[Note] = []
     """What needs a look, such as a value that did not convert."""
     spans: list[ValueSpan] = []
     """Filled only on request."""

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, TypeAlias
 from msgspec.structs import replace
 
 from wrapind.errors import PageError, WrapindError
+from wrapind.matching.checks import Checker
 from wrapind.matching.comments import uncommented
 from wrapind.matching.delimiters import left_delimiter
+from wrapind.matching.doubts import Doubt, PageCheck, as_notes
 from wrapind.matching.endings import CUT_SHORT, breaks_off
 from wrapind.matching.fields import Found, Reading, RuleMatcher
 from wrapind.matching.outcome import Outcome, ValueSpan
@@ -18,7 +20,7 @@ from wrapind.matching.rows import Child, FieldMatcher, RowBuilder
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
-from wrapind.rules.model import Field, Spec
+from wrapind.rules.model import Field, Spec, checksum
 
 if TYPE_CHECKING:
     from wrapind.matching.models import Models
@@ -33,6 +35,7 @@ class PageMatcher:
         self.landmarks = [left_delimiter(landmark) for landmark in spec.landmarks]
         self.fields = {name: self._compile(name, field) for name, field in spec.fields.items()}
         self.builder = RowBuilder(spec, list(self.fields.values()))
+        self.page_check = PageCheck(spec, spec.profile) if spec.profile and spec.profile.checks else None
         self.witnesses = [name for name, field in spec.fields.items() if _needs_a_landmark(field, spec)]
 
     @cached_property
@@ -60,9 +63,12 @@ class PageMatcher:
                 for rule in (field, *field.otherwise)
                 if not rule.is_blank
             ]
+            matcher = FieldMatcher(name, field, rules)
         except WrapindError as error:
             raise WrapindError(f"field {path!r}: {error}") from None
-        return FieldMatcher(name, field, rules)
+        check = self.spec.profile.checks.get(path) if self.spec.profile else None
+        matcher.check_with(path, Checker(check) if check and check.of in (None, checksum(field)) else None)
+        return matcher
 
     def tape(self, page: Page) -> Tape:
         data = page.utf8(self.spec.encoding)
@@ -73,7 +79,9 @@ class PageMatcher:
 
     def match(self, page: Page, spans: bool, tape: Tape | None = None) -> Outcome:
         tape = tape or self.tape(page)
-        rows = self.builder.rows(tape)
+        doubts: list[Doubt] = []
+        kept: list[Scope] | None = [] if self.page_check else None
+        rows = self.builder.rows(tape, doubts, kept)
         belongs = (
             not self.landmarks or bool(rows and any(map(rows[0].get, self.witnesses))) or self.belongs(tape)
         )
@@ -85,9 +93,12 @@ class PageMatcher:
             )
         if breaks_off(tape, self.spec.profile, self.records):
             raise PageError(CUT_SHORT)
-        if not spans:
-            return Outcome(rows)
-        return Outcome(rows, spans=self._spans(tape, [record for _, record in self.records(tape)]))
+        if self.page_check and (misfit := self.page_check.test(tape, rows, kept or [], doubts)):
+            return Outcome(misfit=misfit)
+        outcome = Outcome(rows, None, as_notes(doubts)) if doubts else Outcome(rows)
+        if spans:
+            outcome.spans = self._spans(tape, [record for _, record in self.records(tape)])
+        return outcome
 
     def belongs(self, tape: Tape) -> bool:
         return not self.landmarks or any(landmark.find(tape) for landmark in self.landmarks)

@@ -1,6 +1,8 @@
 cimport cython
 
-from wrapind.matching cimport scopes
+from wrapind.buffers cimport Long
+from wrapind.matching cimport checks, scopes
+from wrapind.matching.checks cimport Checker
 from wrapind.matching.fields cimport Reading, RuleMatcher
 from wrapind.matching.scopes cimport Cutter, RegionFinder, Scope
 from wrapind.pages.tape cimport Tape
@@ -9,7 +11,9 @@ cdef class RowBuilder
 
 @cython.final
 cdef class FieldMatcher:
-    cdef readonly str name, level
+    cdef readonly str name, level, path
+    cdef readonly Checker checker
+    cdef readonly RuleMatcher second, rival
     cdef readonly object field
     cdef readonly list rules
     cdef readonly RowBuilder children
@@ -18,6 +22,12 @@ cdef class FieldMatcher:
 
     @cython.locals(rule=RuleMatcher)
     cdef object read(self, Reading reading, Scope scope)
+    cdef object _reconsidered(self, Reading reading, Scope scope, found, other)
+    cdef object _checked(self, Reading reading, Scope scope, RuleMatcher rule, Checker checker, found)
+    @cython.locals(reading=Reading, rule=RuleMatcher)
+    cpdef bint has_rival(self, Tape tape, Scope scope) except -1
+    @cython.locals(rule=RuleMatcher)
+    cpdef Long count_matches(self, Tape tape, Scope scope) except -1
     cdef object _read_children(self, Reading reading, Scope scope, RowBuilder builder)
     cdef object copy(self, Reading reading, value)
     cpdef list find(self, Tape tape, Scope scope)
@@ -30,7 +40,8 @@ cdef class RowBuilder:
     cdef dict groups, blank
     cdef bint has_shared, is_unmarked
 
-    cpdef list rows(self, Tape tape)
+    @cython.locals(reading=Reading)
+    cpdef list rows(self, Tape tape, list noted=*, list kept=*)
     @cython.locals(region=Scope, group=Cutter)
     cpdef tuple scopes(self, Tape tape, Scope page)
     @cython.locals(scope=Scope, field=FieldMatcher, row=dict, is_record=bint, records=list, index=Py_ssize_t)

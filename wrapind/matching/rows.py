@@ -6,13 +6,29 @@ from bisect import bisect_right
 from copy import deepcopy
 from typing import Any
 
-from wrapind.matching import scopes
+from msgspec.structs import replace
+
+from wrapind.matching import checks, doubts, scopes
+from wrapind.matching.checks import Checker
+from wrapind.matching.doubts import Doubt
 from wrapind.matching.fields import Found, Reading, RuleMatcher
 from wrapind.matching.outcome import Row
 from wrapind.matching.scopes import Scope, cutter, region_finder
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import KEY, PAGE_LEVEL, VALUE, Field, Spec
 
+_NOT_THE_FIRST_MATCH = (
+    "many",
+    "nth",
+    "region",
+    "join",
+    "column",
+    "row",
+    "css",
+    "xpath",
+    "tagger",
+    "boundary",
+)
 DITTO_MARKS = ('"', "”", "„", "〃", "''", "»", "do.", "ditto", "Ditto", "idem", "同上")
 
 
@@ -34,18 +50,82 @@ class FieldMatcher:
         self.rules = rules
         self.many, self.required, self.level = field.many, field.required, field.level
         self.children, self.pairs = children, field.pairs
+        self.path = name
+        self.checker: Checker | None = None
+        self.second: RuleMatcher | None = None
+        self.rival: RuleMatcher | None = None
+        """What finds a further value like the first."""
+        if len(rules) == 1 and field.left and not any(getattr(field, key) for key in _NOT_THE_FIRST_MATCH):
+            loose = doubts.loosened(field)
+            self.rival = RuleMatcher(replace(loose, region=None)) if loose else rules[0]
         self.is_shared = field.level is not None or field.ditto
         """Its values are found for all the records at once."""
         self.marks_record = not self.is_shared and not any(rule.rule.always_answers for rule in rules)
 
+    def check_with(self, path: str, checker: Checker | None) -> None:
+        self.path, self.checker = path, checker
+        if checker is not None and checker.check.second:
+            self.second = RuleMatcher(checker.check.second, self.field.paragraphs)
+
     def read(self, reading: Reading, scope: Scope) -> Any:
         if self.children is not None:
             return self._read_children(reading, scope, self.children) or None
+        found = first = None
         for rule in self.rules:
-            found = rule.read(reading, scope, self.many)
+            found = first = rule.read(reading, scope, self.many)
             if found is not None:
-                return found
-        return None
+                if self.checker is not None:
+                    found = self._checked(reading, scope, rule, self.checker, found)
+                break
+        if first is None and self.checker is not None and self.checker.is_always and self.rules:
+            return self._reconsidered(reading, scope, None, None)
+        # What misled the first rule may mislead the second as well.
+        if self.second is not None and found is first and (found is None or reading.doubts is not None):
+            other = self.second.read(reading, scope, self.many)
+            if other is not None and other != found:
+                return self._reconsidered(reading, scope, found, other)
+        return found
+
+    def _reconsidered(self, reading: Reading, scope: Scope, found: Any, other: Any) -> Any:
+        """`other` is what the second rule reads, if it was asked."""
+        if found is not None and other is not None:
+            reason = doubts.disagreement(found, other)
+        else:
+            values, reason = doubts.reconsidered(self, reading.tape, scope)
+            kept: list[Any] = values if reading.with_places else [each.value for each in values]
+            found = None if not kept else kept if self.many else kept[0]
+        if reason is not None and reading.doubts is not None:
+            reading.doubts.append(Doubt(self.path, reason))
+        return found
+
+    def _checked(
+        self, reading: Reading, scope: Scope, rule: RuleMatcher, checker: Checker, found: Any
+    ) -> Any:
+        reason = None
+        if not checker.passes(reading, scope, found):
+            return self._reconsidered(reading, scope, found, None)
+        if checker.is_single and self.rival is not None and reading.doubts is not None:
+            other = checks.rival(reading, self.rival, scope)
+            if other is not None and other != found and checker.passes(reading, scope, other):
+                reason = doubts.rivalry(found, other)
+        elif checker.matches and reading.doubts is not None and rule.count(reading, scope) != checker.matches:
+            reason = doubts.miscount(found, reading.seen, checker.matches)
+        if reason is not None and reading.doubts is not None:
+            reading.doubts.append(Doubt(self.path, reason))
+        return found
+
+    def count_matches(self, tape: Tape, scope: Scope) -> int:
+        rule = self.rules[0]
+        return rule.count(Reading(tape, False), scope)
+
+    def has_rival(self, tape: Tape, scope: Scope) -> bool:
+        reading, rule = Reading(tape, False), self.rules[0]
+        found = rule.read(reading, scope, False)
+        return (
+            self.rival is not None
+            and found is not None
+            and checks.rival(reading, self.rival, scope) not in (None, found)
+        )
 
     def _read_children(self, reading: Reading, scope: Scope, builder: RowBuilder) -> Any:
         if reading.with_places:
@@ -113,8 +193,13 @@ class RowBuilder:
         self.has_shared = any(field.is_shared for field in fields)
         self.is_unmarked = not any(field.marks_record for field in fields)
 
-    def rows(self, tape: Tape) -> list[Row]:
-        return self.build(Reading(tape, False), scopes.whole(tape), None)
+    def rows(
+        self, tape: Tape, noted: list[Doubt] | None = None, kept: list[Scope] | None = None
+    ) -> list[Row]:
+        """`noted`, the doubts, and `kept`, the rows' scopes, are filled on request."""
+        reading = Reading(tape, False)
+        reading.doubts = noted
+        return self.build(reading, scopes.whole(tape), kept)
 
     def records_in(self, reading: Reading, page: Scope) -> list[tuple[Scope, dict[str, list[Found]]]]:
         kept: list[Scope] = []

@@ -166,14 +166,14 @@ def _single_bytes(name: str) -> bytes | None:
     return b"".join(code.ljust(3) + bytes([len(code)]) for code in map(str.encode, characters))
 
 
-def garbled(rows: list[dict[str, Any]]) -> list[str]:
-    """A note for each field with a value that holds U+FFFD, or plainly was decoded wrongly."""
-    notes = []
+def garbled(rows: list[dict[str, Any]]) -> dict[str, str]:
+    """A message for each field with a value that holds U+FFFD, or plainly was decoded wrongly."""
+    notes = {}
     for name in rows[0]:
         if found := next(filter(None, map(_GARBLED.search, _texts([row.get(name) for row in rows]))), None):
             shown = found.string[max(found.start() - 25, 0) : found.end() + 25]
-            notes.append(
-                f"{name}: {shown!r} is garbled. Unless the site itself shows it so, "
+            notes[name] = (
+                f"{shown!r} is garbled. Unless the site itself shows it so, "
                 "name the page's true encoding with --encoding"
             )
     return notes

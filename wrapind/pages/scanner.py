@@ -23,7 +23,7 @@ _NAMES = tuple([name.encode() for name in codes.NAMES])
 _ends_name = bytes(byte in b" \t\n\r\f/>" for byte in range(256))
 _ENDS_NAME = buffers.view(_ends_name)
 _slots, _names, _end_tags, _masks = bytearray(1024), bytearray(8 * 128), bytearray(8 * 128), bytearray(8 * 8)
-_CODES = buffers.writable(_slots, 0)
+_CODES: bytearray = buffers.writable(_slots, 0)
 _NAME_WORDS = buffers.long_integers(_names)
 """By code, the first seven bytes of its name."""
 _END_TAG_WORDS = buffers.long_integers(_end_tags)
@@ -371,7 +371,7 @@ def _is_named(tape: Tokens, position: int, name: int, length: int) -> bool:
     """Is the name at `position` the same as the one at `name`?"""
     return (
         position + length < tape.size
-        and _ENDS_NAME[tape.view[position + length]]
+        and _ENDS_NAME[tape.view[position + length]] != 0
         and is_same(tape.view, position, tape.view, name, length)
     )
 

@@ -5,7 +5,7 @@ from wrapind.buffers cimport Long, View
 from wrapind.pages cimport codes, scanner
 from wrapind.pages.scanner cimport Tokens
 
-cdef int _HIDDEN, _STRUCK
+cdef int _HIDDEN, _STRUCK, _OLD
 cdef tuple _NAMES
 cdef dict _known_classes
 
@@ -35,7 +35,7 @@ cdef class Tape(Tokens):
     cdef bint is_unseen(self, int token) noexcept
     cpdef bint is_hidden(self, Long token) except -1
     @cython.locals(looks=int)
-    cdef int looks(self, int token) except -1
+    cdef int looks(self, int token, int asked) except -1
     cdef Long attribute(self, int token, bytes name) noexcept
     cpdef list attributes(self, Long token)
     cpdef int tag_at(self, Long offset) except -1

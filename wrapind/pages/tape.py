@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     from wrapind.pages.tables import Grid
     from wrapind.pages.tree import Tree
 
-HIDDEN, STRUCK = _HIDDEN, _STRUCK = 1, 2  # private: as C variables
+HIDDEN, STRUCK, OLD = _HIDDEN, _STRUCK, _OLD = 1, 2, 4  # private: as C variables
+"""An element's looks. It is `OLD` if its class says that it is a former price."""
 _NAMES = codes.NAMES
 # Style sheets are not read, but the classes that they cross out have telling names.
 _STRIKING_CLASS = re.compile(
@@ -172,12 +173,14 @@ class Tape(Tokens):
 
     def is_hidden(self, token: int) -> bool:
         """Do this start tag's own attributes hide its element? A script may show it later."""
-        return 0 < token < self.count and self.looks(token) & _HIDDEN != 0
+        return 0 < token < self.count and self.looks(token, _HIDDEN) != 0
 
-    def looks(self, token: int) -> int:
-        """What a start tag says of its element: `HIDDEN`, `STRUCK`, both or neither."""
+    def looks(self, token: int, asked: int) -> int:
+        """Which of the looks that are asked for a start tag gives its element."""
         data, end = self.view, self.ends[token] - 1
         looks = _STRUCK if codes.FLAGS[self.codes[token]] & codes.STRIKING else 0
+        if end - self.starts[token] < 9:  # as `<a hidden` is
+            return looks & asked
         start = _name_start(data, scanner.name_end(data, self.starts[token] + 1, end), end)
         while start < end:
             position = _name_end(data, start, end)
@@ -186,10 +189,10 @@ class Tape(Tokens):
                 looks |= _HIDDEN
             elif position - start == 5 and scanner.is_at(data, start, end, b"style"):
                 looks |= _style_looks(self.data[value >> 32 : value & 0x7FFFFFFF])
-            elif position - start == 5 and scanner.is_at(data, start, end, b"class"):
+            elif asked & _OLD and position - start == 5 and scanner.is_at(data, start, end, b"class"):
                 looks |= _class_looks(self.data[value >> 32 : value & 0x7FFFFFFF])
             start = _name_start(data, _after_value(data, position, value), end)
-        return looks
+        return looks & asked
 
     def attribute(self, token: int, name: bytes) -> int:
         """The value of a start tag's attribute: its start, shifted by 32 bits, and its end; or 0."""
@@ -269,7 +272,7 @@ def _class_looks(names: bytes) -> int:
     if looks is None:
         if len(_known_classes) > _MOST_CLASSES:
             _known_classes.clear()
-        looks = _known_classes[names] = _STRUCK if _STRIKING_CLASS.search(names) else 0
+        looks = _known_classes[names] = _OLD if _STRIKING_CLASS.search(names) else 0
     return looks
 
 

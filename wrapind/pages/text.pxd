@@ -24,11 +24,12 @@ cdef class Writer:
     cdef bytearray memory
     cdef View buffer
     cdef Py_ssize_t length, capacity
-    cdef int is_spaced
-    cdef bint only_visible
+    cdef int is_spaced, omits
     cdef list places
 
     cdef add(self, Long cursor, Long limit, int breaks)
+    @cython.locals(is_start_tag=bint)
+    cdef bint _is_omitted(self, int token) except -1
     @cython.locals(reference=Reference, position=int)
     cdef add_source(self, int start, int end, bint in_attribute)
     cdef bint _follows_a_digit(self, int start, int end) noexcept

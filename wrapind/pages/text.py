@@ -78,9 +78,9 @@ class Writer:
         self.tape = tape
         self.length = self.capacity = 0
         self.is_spaced = 1
-        self.only_visible = False
-        """What is hidden by its attributes is dropped too."""
         self.memory, self.buffer = _NO_MEMORY, buffers.writable(_NO_MEMORY, 0)
+        self.omits = 0
+        """Elements with these looks, such as `HIDDEN`, are dropped too."""
         self.places: list[tuple[int, int]] | None = None
         """On request, where each character starts and ends in the source."""
 
@@ -99,12 +99,16 @@ class Writer:
                 break
             if tape.codes[token] == codes.CONTENT and tape.before(token) == first:
                 self.add_source(start, min(tape.ends[token], end), False)  # a rule asked for just this
-            elif tape.is_unseen(token) or (self.only_visible and tape.is_hidden(token)):
+            elif self._is_omitted(token) or tape.is_unseen(token):
                 cursor = tape.past(token, limit)
                 continue
             elif breaks == _PIECES or tape.is_break(token):
                 self._add_break(token, breaks)
             cursor = tape.after(token)
+
+    def _is_omitted(self, token: int) -> bool:
+        is_start_tag = codes.OTHER <= self.tape.codes[token] < codes.END
+        return self.omits != 0 and is_start_tag and self.tape.looks(token, self.omits) != 0
 
     def add_source(self, start: int, end: int, in_attribute: bool) -> None:
         """A stretch in which nothing is a tag."""

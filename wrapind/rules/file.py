@@ -183,8 +183,10 @@ def format_spec(spec: Spec) -> str:
 
 def _profile_lines(profile: dict[str, Any]) -> list[str]:
     """Two lines a field, so that the rules stay the main thing in the file."""
-    fields = profile.pop("fields", {})
+    fields, checks = profile.pop("fields", {}), profile.pop("checks", {})
     lines = ["profile:  # healthy output, for `check` and `repair`\n", *_lines(profile, "  ")]
+    lines += ["  checks:  # of each value\n"] * bool(checks)
+    lines += [f"    {one_line(path)}: {one_line(check)}\n" for path, check in checks.items()]
     lines += ["  fields:\n"] * bool(fields)
     for name, field in fields.items():
         examples = field.pop("examples", None)

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Final, Literal, TypeAlias
+from zlib import crc32
 
+from msgspec import json
 from msgspec.structs import replace
 
 from wrapind.rules.base import Part
-from wrapind.rules.profile import Profile
+from wrapind.rules.profile import Count, Ending, FieldProfile, Share
 from wrapind.rules.text import TextRules
 
 FORMAT: Final = 2
@@ -150,6 +152,63 @@ class Field(Rule, frozen=True):
         )
 
 
+Oddity: TypeAlias = Literal["be hidden", "hold hidden", "be struck"]
+
+
+class Check(Part, frozen=True):
+    """What each value of a field is tested for, as it is read."""
+
+    inside: tuple[str, ...] = ()
+    """The start tags of elements that hold it."""
+    under: str | None = None
+    """The names of the outermost elements around it, as in `div table tr`."""
+    outside: str | None = None
+    """An element in which the rule matches only look-alikes."""
+    shape: Literal["figures", "words"] | None = None
+    """It has a digit, or a letter."""
+    unit: str | None = None
+    """What stands with the figures, such as `£` or `kg`."""
+    but: tuple[str, ...] = ()
+    """Values of another shape that are healthy too, such as `n/a`."""
+    longest: Count | None = None
+    matches: Count | None = None
+    """How many a rule with `nth` has to count among."""
+    always: bool = False
+    """It was never blank."""
+    single: bool = False
+    """The rule matches no other value right after it."""
+    may: tuple[Oddity, ...] = ()
+    """What some healthy values do, and so is no fault."""
+    second: Rule | None = None
+    """An independent rule, which should read the same value."""
+    of: str | None = None
+    """The `checksum` of the rules that this was learned for. Once they are edited, it is not used."""
+
+
+class Profile(Part, frozen=True):
+    pages: Count
+    """How many pages with rows it was taken from; few pages make a lenient check."""
+    empty: Share = 0
+    """The share of all pages that gave no row."""
+    records: tuple[Count, Count] = (1, 1)
+    """The fewest and the most on a page."""
+    ending: Ending | None = None
+    """Whether every page ends its document, or some stop with elements open; it tells a page that is cut."""
+    host: str | None = None
+    site: str | None = None
+    """The host and the name that the pages gave for their site. In a folder, they pick out this wrapper."""
+    counter: str | None = None
+    """A field whose rule, run on the whole page, matches once for each record."""
+    place: Check | None = None
+    """Where the records stand."""
+    beside: Count | None = None
+    """At most so many elements beside the records look like them and give no row."""
+    checks: dict[str, Check] = {}
+    """By the field's path."""
+    fields: dict[str, FieldProfile] = {}
+    """In the order in which they stand on the page."""
+
+
 class Spec(Part, frozen=True):
     """A wrapper: all that is in its file."""
 
@@ -200,3 +259,9 @@ class Spec(Part, frozen=True):
             for name, field in self.fields.items()
         }
         return replace(self, fields=fields)
+
+
+def checksum(rules: Field | Splitter) -> str:
+    if isinstance(rules, Field):
+        rules = replace(rules, type="text", required=False, paragraphs=False)
+    return f"r{crc32(json.encode(rules)) >> 16:x}"

@@ -38,21 +38,3 @@ class FieldProfile(Part, frozen=True):
     examples: tuple[str, ...] = ()
     confidence: Share | None = None
     """How likely the learner took a value of its rules to be right."""
-
-
-class Profile(Part, frozen=True):
-    pages: Count
-    """How many pages with rows it was taken from; few pages make a lenient check."""
-    empty: Share = 0
-    """The share of all pages that gave no row."""
-    records: tuple[Count, Count] = (1, 1)
-    """The fewest and the most on a page."""
-    ending: Ending | None = None
-    """Whether every page ends its document, or some stop with elements open; it tells a page that is cut."""
-    host: str | None = None
-    site: str | None = None
-    """The host and the name that the pages gave for their site. In a folder, they pick out this wrapper."""
-    counter: str | None = None
-    """A field whose rule, run on the whole page, matches once for each record."""
-    fields: dict[str, FieldProfile] = {}
-    """In the order in which they stand on the page."""

@@ -77,13 +77,13 @@ class Summary(Struct):
         if outcome.misfit:
             self.misfits += 1
             self.gaps += 1
-            self.problems.append(Problem(name, "no rows", outcome.misfit))
+            self.problems.append(Problem(name, "no rows", str(outcome.misfit)))
         for note in outcome.notes:
             self.note(name, note)
 
     def note(self, name: str, note: str) -> None:
         self.notes += 1
-        self.problems.append(Problem(name, "note", note))
+        self.problems.append(Problem(name, "note", str(note)))
 
     def skip(self, name: str, reason: str) -> None:
         self.skipped += 1

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from wrapind.matching.outcome import Outcome, Row, children_of, columns_of, currency_columns
+from wrapind.matching.outcome import Note, Outcome, Row, children_of, columns_of, currency_columns
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
@@ -111,7 +111,7 @@ class Converter:
                     convert = self._one_by_one(field.type, page, texts)
                 outcome.notes += self._convert_rest(rows, name, convert)
 
-    def _convert_children(self, parents: list[Row], name: str, page: Page, tape: Tape | None) -> list[str]:
+    def _convert_children(self, parents: list[Row], name: str, page: Page, tape: Tape | None) -> list[Note]:
         """All the page's children at once, so that they have one language and get one note."""
         outcome = Outcome([child for parent in parents for child in children_of(parent[name])])
         self.convert(outcome, page, tape)
@@ -128,7 +128,7 @@ class Converter:
             language = site_language([text for cell in cells if cell for text in _listed(cell)], [page])
         return lambda text: convert_text(text, kind, spec.date_order, spec.decimal_mark, language)
 
-    def _convert_rest(self, rows: list[Row], name: str, convert: Callable[[str], Converted]) -> list[str]:
+    def _convert_rest(self, rows: list[Row], name: str, convert: Callable[[str], Converted]) -> list[Note]:
         """The cells that no form could read, and a note if some stay text."""
         faults: list[Converted] = []
         for row in rows:
@@ -140,7 +140,7 @@ class Converter:
                 row[column] = [value.currency for value in values] if many else values[0].currency
         others = f" (and so do {len(faults) - 1} more)" if len(faults) > 1 else ""
         return [
-            f"{self._prefix}{name}: {shortened(text)} stays text{others}, as it {fault}"
+            Note(self._prefix + name, "type", f"{shortened(text)} stays text{others}, as it {fault}")
             for text, _, fault in faults[:1]
         ]
 

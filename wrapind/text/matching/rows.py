@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from wrapind.documents.kinds import is_json
 from wrapind.errors import PageError, WrapindError
-from wrapind.matching.outcome import Outcome, Relation, Row, ValueSpan
+from wrapind.matching.outcome import Note, Outcome, Relation, Row, ValueSpan
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
 from wrapind.rules.model import Spec
 from wrapind.rules.text import RECORD, TextRules
@@ -87,7 +87,9 @@ class TextMatcher:
                 if name in self._amounts:
                     start, end = _whole_amount(text, start, end)
                 elif text[start:end][-1:].isdigit() and _cuts_a_number(text, start, end):
-                    outcome.notes.append(f"{name}: {text[start:end]!r} is only a part of a longer number")
+                    outcome.notes.append(
+                        Note(name, "doubt", f"{text[start:end]!r} is only a part of a longer number")
+                    )
                 value = text[start:end] if fields[name].paragraphs else " ".join(text[start:end].split())
                 if fields[name].many:
                     row[name] = row[name] or []
@@ -106,7 +108,9 @@ class TextMatcher:
         ]
         for name in self._rules.exactly_one:
             if all(value[2] != name for value in values):
-                outcome.notes.append(f"no {name!r} was found, though the wrapper asks for exactly one")
+                outcome.notes.append(
+                    Note(None, "doubt", f"no {name!r} was found, though the wrapper asks for exactly one")
+                )
         return outcome
 
     def _records(self, values: list[Tagged], links: list[Link]) -> list[list[Tagged]]:
