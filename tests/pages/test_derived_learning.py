@@ -320,6 +320,13 @@ def test_it_is_learned_and_right_on_other_pages(learn, make, key):
         assert (outcome.rows, outcome.notes) == (rows, [])
 
 
+def test_a_second_class_of_record_on_an_unlabelled_page_is_taken(learn):
+    pages = [listing(n, lambda i: (f"<p class=from>{TOWNS[i]}</p>", {"town": TOWNS[i]})) for n in range(6)]
+    pages = [(html.replace("<ul>", "<ul id=teas>"), rows) for html, rows in pages]
+    odd = pages[5][0].replace('"tea"', '"tile-b"', 2)
+    assert learn(pages[:2], [pages[2][0], pages[3][0], odd]).extract(odd) == pages[5][1]
+
+
 def test_a_misspelled_label_is_not_taken_for_an_answer(learn):
     genres = [("Drama", "Dramma", "<hr>"), ("Drama", "Dramma", "<hr>"), ("Comedy", "Comedy", "")]
     wrapper = learn(

@@ -37,7 +37,7 @@ cdef class RuleMatcher:
     cdef Right right
     cdef object tagger, separator, selector, path, payload
     cdef Icons icons
-    cdef tuple separators
+    cdef object joiner
     cdef Long effort, nth
     cdef bytes attribute
     cdef list omitted, lefts, exceptions, parts

@@ -21,6 +21,7 @@ from wrapind.rules.notation import escape
 if TYPE_CHECKING:
     from wrapind.matching.doubts import Doubt
     from wrapind.matching.embedded import JsonPath, Scripts
+    from wrapind.matching.joining import Joiner
     from wrapind.matching.patterns import Pattern
     from wrapind.matching.selectors import Selector
 
@@ -126,7 +127,7 @@ class RuleMatcher:
         self.is_choosy = bool(self.exceptions) or rule.visible
         self.icons = Icons(rule) if rule.reads_icons else None
         self.parts = [RuleMatcher(part, effort=effort) for part in rule.parts or ()]
-        self.separators = None if rule.join is None else choices(rule.join)
+        self.joiner: Joiner | None = None
         self.payload = rule.payload
         self.attribute = rule.attribute.lower().encode() if rule.attribute and not rule.boundary else None
         self.omitted = [left_delimiter(each) for each in choices(rule.without)]
@@ -150,6 +151,10 @@ class RuleMatcher:
             from wrapind.matching import patterns
 
             self.pattern = patterns.compiled(rule.pattern)
+        if rule.join is not None:
+            from wrapind.matching import joining
+
+            self.joiner = joining.Joiner(choices(rule.join))
         if rule.css or rule.xpath:
             from wrapind.matching import selectors
 
@@ -172,7 +177,7 @@ class RuleMatcher:
         self, tape: Tape, scope: Scope, most: int = _ENDLESS, in_all_regions: bool = False, omits: int = 0
     ) -> list[Found]:
         """The first so many of all that `nth` counts, blanks too, in the first region that has any."""
-        if self.separators is not None:
+        if self.joiner is not None:
             return self.find(tape, scope, False)
         reading = Reading(tape, True, self.effort)
         reading.keeps_blanks, reading.omits = True, omits
@@ -182,12 +187,10 @@ class RuleMatcher:
     def read(self, reading: Reading, scope: Scope, many: bool) -> Any:
         """The value, or with `many` a list of them; None if there is none."""
         in_all = self.region is not None and self.region.every
-        if self.separators is None:
+        if self.joiner is None:
             return self._in_regions(reading, scope, self.nth, _ENDLESS if many else 0, in_all)
-        from wrapind.matching.joining import joined
-
         parts = [part.read(reading, scope, False) for part in self.parts]
-        return joined(parts or self._in_regions(reading, scope, self.nth, _ENDLESS, in_all), self.separators)
+        return self.joiner.join(parts or self._in_regions(reading, scope, self.nth, _ENDLESS, in_all))
 
     def count(self, reading: Reading, scope: Scope) -> int:
         """How many matches `nth` counts among, in all its regions."""

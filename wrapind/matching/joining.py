@@ -2,20 +2,29 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from wrapind.matching.fields import IN_PIECES, IN_TEXT, NOWHERE, Found
 
 
-def joined(parts: list[str | Found | None], separators: tuple[str, ...]) -> str | Found | None:
-    """The last separator repeats. A missing part goes with the one before it; the first must be there."""
-    if not parts or parts[0] is None:
-        return None
-    pieces = []
-    for index, part in enumerate(parts):
-        if part is not None:
-            pieces.append(separators[min(index, len(separators)) - 1] if index else "")
-            pieces.append(part if isinstance(part, str) else part.value)
-    places = [part for part in parts if isinstance(part, Found)]
-    if not places:
-        return "".join(pieces)
-    kind = IN_PIECES if all(place.kind in (IN_TEXT, IN_PIECES) for place in places) else NOWHERE
-    return Found("".join(pieces), min(p.start for p in places), max(p.end for p in places), kind)
+class Joiner:
+    def __init__(self, separators: tuple[str, ...]) -> None:
+        self.separators = separators
+        """The last one repeats."""
+
+    def join(self, parts: list[Any] | None) -> str | Found | None:
+        """Of texts or of `Found`s. The first must be there; a later None goes with its separator."""
+        if not parts or parts[0] is None:
+            return None
+        pieces = []
+        for index, part in enumerate(parts):
+            if part is not None:
+                pieces.append(self.separators[min(index, len(self.separators)) - 1] if index else "")
+                pieces.append(part if isinstance(part, str) else part.value)
+        value = "".join(pieces)
+        return value if isinstance(parts[0], str) else _spanning(value, list(filter(None, parts)))
+
+
+def _spanning(value: str, parts: list[Found]) -> Found:
+    kind = IN_PIECES if all(part.kind in (IN_TEXT, IN_PIECES) for part in parts) else NOWHERE
+    return Found(value, min(part.start for part in parts), max(part.end for part in parts), kind)
