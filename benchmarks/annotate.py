@@ -26,15 +26,18 @@ from wrapind.labels.pairing import extracted_cells
 from wrapind.labels.reading import read_labels
 
 LABEL = """async (action) => {
+  const { dataset } = document.body;
+  const drawn = new Promise((resolve) => {
+    const observer = new MutationObserver(() => {
+      if (+dataset.revision > action.revision && dataset.learning !== "learn") resolve(observer.disconnect());
+    });
+    observer.observe(document.body, { attributes: true });
+  });
   const start = performance.now();
   const headers = { "Content-Type": "application/json" };
   const response = await fetch("action", { method: "POST", headers, body: JSON.stringify(action) });
-  const answer = await response.json();
-  if (answer.error) throw new Error(answer.error);
-  const { dataset } = document.body;
-  while (+dataset.revision !== answer.revision || dataset.learning === "learn") {
-    await new Promise((resolve) => setTimeout(resolve, 10));
-  }
+  if (!response.ok) throw new Error((await response.json()).error);
+  await drawn;
   await new Promise(requestAnimationFrame);
   return (performance.now() - start) / 1000;
 }"""
@@ -53,11 +56,12 @@ def clicks(truth):
     rows = extracted_cells(wrapind.induce(truth[:3], classifier=False).examine(truth[0].page, spans=True))
     first = [(name, i, value) for name, values in rows[0].items() for i, value in enumerate(values[:2])]
     made = [
-        {"field": name, "text": value.text, "at": value.at, "row": 0, "how": "add" if i else "set"}
+        {"field": name, "text": value.text, "at": value.at, "how": "add" if i else "set"}
         for name, i, value in first
         if value.at
     ]
-    made[0]["row"] = None
+    for click in made[1:]:
+        click["rows"] = [["#0", *(f"@{each['at'][0]}" for each in made)]]
     for row in rows[1:2]:
         name, (value, *_) = next(iter(row.items()))
         made.append({"field": name, "text": value.text, "at": value.at})
@@ -76,10 +80,10 @@ def measure(browser, truth):
         tab.wait_for_selector("body[data-page]")
         for click in planned:
             time.sleep(2 if click is planned[0] else 0)  # a person looks at the page first
-            project = server.project
-            action = {"do": "give", "page": 0, "revision": project.revision, "model": project.model_number}
+            project = server.sitting.project
+            seen = {"tab": "", "page": 0, "revision": project.revision, "model": project.model_number}
             before = cpu_seconds()
-            yield tab.evaluate(LABEL, action | click), cpu_seconds() - before
+            yield tab.evaluate(LABEL, {"do": "give", **seen, **click}), cpu_seconds() - before
 
 
 def report(name, times):
@@ -110,8 +114,8 @@ def main():
                 report(f"{site.parent.name}/{site.name}, {size} kB", times)
                 everything += times
     report("all", everything)
-    within = [sum(each <= 1 for each in column) for column in zip(*everything)]
-    print(f"within a second: {within[0]}, by CPU time {within[1]}; load average {os.getloadavg()[0]:.1f}")
+    within = [sum(each <= 0.4 for each in column) for column in zip(*everything)]
+    print(f"within 0.4 s: {within[0]}, by CPU time {within[1]}; load average {os.getloadavg()[0]:.1f}")
 
 
 if __name__ == "__main__":

@@ -62,6 +62,8 @@ class Miss(NamedTuple):
     """The number of the labelled record, from 1, on a page that has several."""
     child: str = ""
     """Which child of that record, such as "reviews 3"."""
+    beside: tuple[Value, ...] = ()
+    """That record's other labels, which show where on the page it is. Those that were found have a place."""
 
     @property
     def kind(self) -> str:
@@ -306,7 +308,8 @@ class _RecordJudge:
             missing, extra = _without(expected, found), _without(found, expected)
             self.scores[name].add(len(expected) - len(missing), len(found), len(expected))
             self.result.misses += [
-                Miss(labelled.page, self.prefix + name, *pair, *place) for pair in zip_longest(missing, extra)
+                Miss(labelled.page, self.prefix + name, *pair, *place, _beside(record, row, name))
+                for pair in zip_longest(missing, extra)
             ]
         return len(self.result.misses) == before
 
@@ -329,6 +332,12 @@ def _texts_by_typed_value(rows: list[Record], typed_rows: list[Row]) -> dict[tup
         for value, typed in zip(values, _listed(typed_row.get(name)))
         for key in (typed, fold(value.text))
     }
+
+
+def _beside(record: Record, row: Record, missed: str) -> tuple[Value, ...]:
+    found = {(name, fold(value.text)): value for name, label in row.items() for value in values_of(label)}
+    labels = ((name, value) for name, label in record.items() if name != missed for value in values_of(label))
+    return tuple(value if value.at else found.get((name, fold(value.text)), value) for name, value in labels)
 
 
 def _without(values: list[Value], others: Iterable[Value]) -> list[Value]:

@@ -1,4 +1,4 @@
-"""Chromium, and annotators for it to visit."""
+"""Browsers, and annotators for them to visit."""
 
 import json
 import os
@@ -20,13 +20,25 @@ from wrapind.sources import read_pages
 FIXTURES = Path(__file__).parents[2] / "fixtures"
 
 
+def program(*names):
+    if path := next(filter(None, map(shutil.which, names)), None):
+        return path
+    if os.environ.get("WRAPIND_REQUIRE_BROWSER") == "1":
+        pytest.fail(f"WRAPIND_REQUIRE_BROWSER is set, and there is no {names[0]} on PATH")
+    return pytest.skip(f"browser tests skipped: there is no {names[0]} on PATH")
+
+
+@pytest.fixture
+def firefox(tmp_path_factory):
+    from annotate.firefox import firefox_tab
+
+    with firefox_tab(program("firefox-esr", "firefox"), tmp_path_factory.mktemp("firefox")) as tab:
+        yield tab
+
+
 @pytest.fixture(scope="module")  # no wider: Playwright's event loop would get in the way of other tests
 def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        if os.environ.get("WRAPIND_REQUIRE_BROWSER") == "1":
-            pytest.fail("WRAPIND_REQUIRE_BROWSER is set, and there is no chromium on PATH")
-        pytest.skip("browser tests skipped: there is no chromium on PATH")
+    chromium = program("chromium", "chromium-browser")
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:

@@ -1,23 +1,25 @@
-"""From the first click to the right rows, in Chromium."""
+"""From the first click to the right rows, in Chromium, and the main journey in Firefox too."""
 
 import json
 from pathlib import Path
 
-from annotate.driver import as_csv, saved_labels
+import pytest
+from annotate.driver import Person, as_csv, saved_labels
 
 import wrapind
 
 
-def test_a_list_site(site, command, visit):
+@pytest.mark.parametrize("in_firefox", [False, True], ids=["chromium", "firefox"])
+def test_a_list_site(site, command, visit, request, in_firefox):
     truth = site("shop")
-    me = visit(command()[1])
+    me = Person(request.getfixturevalue("firefox"), command()[1]) if in_firefox else visit(command()[1])
     me.label("Morning Sencha", "title")
     me.label("£4.50", "price")
     me.label("Smoky Lapsang", "title", "New record")
     me.wait_for_learning()
     assert me.lit("label0") == ["Morning Sencha", "Smoky Lapsang"]
     assert me.lit("guess0") == [row["title"] for row in truth[2:8]]
-    assert "Malty Assam" in me.tab.inner_text("#others")
+    assert "Malty Assam" in me.text("#others")
 
     me.label("Japan", "origin")
     me.click("Morning Sencha")
@@ -30,6 +32,7 @@ def test_a_list_site(site, command, visit):
     assert me.download() == as_csv(truth)
 
     assert "wrapind extract labels.yaml pages -o rows.csv" in me.save()
+    assert not me.errors
     for wrapper in (wrapind.load("labels.yaml"), wrapind.induce("labels.jsonl", Path("pages"))):
         assert [{"_page": "pages/6.html", **r} for r in wrapper.extract(Path("pages/6.html"))] == truth[-6:]
 

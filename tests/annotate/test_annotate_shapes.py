@@ -73,6 +73,44 @@ def test_a_heading_is_shared_by_the_records_below_it(site, serve, visit):
     assert [row["group"] for row in me.download()] == groups
 
 
+def test_values_that_are_not_on_the_page_and_a_blank_that_explains_itself(site, serve, visit):
+    def page(*teas):
+        star, basket = '<i class="star"></i>', '<button class="buy">Add to basket</button>'
+        return "".join(
+            f'<li class="tea"><b>{name}</b><p class="rating">Rated {star * stars}</p>{basket * is_sold}</li>'
+            for name, stars, is_sold in teas
+        )
+
+    teas = [("Sencha", 4, True), ("Assam", 2, False), ("Mint", 5, True), ("Oolong", 3, False), ("Chai", 1, True)]
+    site({"1.html": page(*teas[:3]), "2.html": page(*teas[3:])})
+    me = visit(serve().url)
+    me.label("Sencha", "name")
+    me.label("Assam", "name", "New record")
+    for text, value, field in (("Rated", "4", "stars"), ("Add to basket", "yes", "sold")):
+        me.click(text)
+        me.choose("typed")
+        me.enter(value)
+        me.name(field)
+    me.wait_for_learning()
+    for field, value in (("stars", "2"), ("sold", "no")):
+        me.click("Assam")
+        me.choose("typed")
+        me.enter(value)
+        me.name(field)
+        if me.tab.is_visible("#chooser"):
+            me.press(f"{field}: Replace")
+    assert [(row["stars"], row["sold"]) for row in me.download()] == [
+        (str(stars), "yes" if is_sold else "no") for _, stars, is_sold in teas
+    ]
+
+    me.label("Add to basket", "button")
+    me.wait_for_learning()
+    me.press("Why is button blank?")
+    assert '<button' in me.text("#chooser .explanation")
+    me.name("none")
+    assert saved_labels()[0]["records"][1]["button"] == "none"
+
+
 def test_a_field_s_type_and_whether_it_repeats(site, serve, visit):
     page = '<h1>{}</h1><time>{}</time><ul><li class="tag">{}</li><li class="tag">{}</li></ul>'
     trees = [("Oak", "03/04/2024", "tall", "old"), ("Elm", "25/12/2023", "wide", "rare")]

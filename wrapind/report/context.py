@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from functools import cached_property
 
 from wrapind.labels.locate import Locator
@@ -16,6 +17,7 @@ from wrapind.report.document import Html, tag
 
 _AROUND = 36
 _LONGEST = 300
+_OTHERS = 4
 _WINDOW = 1500
 """The source that is read on each side."""
 
@@ -32,14 +34,30 @@ class Context:
         after = after if len(after) <= _AROUND else after[:_AROUND] + "…"
         return tag("div", before, tag("mark", text), after, class_="context")
 
-    def show_label(self, label: Value, near: Value | None) -> Html:
-        """A typed label is shown at its place nearest to what was extracted instead."""
+    def show_label(self, label: Value, beside: Sequence[Value], instead: Value | None) -> Html:
+        """A typed label is shown at its place in its own record: by the record's rarest other value."""
         if label.at:
             return self.show(label)
         if not (places := self._places(label.text)):
             return tag("div", self.show(label), tag("span", "not on the page", class_="blank"))
-        start = near.at[0] if near and near.at else 0
-        return self.show(Value(label.text, min(places, key=lambda at: abs(at[0] - start))))
+        others = sorted(([v.at] if v.at else self._places(v.text) for v in beside[:_OTHERS]), key=len)
+        anchors = [own[0] for own in others if len(own) == 1] or (
+            [instead.at] if instead and instead.at else []
+        )
+        anchors = anchors or next(filter(None, others), [(0, 0)])[:_OTHERS]
+        offsets = [start for start, _ in anchors]
+        nearest = sorted(places, key=lambda at: min(abs(at[0] - offset) for offset in offsets))[:_OTHERS]
+        at = min(nearest, key=lambda at: sum(self._extent(at[0], offset) for offset in offsets))
+        return self.show(Value(label.text, at))
+
+    def _extent(self, *offsets: int) -> int:
+        """The size of the least that holds both places: an element or, in a text, the stretch between."""
+        first, last = sorted(offsets)
+        if self.is_text:
+            return last - first
+        first, last = (len(self.source[:offset].encode(errors="replace")) for offset in (first, last))
+        holder = self._locator.tree.around(first, last)
+        return holder.inner_end - holder.inner_start
 
     def _places(self, text: str) -> list[tuple[int, int]]:
         if self.is_text:

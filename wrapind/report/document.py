@@ -32,6 +32,11 @@ def table(header: Iterable[str], rows: Iterable[Iterable[str]], kind: str = "") 
     return tag("div", tag("table", head, body, class_=kind), class_="scroll")
 
 
+def part_of(shown: int, total: int) -> list[Html]:
+    """What stands under a list that was cut; under a whole one, nothing."""
+    return [tag("p", f"These are the first {shown:,} of {total:,}.", class_="quiet")] * (shown < total)
+
+
 def bar(share: float | None) -> Html:
     if share is None:
         return tag("span", "–", class_="quiet")

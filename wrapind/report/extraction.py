@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from wrapind.drift.verdict import Finding
 from wrapind.errors import PageError
-from wrapind.labels.model import Label, Record, records_of, values_of
+from wrapind.labels.model import Label, Record, Value, records_of, values_of
 from wrapind.labels.pairing import extracted_records
-from wrapind.matching.outcome import Outcome, children_of
+from wrapind.matching.outcome import Outcome, ValueSpan, children_of
 from wrapind.pages.page import Page
 from wrapind.report.context import Context
-from wrapind.report.document import Html, bar, counted, table, tag, write_document
+from wrapind.report.document import Html, bar, counted, part_of, table, tag, write_document
+from wrapind.report.oddities import Oddities
 from wrapind.sources import Skipped
 from wrapind.wrapper import Wrapper
 
@@ -23,6 +25,7 @@ ROWS_A_PAGE = 25
 CHILDREN_SHOWN = 5
 TROUBLES_SHOWN = 200
 GAPS_A_FIELD = 10
+_OPENING_CHARACTERS = 200
 USUAL_FILL = 0.75
 """A blank is worth a look in a field that at least this share of rows has."""
 
@@ -59,6 +62,9 @@ class _Tally:
         self.troubles: list[tuple[str, str]] = []
         self.gaps: dict[str, list[list[str]]] = defaultdict(list)
         self.shown: list[list[str]] = []
+        self.oddities = Oddities()
+        self.rowless: list[tuple[str, str]] = []
+        self.rowless_count = 0
 
     def add(self, page: Page | Skipped) -> None:
         self.pages += 1
@@ -72,6 +78,13 @@ class _Tally:
             return
         if outcome.misfit:
             self._trouble(page.name, f"no rows: {outcome.misfit}")
+        elif not outcome.rows:  # a text, which may well hold nothing
+            self.rowless_count += 1
+            if len(self.rowless) < TROUBLES_SHOWN:
+                text = page.source(self.wrapper.spec.encoding).strip()
+                self.rowless.append(
+                    (page.name, text[:_OPENING_CHARACTERS] + "…" * (len(text) > _OPENING_CHARACTERS))
+                )
         for note in outcome.notes:
             self._trouble(page.name, note)
         self._add_rows(page, outcome)
@@ -83,26 +96,33 @@ class _Tally:
 
     def _add_rows(self, page: Page, outcome: Outcome) -> None:
         rows = extracted_records(outcome, self.wrapper.spec)
+        context = cache(partial(Context, page, self.wrapper.spec.encoding))
+
+        def place(index: int) -> str:
+            return page.name + (f", row {index + 1}" if len(rows) > 1 else "")
+
+        def example(span: ValueSpan) -> list[str]:
+            at = None if span.start is None or span.end is None else (span.start, span.end)
+            return [place(span.row), context().show(Value(span.value, at))]
+
         for span in outcome.spans:
+            self.oddities.add(span.field, span.value, partial(example, span))
             if len(self.samples[span.field]) < 3:
-                self.samples[span.field][span.value[:60]] = None
+                self.samples[span.field][span.value[:60] + "…" * (len(span.value) > 60)] = None
         self.rows += len(rows)
-        context = None
         for index, row in enumerate(rows):
             self._count(row, "")
             blank = [name for name in self.fields if name not in row and len(self.gaps[name]) < GAPS_A_FIELD]
             is_shown = index < ROWS_A_PAGE and len(self.shown) < ROWS_SHOWN
             if not (blank or is_shown):
                 continue
-            context = context or Context(page, self.wrapper.spec.encoding)
-            place = page.name + (f", row {index + 1}" if len(rows) > 1 else "")
             cells = [
-                self._cell(name, row.get(name), outcome.rows[index][name], context) for name in self.fields
+                self._cell(name, row.get(name), outcome.rows[index][name], context()) for name in self.fields
             ]
             if is_shown:
-                self.shown.append([place, *cells])
+                self.shown.append([place(index), *cells])
             for name in blank:
-                self.gaps[name].append([place, *cells])
+                self.gaps[name].append([place(index), *cells])
 
     def _count(self, record: Record, prefix: str) -> None:
         for name, label in record.items():
@@ -174,7 +194,8 @@ class _Tally:
             for name, field in self.fields.items()
             if not field.fields and USUAL_FILL <= (self._fill(name) or 0) < 1
         ]
-        if not (findings or self.troubles or never or seldom_blank):
+        oddities = list(self.oddities)
+        if not (findings or self.troubles or never or seldom_blank or oddities or self.rowless):
             yield tag("p", "Nothing needs a look.", class_="good")
             return
         yield tag("h2", "Needs a look")
@@ -186,14 +207,23 @@ class _Tally:
                 class_="bad",
             )
             if finding.examples:
-                yield table(["page", "found"], finding.examples)
+                yield table(["some of the pages", "found"], finding.examples)
         for name in never:
             yield tag("p", tag("b", name), " is blank in every row.", class_="bad")
         if self.troubles:
             yield table(["page", "what happened"], self.troubles)
-        if more := self.trouble_count - len(self.troubles):
-            yield tag("p", f"And {more:,} more.", class_="quiet")
+            yield from part_of(len(self.troubles), self.trouble_count)
+        for field, usual, usual_count, odd_count, examples in oddities:
+            unlike = f" has {counted(odd_count, 'value')} unlike its {usual_count:,} others"
+            yield tag("p", tag("b", field), f"{unlike}, such as {usual[:60]!r}:", class_="bad")
+            yield table(["page", "value"], examples, "rows")
+            yield from part_of(len(examples), odd_count)
+        if self.rowless:
+            yield tag("p", f"Nothing was found in {counted(self.rowless_count, 'text')}:", class_="bad")
+            yield table(["text", "how it starts"], self.rowless)
+            yield from part_of(len(self.rowless), self.rowless_count)
         for name in seldom_blank:
             blanks = counted(self.rows - self.filled[name], "row")
             yield tag("p", tag("b", name), f" is usually filled, but blank in {blanks}:", class_="bad")
             yield table(["page", *self.fields], self.gaps[name], "rows")
+            yield from part_of(len(self.gaps[name]), self.rows - self.filled[name])

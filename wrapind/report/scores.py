@@ -71,7 +71,9 @@ def _miss_rows(misses: list[Miss], encoding: str | None) -> Iterator[list[str]]:
         context = Context(page, encoding)
         for miss in on_page:
             nothing = tag("span", "nothing", class_="blank")
-            labelled = context.show_label(miss.expected, miss.found) if miss.expected else nothing
+            labelled = (
+                context.show_label(miss.expected, miss.beside, miss.found) if miss.expected else nothing
+            )
             yield [
                 miss.place,
                 miss.field,
