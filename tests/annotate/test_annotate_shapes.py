@@ -81,7 +81,13 @@ def test_values_that_are_not_on_the_page_and_a_blank_that_explains_itself(site, 
             for name, stars, is_sold in teas
         )
 
-    teas = [("Sencha", 4, True), ("Assam", 2, False), ("Mint", 5, True), ("Oolong", 3, False), ("Chai", 1, True)]
+    teas = [
+        ("Sencha", 4, True),
+        ("Assam", 2, False),
+        ("Mint", 5, True),
+        ("Oolong", 3, False),
+        ("Chai", 1, True),
+    ]
     site({"1.html": page(*teas[:3]), "2.html": page(*teas[3:])})
     me = visit(serve().url)
     me.label("Sencha", "name")
@@ -106,7 +112,7 @@ def test_values_that_are_not_on_the_page_and_a_blank_that_explains_itself(site, 
     me.label("Add to basket", "button")
     me.wait_for_learning()
     me.press("Why is button blank?")
-    assert '<button' in me.text("#chooser .explanation")
+    assert "<button" in me.text("#chooser .explanation")
     me.name("none")
     assert saved_labels()[0]["records"][1]["button"] == "none"
 
@@ -130,6 +136,9 @@ def test_a_field_s_type_and_whether_it_repeats(site, serve, visit):
     ]
     me.press("tag repeats")
     assert [row["tag"] for row in me.download()] == ["tall", "wide"]
+    me.tab.get_by_label("Type of day").select_option("integer")
+    me.wait_for_answers()
+    assert "stays text" in me.text("#problems")
 
 
 def test_relations_by_two_clicks(site, serve, visit):

@@ -31,9 +31,9 @@ def reshaped(wrapper: Wrapper, paths: Mapping[int, str], plan: Plan, pages: Sequ
     pages = evenly(pages, _PAGES_READ)
     if profile := spec.profile:
         fields = {new_paths[path]: each for path, each in profile.fields.items() if path in new_paths}
-        spec = replace(
-            spec, profile=replace(profile, fields=fields, counter=new_paths.get(profile.counter or ""))
-        )
+        checks = {new_paths[path]: each for path, each in profile.checks.items() if path in new_paths}
+        counter = new_paths.get(profile.counter or "")
+        spec = replace(spec, profile=replace(profile, fields=fields, checks=checks, counter=counter))
     if spec.text:
         gone = [field.learned_as or name for name, field in old.fields.items() if name not in new_paths]
         spec = replace(spec, text=replace(spec.text, dropped=(*spec.text.dropped, *gone)))

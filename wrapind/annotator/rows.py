@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from itertools import accumulate
 from typing import Literal, NamedTuple, TypeAlias
@@ -137,7 +137,7 @@ class Rows(list[Row]):
         if not is_list and len(records) == len(predicted) == 1:
             paired = {0: 0}
         else:
-            paired = pair_up([_keys(r, False) for r in records], [_keys(r, True) for r in predicted])
+            paired = _paired(records, predicted)
         labels = {other: records[index] for index, other in paired.items()}
         self += [Row(self, labels.get(index, {}), found) for index, found in enumerate(predicted)]
         if len(paired) < len(records):
@@ -214,14 +214,26 @@ def same(first: Value, second: Value) -> bool:
     return is_there and (first.text == second.text or fold(first.text) == fold(second.text))
 
 
-def _keys(record: Record, is_predicted: bool) -> set[Hashable]:
-    """A label that was pointed at is known by its place, and a typed one by its text."""
-    return {
-        (path, key)
-        for path, labels in labels_by_path([record]).items()
-        for label in labels
-        if not isinstance(label, Children)
-        for value in values_of(label)
-        for key in ([start_of(value)] if value.at else [])
-        + [fold(value.text)] * (is_predicted or not value.at)
-    }
+def _paired(records: list[Record], predicted: list[Record]) -> dict[int, int]:
+    """A clicked label goes with the prediction at its place, and a typed one with any of its text."""
+    found: dict[tuple[str, str], list[Value]] = defaultdict(list)
+    rows: list[set[Hashable]] = []
+    for record in predicted if records else ():
+        rows.append(set())
+        for path, value in _values(record):
+            found[key := (path, fold(value.text))].append(value)
+            rows[-1] |= {key, (path, value.at)}
+
+    def key_of(path: str, label: Value) -> Hashable:
+        key = path, fold(label.text)
+        there = next((value for value in found[key] if same(label, value)), label) if label.at else label
+        return (path, there.at) if there.at else key
+
+    return pair_up([{key_of(*each) for each in _values(record)} for record in records], rows)
+
+
+def _values(record: Record) -> Iterator[tuple[str, Value]]:
+    for path, labels in labels_by_path([record]).items():
+        yield from (
+            (path, value) for each in labels if not isinstance(each, Children) for value in values_of(each)
+        )

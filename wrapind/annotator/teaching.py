@@ -13,7 +13,7 @@ from wrapind.annotator.spans import SpanTable
 from wrapind.annotator.table import Table
 from wrapind.drift.merging import assembled
 from wrapind.drift.observations import evenly
-from wrapind.drift.profile import page_profile
+from wrapind.drift.profile import MOST_PAGES, page_profile
 from wrapind.errors import PageError, WrapindError
 from wrapind.labels.locate import locator_of
 from wrapind.labels.model import Label, LabelledPage
@@ -131,7 +131,7 @@ class Teacher:
             if (old := base.spec.fields.get(name))
         }
         spec = replace(base.spec, fields=base.spec.fields | rules, groups=new.groups | base.spec.groups)
-        wrapper = assembled(replace(spec, taggers=spec.taggers | new.taggers), base, learned)
+        wrapper = self._joined(spec, base, learned, rules)
         pages = [*(each.page for each in self.marked), *evenly(self.others, _PAGES_COMPARED)]
         if base.spec.record and any(
             _values(wrapper, page, rules) != _values(learned, page, rules) for page in pages
@@ -163,9 +163,7 @@ class Teacher:
 
         def with_old(names: Collection[str]) -> Wrapper:
             fields = spec.fields | {name: olds[name] for name in names}
-            return assembled(
-                replace(spec, fields=fields, taggers=base.spec.taggers | spec.taggers), base, learned
-            )
+            return self._joined(replace(spec, fields=fields), base, learned, fields.keys() - names)
 
         trial = with_old(olds)
         taught = [
@@ -177,12 +175,24 @@ class Teacher:
             wrapper.spec, wrapper.weights, _about(learned.report, spec.fields.keys() - olds.keys() | unmet)
         )
 
+    def _joined(self, spec: Spec, base: Wrapper, learned: Wrapper, new: Collection[str]) -> Wrapper:
+        """Each field with the models and the checks of the wrapper that its rule comes from."""
+        checks = {
+            path: check
+            for wrapper in (base, learned)
+            for path, check in (wrapper.spec.profile.checks.items() if wrapper.spec.profile else ())
+            if (self._column(base, path) in new) == (wrapper is learned) and path in spec.paths
+        }
+        profile = spec.profile and replace(spec.profile, checks=checks)
+        taggers = base.spec.taggers | learned.spec.taggers
+        return assembled(replace(spec, profile=profile, taggers=taggers), base, learned)
+
     def profiled(self, wrapper: Wrapper) -> Wrapper:
         """Old and new rules together need a profile of their own."""
         if wrapper.spec.text:
             return wrapper
-        pages = [*(each.page for each in self.marked), *self.others]
-        profile = page_profile(PageMatcher(wrapper.spec, wrapper.weights), pages)
+        matcher = PageMatcher(wrapper.spec, wrapper.weights)
+        profile = page_profile(matcher, self.others, evenly([each.page for each in self.marked], MOST_PAGES))
         return Wrapper(replace(wrapper.spec, profile=profile), wrapper.weights, wrapper.report)
 
     def _column(self, wrapper: Wrapper, path: str) -> str:

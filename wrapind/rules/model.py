@@ -263,5 +263,5 @@ class Spec(Part, frozen=True):
 
 def checksum(rules: Field | Splitter) -> str:
     if isinstance(rules, Field):
-        rules = replace(rules, type="text", required=False, paragraphs=False)
+        rules = replace(rules, type="text", required=False, paragraphs=False, learned_as=None)
     return f"r{crc32(json.encode(rules)) >> 16:x}"
