@@ -8,7 +8,6 @@ Both start from the priors and are held near them. Only the weights are kept, an
 """
 
 import gc
-import json
 import pickle
 import re
 import zlib
@@ -17,9 +16,9 @@ from pathlib import Path
 
 import corpus
 import decisions
+import fitting
 import numpy as np
 from scipy import sparse
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from wrapind.learning.costs import WEIGHTS_FILE
@@ -109,7 +108,7 @@ class Table:
                 counts * (expit(costs) - is_wrong)
             )
 
-        weights = _least(of_finds, PRIOR, FIND_PULL)
+        weights = fitting.least(of_finds, PRIOR, FIND_PULL)
         features = self.features(weights)
         merit = np.exp((self.f1 - self.best[self.owner]) / TOLERANCE)
 
@@ -122,15 +121,7 @@ class Table:
             slope = chance * (merit - success[self.owner]) * (share / floored)[self.owner]
             return -share @ np.log(floored), features.T @ slope
 
-        return _least(of_options, weights, OPTION_PULL)
-
-
-def _least(loss, start, pull):
-    def pulled(weights):
-        value, slope = loss(weights)
-        return value + pull / 2 * np.sum((weights - start) ** 2), slope + pull * (weights - start)
-
-    return minimize(pulled, start, jac=True, method="L-BFGS-B").x
+        return fitting.least(of_options, weights, OPTION_PULL)
 
 
 def gather(root, only):
@@ -158,11 +149,11 @@ def report(table, columns):
         )
 
 
-def as_json(weights):
-    changed = {
-        name: round(float(weights[i]), 2) for name, i in NAMES.items() if abs(weights[i] - PRIOR[i]) >= 0.005
-    }
-    return json.dumps(changed, indent=0) + "\n"
+def save(weights, path):
+    """Only those that have left their priors."""
+    fitting.save(
+        {n: float(weights[i]) for n, i in NAMES.items() if abs(weights[i] - PRIOR[i]) >= 0.005}, path
+    )
 
 
 def main():
@@ -184,11 +175,11 @@ def main():
         others = table.fit(table.fold != fold)
         left_out += table.chosen(others) * (table.fold == fold)
         if args.folds:
-            (args.folds / f"{fold}.json").write_text(as_json(others))
+            save(others, args.folds / f"{fold}.json")
     columns = {"priors": table.chosen(PRIOR), "left out": left_out, "fitted": table.chosen(weights)}
     report(table, columns | {"best": table.best})
     if args.write:
-        WEIGHTS_FILE.write_text(as_json(weights))
+        save(weights, WEIGHTS_FILE)
 
 
 if __name__ == "__main__":

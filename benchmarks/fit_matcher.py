@@ -1,12 +1,13 @@
 """Fits the column matcher, which serves `--like`, `--known`, `--field` and `repair`, and writes its weights.
 
-    python benchmarks/fit_matcher.py CORPUS [--wrappers FOLDER] [--dry-run]
+    python benchmarks/fit_matcher.py CORPUS [--wrappers FOLDER] [--left-out FOLDER] [--dry-run]
 
 Every labelled site gives trials of each kind, and each is asked once more without its right columns, as if
 the site lacked the field. The figures are those of the chosen columns, before rules are learned for them: as
 fitted, and with the site's whole family left out of the fitting.
 """
 
+import gc
 import json
 import operator
 import random
@@ -25,7 +26,7 @@ from msgspec.structs import replace
 from scipy import sparse
 
 import wrapind
-from wrapind.discovery.matcher import assignment, search
+from wrapind.discovery.matcher import assignment, search, verdicts
 from wrapind.discovery.matcher.linking import KnownRecords
 from wrapind.discovery.matcher.targets import Target, joined, targets_known, targets_of
 from wrapind.matching.records import PageMatcher
@@ -44,7 +45,7 @@ WEIGHT = {"like": 0.5, "like-all": 0.7, "known": 0.3, "redesign": 0.4, "drift": 
 PRIORS = {
     r"known (text|value|words).*|old rule": 2.5,
     r"named as a look-alike": -4,
-    r"base.*|.*in a list": 0,
+    r"base.*|.*in a list|.*on one page": 0,
     r".* gap.*|.*(otherwise|another|unlike).*|one of many.*|other .*|newly struck|many, same site": -0.7,
     r"named.*|marked|a twin.*|same .*|spelling.*|remembered.*|words nearby.*|old name|has .* look": 0.7,
     r".*, for a (heading|list|link)|near the others|in order": 0.5,
@@ -268,25 +269,45 @@ def figures(all_trials, weights_of):
     }
 
 
+def stand_ins(all_trials, all_answers, weights_of):
+    """Where a field's columns are taken away: how often another is taken, and how often unnamed."""
+    outcomes = []
+    for trial, found in zip(all_trials, all_answers):
+        own, weights = trial.search, weights_of(trial.group) | {"gone": -100}
+        for index, (right, _, touching) in enumerate(found if trial.setting in ("like-all", "names") else ()):
+            features = [each | {"gone": touching * (n == index)} for n, each in enumerate(own.features)]
+            match = list(assignment.assign(own.targets, own.candidates, features, weights).values())[index]
+            outcomes += [(match.is_taken, match.is_taken and verdicts.judged(match)[0] == "sure")] * int(
+                right.any()
+            )
+    return np.mean(outcomes, axis=0)
+
+
 def main():
     parser = corpus.arguments(__doc__)
     parser.add_argument("--wrappers", type=Path, help="a folder to keep the sites' wrappers in between runs")
     parser.add_argument("--dry-run", action="store_true", help="write no weights")
+    parser.add_argument("--left-out", type=Path, help="a folder for the weights fitted without each family")
     args = parser.parse_args()
+    gc.disable()
     with tempfile.TemporaryDirectory() as scratch:
         all_trials = list(trials(Corpus(args.corpus, args.wrappers or Path(scratch))))
     known = {}
     all_answers = [list(answers(trial, known)) for trial in all_trials]
     weights, asked, names = fitted(all_trials, all_answers)
+    if not args.dry_run:
+        fitting.save(weights, search.WEIGHTS_FILE)
     without = fitting.left_out(asked, names, priors=priors(names), strength=STRENGTH)
+    for group, theirs in without.items() if args.left_out else ():
+        fitting.save(theirs, args.left_out / f"{group}.json")
     unseen = figures(all_trials, without.__getitem__)
     print(f"{'':24}trials   fitted F1, precision   family left out")
     for setting, (count, f1, precision) in figures(all_trials, lambda _: weights).items():
         print(
             f"{setting:24}{count:6}{f1:12.3f}{precision:8.3f}{unseen[setting][1]:12.3f}{unseen[setting][2]:8.3f}"
         )
-    if not args.dry_run:
-        fitting.save(weights, search.WEIGHTS_FILE)
+    taken, unnamed = stand_ins(all_trials, all_answers, without.__getitem__)
+    print(f"a field that the site lacks gets a column {taken:.0%} of the time; {unnamed:.0%} unnamed")
 
 
 if __name__ == "__main__":

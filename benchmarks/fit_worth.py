@@ -6,6 +6,7 @@ A column counts as wanted where it gives a labelled field. The figure is how man
 40 columns that are chosen, before rules are learned for them: as fitted, and with the site left out.
 """
 
+import gc
 import operator
 
 import corpus
@@ -67,6 +68,7 @@ def main():
     parser = corpus.arguments(__doc__)
     parser.add_argument("--dry-run", action="store_true", help="write no weights")
     args = parser.parse_args()
+    gc.disable()
     sites = {
         (kind, folder.name): Site(corpus.truth(folder)[:PAGES], kind == "list")
         for kind in ("detail", "list")

@@ -1,4 +1,4 @@
-"""What the `fit_*.py` scripts share: a softmax over options with named features, fitted by L-BFGS.
+"""What the `fit*.py` scripts share: L-BFGS near priors, and a softmax over options with named features.
 
 The weights go into a JSON file of names and numbers, beside the module that reads them.
 """
@@ -19,6 +19,18 @@ class Question(NamedTuple):
     group: str
     """Its site or family, which is left out as a whole."""
     weight: float = 1.0
+
+
+def least(loss, prior, pull, start=None, **settings):
+    """The weights of least loss, held to the prior by `pull`. `loss` gives its value and its gradient."""
+
+    def pulled(weights):
+        (value, slope), drift = loss(weights), weights - prior
+        return value + pull * drift @ drift / 2, slope + pull * drift
+
+    return optimize.minimize(
+        pulled, prior if start is None else start, jac=True, method="L-BFGS-B", **settings
+    ).x
 
 
 def fit(questions, names, priors=None, strength=1.0, start=None):
@@ -42,13 +54,11 @@ def fit(questions, names, priors=None, strength=1.0, start=None):
     def loss(weights):
         scores = features @ weights
         (whole, chances), (part, wanted) = softmax(scores), softmax(np.where(right, scores, -1e4))
-        drift = weights - prior
-        gradient = features.T @ ((chances - wanted) * counts[owners]) + strength * drift
-        return counts @ (whole - part) + strength * drift @ drift / 2, gradient
+        return counts @ (whole - part), features.T @ ((chances - wanted) * counts[owners])
 
     bounds = optimize.Bounds(np.where(prior > 0, 0, -np.inf), np.where(prior < 0, 0, np.inf))
-    best = optimize.minimize(loss, first, jac=True, bounds=bounds, options={"ftol": 1e-6, "maxcor": 30})
-    return dict(zip(names, best.x.tolist()))
+    best = least(loss, prior, strength, first, bounds=bounds, options={"ftol": 1e-6, "maxcor": 30})
+    return dict(zip(names, best.tolist()))
 
 
 def left_out(questions, names, folds=None, **options):

@@ -9,6 +9,7 @@ import numpy as np
 from wrapind.discovery.survey import Survey
 from wrapind.learning.examples import Sample
 from wrapind.pages.page import read_file
+from wrapind.types.shapes import URL, shape_of
 
 RECORDS = 30
 
@@ -25,8 +26,8 @@ def words(values):
 
 
 def agrees(want, got):
-    """Sites cut values differently (205, 205 lbs.), so most words in common is enough, but for addresses."""
-    if want == got or want[0].startswith(("http", "/")):
+    """Sites cut values differently (205, 205 lbs.), so most words in common is enough, but for links."""
+    if want == got or shape_of(want[0]) == URL:
         return want == got or (len(got[0]) > 8 and want[0].endswith(got[0].lstrip(".")))
     a, b = words(want), words(got)
     return not a.keys().isdisjoint(b) and 4 * (a & b).total() > a.total() + b.total()

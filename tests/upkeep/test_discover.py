@@ -119,3 +119,21 @@ def test_mixed_templates(tmp_path):
 def test_what_gives_no_wrapper(pages, message):
     with pytest.raises(wrapind.WrapindError, match=message):
         wrapind.discover(pages)
+
+
+def test_very_deep_nesting():
+    def page(t):
+        return f"<h1>{t['name']}</h1>" + "<div>" * 20_000 + f"<b>{t['price']}</b>" + "</div>" * 20_000
+
+    (row,) = wrapind.discover([page(tea(n)) for n in range(3)]).extract(page(tea(9)))
+    assert set(row.values()) >= {tea(9)["name"], tea(9)["price"]}
+
+
+def test_linked_data_in_a_graph_and_no_unseen_text():
+    def page(t):
+        graph = f'{{"@graph": [{{"@type": ["Product"], "sku": "T{t["stock"]}X"}}]}}'
+        unseen = f"<noscript>{t['postage']}</noscript>"
+        return f'<script type="application/ld+json">{graph}</script><h1>{t["name"]}</h1>{unseen}'
+
+    (row,) = wrapind.discover([page(tea(n)) for n in range(4)]).extract(page(tea(9)))
+    assert row["sku"] == f"T{tea(9)['stock']}X" and tea(9)["postage"] not in row.values()

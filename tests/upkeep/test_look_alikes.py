@@ -174,3 +174,11 @@ def test_repair_leaves_the_saved_copies_of_urls(detail_wrapper, tmp_path, monkey
         finally:
             server.shutdown()
     assert before and copies() == before
+
+
+def test_an_old_rule_that_now_takes_in_a_link_is_no_evidence(wrapper_of):
+    wrapper = wrapper_of(LIST + "  lot: {left: <p>}", listed("<p>{name} from {grower}</p>", 0))
+    card = '<section><h3>{name}</h3><p>{name} from {grower} <a href="/more">Details</a></p></section>'
+    pages = site(*[card] * 6, first=100)
+    row = wrapind.repair(wrapper, pages).wrapper.extract(pages[0])[0]
+    assert row["lot"] == "{name} from {grower}".format(**facts(100))

@@ -11,10 +11,10 @@ from wrapind.discovery.grouping import Outline, grouped
 from wrapind.discovery.names import names_of
 from wrapind.discovery.survey import ALIGNED_PAGES, Reading, Survey, samples_of
 from wrapind.discovery.teaching import Teacher, position_of
-from wrapind.discovery.views import page_nodes
 from wrapind.drift.observations import evenly
 from wrapind.drift.profile import page_profile
 from wrapind.errors import WrapindError
+from wrapind.learning.api import without_collection
 from wrapind.learning.examples import Sample
 from wrapind.learning.given import distinct_sample, named_pages
 from wrapind.learning.induction import FieldReport, Report
@@ -36,10 +36,11 @@ def templates(pages: Iterable[PageLike]) -> list[list[str]]:
     names, outlines = [], []
     for page in named_pages(pages, []):
         names.append(page.name)
-        outlines.append(Outline(page_nodes(Sample(page, None).tape)))
+        outlines.append(Outline(Sample(page, None).tape))
     return [[names[index] for index in group] for group in grouped(outlines)]
 
 
+@without_collection()
 def discover(
     pages: Iterable[PageLike],
     *,
@@ -98,7 +99,7 @@ def _of_template(pages: Iterable[PageLike], number: int, report: Report) -> list
 
 
 def _commonest(samples: list[Sample], report: Report) -> list[Sample]:
-    groups = grouped([Outline(page_nodes(sample.tape)) for sample in samples])
+    groups = grouped([Outline(sample.tape) for sample in samples])
     if len(groups) > 1:
         report.problems.append(
             f"the pages mix {len(groups)} templates, and the wrapper is for the first. "

@@ -10,6 +10,8 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from wrapind.discovery.nodes import Node
+from wrapind.discovery.views import page_nodes
+from wrapind.pages.tape import Tape
 
 _PATH_LENGTH = 5
 _ALIKE = 0.4
@@ -18,12 +20,13 @@ _ALIKE = 0.4
 class Outline:
     """What is kept of a page for sorting: small, so that a whole crawl fits in memory."""
 
-    def __init__(self, page: Node) -> None:
+    def __init__(self, tape: Tape) -> None:
+        page = page_nodes(tape)
         paths: dict[Node, tuple[str, ...]] = {page: ()}
         self.texts: dict[tuple[int, int], float] = {}
         """The weight of each text, by the hashes of its place and of itself."""
         for node in page.walk():
-            path = paths[node]
+            path, node.parent = paths.pop(node), None  # without cycles, the nodes are freed at once
             if node.found:
                 self.texts[hash(path), hash(node.found.value)] = min(len(node.found.value), 100) ** 0.5
             for child in node.children:

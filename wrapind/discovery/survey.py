@@ -20,6 +20,7 @@ from wrapind.pages.page import Page
 from wrapind.rules.model import PAGE_LEVEL, Choice
 
 GROUP_LEVEL = "group"
+_MOST_TEXTS = 15_000
 _MOST_RECORDS = 400
 ALIGNED_PAGES = 12
 LIST_PAGES = 6
@@ -61,8 +62,14 @@ def _with_parts(columns: list[Column]) -> list[Column]:
 
 class Survey:
     def __init__(self, samples: list[Sample]) -> None:
-        self.samples = samples
-        self.pages = [Unit(sample, page_nodes(sample.tape)) for sample in samples]
+        """Of very long pages, fewer are taken."""
+        self.pages: list[Unit] = []
+        texts = 0
+        for sample in samples:
+            if texts < _MOST_TEXTS or len(self.pages) < 2:
+                self.pages.append(Unit(sample, page_nodes(sample.tape)))
+                texts += len(self.pages[-1].node.texts)
+        self.samples = [unit.sample for unit in self.pages]
         self._outside: dict[Listing, list[Column]] = {}
 
     @cached_property

@@ -28,7 +28,7 @@ _LEAST_AGREEMENT = 0.7
 
 
 def _wanted(values: list[Found]) -> list[Wanted]:
-    return [Wanted(f.value, fold(f.value), None if f.kind == IN_SCRIPT else (f.start, f.end)) for f in values]
+    return [Wanted(f.value, fold(f.value), (f.start, f.end)) for f in values]
 
 
 class Teacher:

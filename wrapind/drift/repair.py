@@ -23,7 +23,7 @@ from wrapind.drift.trespassers import trespassers
 from wrapind.errors import WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.labels.reading import field_names
-from wrapind.learning.api import induce
+from wrapind.learning.api import induce, without_collection
 from wrapind.learning.examples import Sample
 from wrapind.learning.given import distinct_sample, named_pages
 from wrapind.matching.misfits import is_foreign, likely_cause
@@ -58,6 +58,7 @@ class Repair(Struct):
     problems: list[str]
 
 
+@without_collection()
 def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Repair:
     """A wrapper for the site as it now is. A field that cannot be found for sure is left blank, and named."""
     if wrapper.spec.text is not None:

@@ -29,7 +29,7 @@ MOST_UNLABELLED = 200
 
 
 @contextmanager
-def _without_collection() -> Iterator[None]:
+def without_collection() -> Iterator[None]:
     """Learning makes millions of objects and few cycles. Looking for those would take a third of its time."""
     was_enabled = gc.isenabled()
     gc.disable()
@@ -77,7 +77,7 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
 
         if settings.text:
             raise WrapindError(f"there is no option {next(iter(settings.text))!r} for templated pages")
-        with _without_collection():
+        with without_collection():
             induction = induce_pages(labelled, pages, settings)
     if not is_text and not lists and settings.method == "auto" and _is_printed_prose(labelled, induction):
         from wrapind.text.learning import induce_text

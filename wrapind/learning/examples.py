@@ -104,6 +104,9 @@ class Context(NamedTuple):
         if grid:
             cells = dict.fromkeys(filter(None, grid.lines[self.scope.line]))
             stretches += [(cell.start, cell.inner_end) for cell in cells if not start <= cell.start < end]
+        at = wanted.at if wanted.at and start <= wanted.at[0] and wanted.at[1] <= end else None
+        if at and (there := self.sample.locator.spots(wanted.text, *at)):
+            return there
         spots = (spot for stretch in stretches for spot in self.sample.locator.spots(wanted.text, *stretch))
         return [spot for spot in spots if wanted.is_at(spot.start, spot.end)]
 

@@ -42,7 +42,7 @@ class _Loader(yaml.BaseLoader):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
-            line = self.get_mark().line + 1
+            line = self.peek_event().start_mark.line + 1
             raise WrapindError(f"line {line}: put quotes around a pattern that starts with *")
         return super().compose_node(parent, index)
 
@@ -59,9 +59,28 @@ class _Loader(yaml.BaseLoader):
                 mapping["fields"] = {
                     name.value: mapping["fields"].get(name.value, {}) for name, _ in value.value
                 }
-            if getattr(value, "style", "") is None and value.value in ("", "~", "null"):
+            if getattr(value, "style", "'") in (None, "") and value.value in ("", "~", "null"):
                 del mapping[key.value]
         return mapping
+
+
+class _QuickLoader(_Loader):
+    """The same on libyaml's parser, so that a folder of hundreds of wrappers opens at once."""
+
+    def __init__(self, content: bytes | str) -> None:
+        super().__init__("")
+        parser = yaml.CBaseLoader(content)
+        vars(self).update(
+            {name: getattr(parser, name) for name in ("check_event", "peek_event", "get_event")}
+        )
+
+
+def _loaded(content: bytes | str) -> Any:
+    """PyYAML's own parser has the last word, and words its errors better."""
+    if yaml.__with_libyaml__:
+        with suppress(yaml.YAMLError):
+            return yaml.load(content, _QuickLoader)
+    return yaml.load(content, _Loader)
 
 
 def read_spec(path: Path) -> Spec:
@@ -84,7 +103,7 @@ def parse_spec(content: bytes | str) -> Spec:
     if len(content) > MAX_FILE_BYTES:
         raise WrapindError(f"larger than the limit of {MAX_FILE_BYTES >> 20} MB for a wrapper")
     try:
-        data = yaml.load(content, _Loader)
+        data = _loaded(content)
     except (yaml.YAMLError, RecursionError, ValueError, OverflowError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"line {mark.line + 1}: " if mark else ""

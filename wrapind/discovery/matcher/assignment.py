@@ -21,8 +21,8 @@ from wrapind.rules.model import ValueType
 from wrapind.types.dates import date_readings
 from wrapind.types.numbers import NotConverted, numeral
 
-SURE = 0.3
-"""A field gets a column whose values are right with this probability."""
+SURE = 0.2
+"""A field gets a column whose values are this probable. The fitted probabilities run low."""
 _LEAD = 1.5
 """How many times as probable they must be as any other values."""
 JOINT = ("taken", "near the others", "in order")
@@ -194,5 +194,5 @@ def _is_alike(first: str, second: str) -> bool:
         days = [{int(number) % 100 for number in re.findall(r"\d+", text)[:3]} for text in (first, second)]
         return len(days[0] & days[1]) >= 2
     mine, theirs = (Counter(words_of_value(text)) for text in (first, second))
-    needed = 0.8 if looks & {"link", "image"} else 0.5
+    needed = 0.8 if "link" in looks else 0.5
     return 2 * (mine & theirs).total() > needed * (mine.total() + theirs.total())

@@ -12,7 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wrapind.discovery.columns import Column
-from wrapind.discovery.matcher.looks import look_of, look_shares, magnitude, trigrams, words_of_value
+from wrapind.discovery.matcher.looks import (
+    look_of,
+    look_shares,
+    magnitude,
+    shared_opening,
+    trigrams,
+    words_of_value,
+)
 from wrapind.discovery.matcher.naming import Namer
 from wrapind.discovery.nodes import Node
 from wrapind.discovery.survey import Reading
@@ -71,9 +78,12 @@ class Candidates:
         if (len(first) > 100 and first[0] in "{[<") or (column.attribute == "class" and not column.whole):
             return False
         if column.variety == 1 < len(column.cells):
-            # The same on every page is the template's own, unless something names it.
+            # The same on every page is the template's own, unless it has a name or stands in a list.
             lineage = [slot.node for slot in column.slot.lineage][:3]
-            is_named = column.label or column.is_embedded or any(n.role or n.classes for n in lineage)
+            is_in_row = self.reading.listing and not column.level
+            is_named = (
+                is_in_row or column.label or column.is_embedded or any(n.role or n.classes for n in lineage)
+            )
             return bool(is_named) and column.attribute not in ("href", "src") and any(map(str.isalnum, first))
         return any(character.isalnum() for values in column.values.values() for character in values[0])
 
@@ -137,6 +147,10 @@ class Candidates:
     @cached_property
     def magnitudes(self) -> Vector:
         return vector([magnitude(values[:6]) for values in self.values])
+
+    @cached_property
+    def openings(self) -> Vector:
+        return vector([shared_opening(values) for values in self.values])
 
     @cached_property
     def shapes(self) -> list[Counter[str]]:

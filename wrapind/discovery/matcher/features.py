@@ -19,6 +19,7 @@ from wrapind.discovery.matcher.looks import (
     look_of,
     look_shares,
     magnitude,
+    shared_opening,
     trigrams,
     words_of_value,
 )
@@ -33,6 +34,8 @@ _IS_RARE = vector([look in RARE for look in LOOKS])
 _OF_THE_VALUES = ("base", "price", "date", "link", "image", "long", "named", "copied", "label")
 """Signs of worth that what is known of a field speaks to better."""
 _IN_LISTS = ("missing", "constant", "by place", "attribute", "piece", "part", "several texts")
+_ON_ONE_PAGE = ("base", "by place", "many", "in records", "far", "named by its before", "named by its after")
+"""With no other page to show what is template, these say more or less."""
 _OF_A_HEADING = (
     "heading",
     "subheading",
@@ -49,6 +52,8 @@ _OF_THE_SAME_SITE = (
     "length gap",
     "length range gap",
     "look gap",
+    "opening gap",
+    "variety gap",
     "fill gap",
     "words nearby",
     "spelling",
@@ -68,6 +73,8 @@ def features_of(target: Target, candidates: Candidates, clues: Clues) -> Feature
     features = dict(_of_the_column(target, candidates))
     features |= _of_names(target, candidates)
     features |= _of_looks(target, candidates)
+    if candidates.size == 1:
+        features |= {f"{name}, on one page": features[name] for name in _ON_ONE_PAGE}
     if target.memories:
         features |= _of_memories(target, candidates)
     if clues.known:
@@ -225,6 +232,7 @@ def _of_memory(memory: Memory, candidates: Candidates) -> _Named:
             "magnitude gap",
             np.nan_to_num(np.minimum(np.abs(candidates.magnitudes - magnitude(profile.examples)), 2)),
         )
+    yield "opening gap", np.maximum(candidates.openings - shared_opening(profile.examples), 0)
     grams = trigrams(profile.examples)
     yield (
         "spelling",

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from math import log10
+from os.path import commonprefix
 from statistics import median
 
 import numpy as np
@@ -87,6 +88,12 @@ def magnitude(values: Iterable[str]) -> float:
     """The power of ten of their first numbers: rooms are near 0, and rents near 3. NaN for words."""
     figures = [match[0] for value in values if len(value) < 40 and (match := _FIGURE.search(value))]
     return median(log10(1 + int(re.sub(r"\D", "", each))) for each in figures) if figures else np.nan
+
+
+def shared_opening(values: Iterable[str]) -> float:
+    """From 0 to 1 for how much all the different values start alike, as the links to one script do."""
+    distinct = list({value.partition("//")[2] or value for value in values})
+    return min(len(commonprefix(distinct)) / 12, 1) if len(distinct) > 1 else 0  # noqa: RUF071 (no paths)
 
 
 def words_of_value(text: str) -> list[str]:

@@ -68,6 +68,7 @@ class Predictor:
             if name not in self.targets:
                 self.problems.append(f"{name} is left out: child records and open tables need labels")
 
+    @learning.without_collection()
     def learn(self, given: Iterable[PageLike]) -> Wrapper:
         named = named_pages(given, self.problems, optional=bool(self.labelled))
         likeliest: list[tuple[float, int, Page]] = []

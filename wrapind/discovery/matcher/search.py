@@ -26,6 +26,7 @@ from wrapind.matching.scopes import stretch
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 WEIGHTS: dict[str, float] = json.loads(WEIGHTS_FILE.read_text("utf-8"))
 """Log odds, from benchmarks/fit_matcher.py."""
+_FEW_VALUES = 10
 _LISTS = 4
 _MOST_LAYOUTS = 3
 _PLAINLY_ONE_RECORD = 0.75
@@ -49,7 +50,9 @@ class OldRules(NamedTuple):
             start, end = (0, len(sample.tape.data)) if is_outside else (node.start, node.end)
             if found := self.matcher.fields[name].find(sample.tape, stretch(sample.tape, start, end)):
                 values[record] = tuple(each.value for each in found)
-        return values
+        profile = self.matcher.spec.profile
+        examples = profile.fields[name].examples if profile and name in profile.fields else ()
+        return {} if _have_gained_a_word({each[0] for each in values.values()}, examples) else values
 
     def listing(self, survey: Survey) -> Listing | None:
         units = []
@@ -64,6 +67,15 @@ class OldRules(NamedTuple):
     def is_in_script(self) -> bool:
         splitter = self.matcher.spec.record
         return splitter is not None and (splitter.script is not None or splitter.json is not None)
+
+
+def _have_gained_a_word(values: set[str], examples: tuple[str, ...]) -> bool:
+    """Nearly all start or end with one that no earlier value had: the rule takes in "Read more" now."""
+    for edge in (0, -1) if examples and len(values) > _FEW_VALUES else ():
+        word, count = Counter(value.split(" ")[edge] for value in values).most_common(1)[0]
+        if count > 0.9 * len(values) and word.isalpha() and not any(word in example for example in examples):
+            return True
+    return False
 
 
 def _within(node: Node, start: int, end: int) -> Iterator[Node]:
@@ -138,11 +150,12 @@ def matchings(samples: list[Sample], evidence: Evidence) -> list[Matching]:
     found: list[Matching] = []
     while samples and len(found) < _MOST_LAYOUTS:
         many = bool(found[0].reading.listing) if found else evidence.many
-        matching = _best(Survey(samples), evidence, many)
+        survey = Survey(samples)
+        matching = _best(survey, evidence, many)
         if not matching or (found and len(matching.found) < max(0.7 * len(found[0].found), 2)):
             break
         found.append(matching)
-        rest = matching.left_out(samples) if matching.found else []
+        rest = matching.left_out(survey.samples) if matching.found else []
         samples = rest if len(rest) < len(samples) else []
     return found
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from wrapind.discovery.matcher.linking import KnownRecords
-from wrapind.discovery.matcher.looks import look_of
+from wrapind.discovery.matcher.looks import FAMILIES, look_of
 from wrapind.discovery.matcher.vocabulary import Term, concept, terms_in, words_in
 from wrapind.drift.observations import evenly
 from wrapind.rules.model import Field, Spec, ValueType, choices
@@ -100,7 +100,11 @@ class Target:
         if len(looks) > 1:  # it has several meanings, so only its values can say more
             unsure = ("few",) if self.name.lower().endswith("s") else ("few", "many")
             looks = [tuple(look for each in looks for look in each if look not in unsure)]
-        return _LOOKS_OF_TYPES.get(self.type) or (looks[0] if looks else ())
+        expected = looks[0] if looks else ()
+        seen = {look for memory in self.memories for look in memory.looks}
+        if seen and not any(seen & set(family) and set(expected) & set(family) for family in FAMILIES):
+            expected = ()  # the name means something else to its user
+        return _LOOKS_OF_TYPES.get(self.type) or expected
 
     @property
     def many(self) -> bool:

@@ -69,7 +69,7 @@ def verdicts(
         elif sum(agreeing) < _LEAST_AGREEMENT * len(agreeing):
             result[name] = Verdict("blank", f"it may be {example}, but no rule reads it", where)
         else:
-            result[name] = Verdict(*_judged(match), where)
+            result[name] = Verdict(*judged(match), where)
     return result
 
 
@@ -85,7 +85,7 @@ def _given(matching: Matching, learned: Wrapper) -> set[tuple[str, str, tuple[st
     }
 
 
-def _judged(match: Match) -> tuple[Literal["sure", "unsure"], str]:
+def judged(match: Match) -> tuple[Literal["sure", "unsure"], str]:
     features, naming = match.features, match.naming
     if not (reasons := "; ".join(_reasons(match))):
         return "unsure", "only its look and place speak for it"
@@ -104,7 +104,9 @@ def _reasons(match: Match) -> list[str]:
     features = match.features
     reasons = [text for name, text in _CONFIRMING.items() if features.get(name, 0) > 0.3]
     reasons = reasons[:1] if features.get("known value", 0) > 0.3 else reasons[:2]
-    places = [place for place in _PLACES if features[f"named by its {place}"] > 0.4]
+    places = [
+        place for place in _PLACES if features[f"named by its {place}"] > (0.6 if place == "link" else 0.4)
+    ]
     reasons += [
         f"{_PLACES[place]} {as_example(' '.join(getattr(match.naming, place)))!r}" for place in places[:2]
     ]

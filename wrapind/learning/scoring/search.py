@@ -44,6 +44,7 @@ _KEPT_PER_LANDMARK = 6
 _KEPT_CUTS = 5
 _PREVIEWED = 12
 _FURTHEST = 24
+_HASTY_BUDGET = 8.0
 _HASTY = 0.25
 """The share of these limits that a hasty task gets."""
 
@@ -81,11 +82,13 @@ class Search:
         )
         if self.method != "tree":
             self._from_seeds(seeds, ceil(_SEEDS * self._effort), False)
-        for propose in FROM_TASK if self.method == "auto" else ():
+        for propose in FROM_TASK if self.method == "auto" and not self.task.is_hasty else ():
             for proposal in propose(self.task, self.template):
                 self._add(proposal, proposal.rule, proposal.cost, propose)
-        if self.method == "tree" or (self.method == "auto" and self._least > _FAIR / self._effort):
-            self._from_seeds(seeds, _SEEDS if self.method == "tree" else ceil(2 * self._effort), True)
+        if self.method == "tree" or (
+            self.method == "auto" and self._least > _FAIR and not self.task.is_hasty
+        ):
+            self._from_seeds(seeds, _SEEDS if self.method == "tree" else 2, True)
         return list(self.candidates.values())
 
     def _from_seeds(self, seeds: list[int], most: int, use_trees: bool) -> None:
@@ -112,6 +115,7 @@ class Search:
             anchors.budget = (
                 max(self._least, 1) + self._effort * _COST_SPAN / (1 + witnesses / 3) - place_cost
             )
+            anchors.budget = min(anchors.budget, _HASTY_BUDGET) if self.task.is_hasty else anchors.budget
             seed = Seed(context, anchors, spot, values)
             kept: Counter[object] = Counter()
             previews: set[tuple[Values, ...]] = set()
