@@ -31,6 +31,7 @@ def check_session(session):
         "README.md",
         "docs/tutorial.md",
         "docs/python.md",
+        "docs/explain.md",
         "docs/many-sites.md",
         "docs/documents.md",
         "docs/from-autoscraper.md",

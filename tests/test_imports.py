@@ -18,7 +18,7 @@ LAYERS = [
     ["drift", "labels"],
     ["wrapper", "sinks"],
     ["folder"],
-    ["evaluation", "learning"],
+    ["evaluation", "explaining", "learning"],
     ["report", "discovery"],
     ["drift.repair"],
     ["running"],

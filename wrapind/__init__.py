@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from wrapind.drift.remember import remember
     from wrapind.drift.repair import repair
     from wrapind.evaluation import evaluate
+    from wrapind.explaining.api import explain
     from wrapind.folder import load_folder
     from wrapind.learning.api import suggest
     from wrapind.pages.page import Page
@@ -32,6 +33,7 @@ __all__ = [
     "discover",
     "evaluate",
     "expand",
+    "explain",
     "extract_to",
     "induce",
     "load",
@@ -54,6 +56,7 @@ _HOMES = {
     "extract_to": "running",
     "changes": "running.changes",
     "evaluate": "evaluation",
+    "explain": "explaining.api",
     "check": "drift.check",
     "remember": "drift.remember",
     "repair": "drift.repair",

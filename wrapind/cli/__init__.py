@@ -21,6 +21,7 @@ COMMANDS = (
     "changes",
     "evaluate",
     "suggest",
+    "explain",
     "check",
     "repair",
     "discover",

@@ -64,7 +64,7 @@ class PageInputs:
 
 
 def page_inputs(
-    *, required: bool = True, cache: CacheUse = "keep"
+    *, required: bool = True, cache: CacheUse = "keep", single: bool = False
 ) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
     """Give a command PAGE... and the fetch options, as its one parameter `inputs: PageInputs`.
 
@@ -72,7 +72,11 @@ def page_inputs(
     """
     usual = Fetching()
     parameters = [
-        click.argument("pages", nargs=-1, required=required, metavar="PAGE..." if required else "[PAGE]..."),
+        click.argument("pages", metavar="PAGE", callback=lambda context, parameter, name: (name,))
+        if single
+        else click.argument(
+            "pages", nargs=-1, required=required, metavar="PAGE..." if required else "[PAGE]..."
+        ),
         click.option(
             "--cache",
             type=click.Choice(["keep", "renew", "off"]),

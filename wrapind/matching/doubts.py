@@ -143,6 +143,17 @@ def _faults(checker: Checker, tape: Tape, scope: Scope, found: Found) -> int:
     return checker.faults_of(tape, scope, found.value, start, found.end)
 
 
+def fault_of(checker: Checker, tape: Tape, scope: Scope, found: Found) -> str | None:
+    """Why a value fails its check."""
+    faults = _faults(checker, tape, scope, found)
+    is_look_alike = faults & LOOK_ALIKE
+    return (
+        f"{shown(found)} is a look-alike in {checker.check.outside}"
+        if is_look_alike
+        else _reason(found, faults)
+    )
+
+
 def _in_its_place(
     checker: Checker, rule: RuleMatcher, tape: Tape, scope: Scope, is_elsewhere: bool
 ) -> Found | None:

@@ -140,6 +140,8 @@ class JsonPath:
 
     def __init__(self, text: str) -> None:
         self.steps: list[tuple[str, Any]] = []
+        self.written: list[str] = []
+        """The text of each step."""
         text = text.strip().removeprefix("$") if re.match(r"\s*\$(?:[.\[]|$)", text) else text.strip()
         position = 0
         while position < len(text):
@@ -147,6 +149,7 @@ class JsonPath:
             if not step:
                 raise WrapindError(f"cannot read the JSON path {text!r}; write it like items[0].offers.price")
             position = step.end()
+            self.written += [] if step["all"] else [step[0]]
             if step["deep"]:
                 self.steps.append(("deep", None))
             elif step["test"]:

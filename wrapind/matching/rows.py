@@ -143,6 +143,12 @@ class FieldMatcher:
     def find(self, tape: Tape, scope: Scope) -> list[Found]:
         return _listed(self.read(Reading(tape, True), scope))
 
+    def doubts_in(self, tape: Tape, scope: Scope) -> list[Doubt]:
+        reading = Reading(tape, False)
+        noted = reading.doubts = list[Doubt]()
+        self.read(reading, scope)
+        return noted
+
 
 def _listed(found: Any) -> list[Found]:
     return [] if found is None else found if isinstance(found, list) else [found]
