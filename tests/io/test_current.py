@@ -433,3 +433,13 @@ def test_a_key_that_is_a_link_relative_to_several_folders_is_named(site, crawl):
     site.pages["/tea/3"] = site.pages.pop("/3").replace("href='tea/", "href='")
     assert "give link `type: url`" in crawl(None, status=3)
     assert "gone" not in [change for change, *_ in changed()]
+
+
+def test_records_in_another_layout_are_not_called_gone(site, crawl, table):
+    wrapind.remember(wrapind.load("shop.yaml"), [pages_of(MONDAY)[f"/{n}"] for n in (1, 2, 3)]).save(
+        "shop.yaml"
+    )
+    crawl(MONDAY, "--key", "link")
+    site.pages["/2"] = site.pages["/2"].replace("<li class=tea>", "<li class=new>", 1)
+    assert "gave no row" in crawl(None, status=3)
+    assert table() == MONDAY

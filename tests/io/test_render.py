@@ -60,9 +60,14 @@ def test_it_waits_for_the_records(site, names):
 
 
 @pytest.mark.parametrize(("page", "words"), [(BUTTON, ["--click", "load more"]), (ENDLESS, ["--scroll"])])
-def test_it_loads_more_until_nothing_comes_or_up_to_the_bound(names, page, words):
+def test_it_loads_more_until_nothing_comes_or_up_to_the_bound(site, names, page, words):
     assert names(page, *words)[0] == NAMES
-    assert names(page, *words, "--max-loads", 1)[0] == NAMES[:6]
+    site.pages = {
+        f"/api/{number}": json.dumps([f"Tea {number}.{n}" for n in range(3)]) for number in range(99)
+    }
+    assert len(names(page, *words, "--max-loads", 1)[0]) in range(
+        6, 30
+    )  # one scroll may set off several loads
 
 
 def test_a_list_that_could_not_all_be_loaded_costs_no_row(site, extract, sql):
@@ -138,12 +143,12 @@ def test_the_annotator_gets_the_page_as_it_looked(site):
     site.pages |= {
         "/": """<link rel=stylesheet href=a.css><style></style><p id=host></p><script>
             document.querySelector("style").sheet.insertRule("b {color: teal}");
-            host.attachShadow({mode: "closed"}).innerHTML = "<b>" + "Tea".repeat(2) + "</b>"</script>""",
+            host.attachShadow({mode: "closed"}).innerHTML = "<b>" + "Thé".repeat(2) + "</b>"</script>""",
         "/a.css": (200, {"Content-Type": "text/css"}, "p {margin: 9px}"),
     }
     (page,) = read_pages(site.url, Fetching(render=True, delay=0))
     assert "<style>b { color: teal; }</style>" in page.source()
-    assert "<b>TeaTea</b></template>" in page.source()
+    assert "<b>ThéThé</b></template>" in page.source()
     assets = Assets([])
     assert assets.link("a.css", assets.origin(page, False)) == "../assets/0"
     assert assets.read(0) == (b"p {margin: 9px}", "text/css")

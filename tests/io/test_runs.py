@@ -170,7 +170,7 @@ def test_a_stopped_run_leaves_the_output_and_is_resumed(
     def stopping():
         if run.poll() is None:
             # It is asked for while the pages before it are still on their way to the journal.
-            while run.poll() is None and not any(path.stat().st_size for path in Path().glob(".*.partial")):
+            while run.poll() is None and not any(b"Slow" in p.read_bytes() for p in Path().glob(".*.rows")):
                 time.sleep(0.05)
             time.sleep(0.5)
             children.extend(psutil.Process(run.pid).children())

@@ -52,7 +52,7 @@ class Display:
             self._bar = self._start_bar()
         if self._bar:
             done = self._total.pages + self._total.skipped
-            done, waiting = max(done, self._progress[0]), self._progress[1]
+            done, waiting = self._progress if self._progress[1] else (max(done, self._progress[0]), 0)
             self._bar.update(
                 self._bar.task_ids[0],
                 completed=done,

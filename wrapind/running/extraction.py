@@ -34,6 +34,7 @@ from wrapind.wrapper import Wrapper
 
 if TYPE_CHECKING:
     from wrapind.running.crawl import Crawl
+    from wrapind.running.journal import Journal
     from wrapind.running.visits import Visit, Visits
 
 Watcher: TypeAlias = Callable[[Summary], None]
@@ -92,6 +93,7 @@ class _Run:
         self._reader = Reader(options.fetching)
         resources.callback(self._reader.close)
         self._visits_path: Path | None = None
+        self._journal: Journal | None = None
         self._earlier_chains: dict[str, list[str]] = {}
         self._is_report = self._workers_unpack = False
         self._ahead: deque[Entry | Visited] = deque()
@@ -127,7 +129,7 @@ class _Run:
             journaling(place, path, settings, opening, resume=options.resume) as journal,
             closing(sink.draft(path, place.with_suffix(".draft"), journal.run)) as draft,
         ):
-            start = Position()
+            start, self._journal = Position(), journal
             for start, batch in journal.earlier():  # noqa: B007
                 self._count(batch)
             draft.add(journal)
@@ -333,6 +335,8 @@ class _Run:
 
     def _count(self, batch: Summary) -> None:
         self.summary.merge(batch)
+        if batch.progress and self._journal and self.summary.rows:  # the next page may be long in coming
+            self._journal.save_if_due()
         if self._watch:
             self._watch(batch)
 

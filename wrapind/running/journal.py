@@ -70,6 +70,9 @@ class Journal:
         sizes = [len(chunk) for chunk in result.chunks]
         parts = [msgspec.msgpack.encode(part) for part in (position, result.summary, sizes)]
         self._database.execute("INSERT INTO batches VALUES (?, ?, ?)", parts)
+        self.save_if_due()
+
+    def save_if_due(self) -> None:
         if time.monotonic() - self._saved > CHECKPOINT_SECONDS:
             self.save()
 

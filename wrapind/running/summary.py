@@ -80,6 +80,7 @@ class Summary(Struct):
             self.problems.append(Problem(name, "no rows", str(outcome.misfit)))
         for note in outcome.notes:
             self.note(name, note)
+            self.gaps += note.kind == "doubt" and note.field is None  # such as records that gave no row
 
     def note(self, name: str, note: str) -> None:
         self.notes += 1

@@ -25,7 +25,7 @@ except ImportError:
 from wrapind.sources.addresses import Address, address_of, leaves_the_web
 from wrapind.sources.cache import Response
 from wrapind.sources.connections import Reply
-from wrapind.sources.content import is_html_type, require_whole
+from wrapind.sources.content import is_html_type, page_of_response, require_whole
 from wrapind.sources.credentials import Credentials
 from wrapind.sources.entries import Fetching, Lack, Records
 from wrapind.sources.tab import Tab
@@ -195,6 +195,10 @@ class Browser:
             line for line in reply.headers.getall("Set-Cookie", []) if "httponly" not in line.lower()
         ]:
             headers["set-cookie"] = "\n".join(seen)
+        if kind == "document" and is_html_type(content_type := headers.get("content-type", "text/html")):
+            with suppress(PageError):  # a browser would garble the UTF-8 that a page does not declare
+                charset = page_of_response(reply.body, content_type, "", address.url).charset().name
+                headers["content-type"] = f"{content_type.partition(';')[0]}; charset={charset}"
         return await route.fulfill(status=reply.status, headers=headers, body=reply.body)
 
     async def _fetch(self, request: Request, address: Address, top: Address) -> Reply:
