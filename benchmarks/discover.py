@@ -15,6 +15,7 @@ from statistics import median
 import corpus
 
 import wrapind
+from wrapind.matching.outcome import values_by_path
 
 SCORED_PAGES = 40
 
@@ -24,12 +25,20 @@ def texts(value):
     return tuple(unicodedata.normalize("NFC", " ".join(str(item).split())) for item in items if item)
 
 
+def flattened(row):
+    """A field of child records counts as the list of its values."""
+    columns = {}
+    for path, value in values_by_path([row]):
+        columns.setdefault(path, []).append(value)
+    return columns
+
+
 def f1(truth, rows, field, column):
     want, got = Counter(), Counter()
     for number, (page, found) in enumerate(zip(truth, rows)):
         spellings = set(map(texts, page.get("also", {}).get(field, [])))
         want.update((number, text) for record in page["records"] for text in texts(record.get(field)))
-        for values in (texts(row[column]) for row in found):
+        for values in (texts(row.get(column)) for row in found):
             got.update(
                 (number, v) for v in (texts(page["records"][0][field]) if values in spellings else values)
             )
@@ -46,8 +55,8 @@ def measure(site, shown):
     except wrapind.WrapindError:
         return dict.fromkeys(fields, 0.0), 0, time.process_time() - started
     seconds = time.process_time() - started
-    rows = [wrapper.extract(page["page"]) for page in truth]
-    columns = list(wrapper.spec.fields)
+    rows = [list(map(flattened, wrapper.extract(page["page"]))) for page in truth]
+    columns = [path for path, field in wrapper.spec.paths.items() if not field.fields]
     return {f: max(f1(truth, rows, f, column) for column in columns) for f in fields}, len(columns), seconds
 
 

@@ -149,3 +149,19 @@ def test_a_crf_reads_the_fields_that_share_a_childs_text(tmp_path):
         wrapper, [{"html": h, "records": r, "complete": True} for h, r in pages[4:]]
     )
     assert evaluation.children["needs"].f1 > 0.9
+
+
+@pytest.mark.parametrize("kind", ["table rows", "definition list", "bold keys"])
+def test_discover_finds_an_open_table(kind):
+    pages = site(kind)
+    wrapper = wrapind.discover([html for html, _ in pages[:8]])
+    assert [wrapper.extract(html)[0]["details"] for html, _ in pages] == [r[0]["facts"] for _, r in pages]
+
+
+def test_discover_finds_the_children_of_a_lists_records():
+    pages = site("lists in a list")
+    wrapper = wrapind.discover([html for html, _ in pages[:5]], many=True)
+    for html, records in pages:
+        for row, record in zip(wrapper.extract(html), records, strict=True):
+            for child, review in zip(row["reviews"] or [], record["reviews"], strict=True):
+                assert set(review.values()) - {None} <= set(child.values())

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
+from wrapind.discovery.children import with_children
 from wrapind.discovery.choosing import best_columns
 from wrapind.discovery.grouping import Outline, grouped
 from wrapind.discovery.names import names_of
@@ -68,7 +69,7 @@ def discover(
             break
     else:
         raise WrapindError(_why_nothing(len(chosen), many))
-    spec = replace(spec, encoding=encoding)
+    spec = replace(with_children(spec, survey, _learn, max_fields), encoding=encoding)
     validate(spec)
     profile = page_profile(PageMatcher(spec, {}), [samples[sample] for sample in chosen])
     if not profile:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from wrapind.discovery.columns import Column
+from wrapind.discovery.listings import Listing
 from wrapind.discovery.nodes import RUN, Node
 from wrapind.discovery.parts import DATE
 from wrapind.discovery.survey import Reading
@@ -90,6 +91,14 @@ def _name(column: Column, reading: Reading) -> str:
         return kind
     is_linked = not column.attribute and bool(nodes) and nodes[0].name == "a"
     return said or marked or kind or ("name" if is_linked else "text")
+
+
+def name_of_list(listing: Listing) -> str:
+    """From the markup of its records, or of what holds them."""
+    record = listing.records[0].node
+    holders = [*record.children[:1], record.parent, record.parent and record.parent.parent]
+    name = next(filter(None, (_own_name(node) for node in holders if node)), "item")
+    return name if name.endswith("s") else f"{name}s"
 
 
 def names_of(columns: list[Column], reading: Reading) -> dict[Column, str]:

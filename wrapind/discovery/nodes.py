@@ -69,3 +69,12 @@ def run_of(nodes: list[Node]) -> Node:
     run.children, run.parent = nodes, nodes[0].parent
     run.texts = nodes[0].texts if len(nodes) == 1 else [text for node in nodes for text in node.texts]
     return run
+
+
+def within(node: Node, start: int, end: int) -> Iterator[Node]:
+    """The largest nodes that lie between two offsets."""
+    for child in node.children:
+        if start <= child.start and child.end <= end:
+            yield child
+        elif child.start < end and start < child.end:
+            yield from within(child, start, end)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import median
@@ -61,9 +61,9 @@ def _with_parts(columns: list[Column]) -> list[Column]:
 
 
 class Survey:
-    def __init__(self, samples: list[Sample]) -> None:
-        """Of very long pages, fewer are taken."""
-        self.pages: list[Unit] = []
+    def __init__(self, samples: list[Sample], parents: Sequence[Unit] = ()) -> None:
+        """Of very long pages, fewer are taken. To look for child records, give their `parents` instead."""
+        self.pages = list(parents)
         texts = 0
         for sample in samples:
             if texts < _MOST_TEXTS or len(self.pages) < 2:

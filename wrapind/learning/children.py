@@ -131,9 +131,6 @@ class ChildLearner:
         taggers = induction.spec.taggers | {prefix + own: rules for own, rules in spec.taggers.items()}
         induction.spec = replace(induction.spec, taggers=taggers)
         induction.weights |= learned.weights
-        field = Field(
-            region=spec.region, groups=spec.groups or None, record=spec.record, pairs=self.labels.lists[name]
-        )
         report.fields += [replace(each, name=prefix + each.name) for each in learned.report.fields]
         report.notes += [f"{name}: {note}" for note in learned.report.notes]
         report.problems += [f"{name}: {problem}" for problem in learned.report.problems]
@@ -143,7 +140,7 @@ class ChildLearner:
                 report.doubts.append(
                     replace(doubt, pages=pages, field=prefix + doubt.field if doubt.field else name)
                 )
-        return replace(field, fields=spec.fields)
+        return spec.as_children(self.labels.lists[name])
 
 
 def _with_optional_colon(fields: dict[str, Field]) -> dict[str, Field]:

@@ -250,6 +250,16 @@ class Spec(Part, frozen=True):
         holders: list[Spec | Field] = [self, *self.paths.values()]
         return [each for one in holders for each in (one.record, *(one.groups or {}).values()) if each]
 
+    def as_children(self, pairs: bool = False) -> Field:
+        """The field whose `children` it is."""
+        return Field(
+            region=self.region,
+            groups=self.groups or None,
+            record=self.record,
+            pairs=pairs,
+            fields=self.fields,
+        )
+
     def changed(self, change: Callable[[str, Field], Field], prefix: str = "") -> Spec:
         """With each field that holds values, at any depth, replaced. `change` is given its path."""
         fields = {

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -17,7 +17,7 @@ from wrapind.discovery.matcher.cuts import cuts_for
 from wrapind.discovery.matcher.features import Clues, features_of
 from wrapind.discovery.matcher.linking import Expected, KnownRecords, holding
 from wrapind.discovery.matcher.targets import Target
-from wrapind.discovery.nodes import Node, run_of
+from wrapind.discovery.nodes import run_of, within
 from wrapind.discovery.survey import LIST_PAGES, Reading, Survey
 from wrapind.learning.examples import Sample
 from wrapind.matching.records import PageMatcher
@@ -58,7 +58,7 @@ class OldRules(NamedTuple):
         units = []
         for sample, page in survey.pages if self.has_frame and not self.is_in_script else ():
             for scope, _ in self.matcher.records(sample.tape):
-                if nodes := list(_within(page, scope.start, scope.end)):
+                if nodes := list(within(page, scope.start, scope.end)):
                     units.append(Unit(sample, run_of(nodes)))
         units = [unit for unit in units if unit.node.texts]
         return Listing(units, 1.0, 0) if units else None
@@ -76,14 +76,6 @@ def _have_gained_a_word(values: set[str], examples: tuple[str, ...]) -> bool:
         if count > 0.9 * len(values) and word.isalpha() and not any(word in example for example in examples):
             return True
     return False
-
-
-def _within(node: Node, start: int, end: int) -> Iterator[Node]:
-    for child in node.children:
-        if start <= child.start and child.end <= end:
-            yield child
-        elif child.start < end and start < child.end:
-            yield from _within(child, start, end)
 
 
 @dataclass
