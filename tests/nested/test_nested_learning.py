@@ -1,6 +1,7 @@
 """Child records and open tables, learned from labels and tried on pages that the learner has not seen."""
 
 import json
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -158,10 +159,11 @@ def test_discover_finds_an_open_table(kind):
     assert [wrapper.extract(html)[0]["details"] for html, _ in pages] == [r[0]["facts"] for _, r in pages]
 
 
-def test_discover_finds_the_children_of_a_lists_records():
-    pages = site("lists in a list")
-    wrapper = wrapind.discover([html for html, _ in pages[:5]], many=True)
-    for html, records in pages:
-        for row, record in zip(wrapper.extract(html), records, strict=True):
-            for child, review in zip(row["reviews"] or [], record["reviews"], strict=True):
-                assert set(review.values()) - {None} <= set(child.values())
+def test_discover_finds_child_records():
+    pages = [Path(__file__).parents[2] / "fixtures/teapots"]
+    (row,) = wrapind.discover(pages).extract(pages[0] / "kyusu.html")
+    assert [(child["date"][:5], child["stars"]) for child in row["reviews"]] == [
+        ("4 May", "5"),
+        ("9 May", None),
+        ("2 Jun", "4"),
+    ]

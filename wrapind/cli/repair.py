@@ -15,7 +15,7 @@ from wrapind.cli.learning import say
 from wrapind.errors import WrapindError
 
 if TYPE_CHECKING:
-    from wrapind.drift.repair import Change
+    from wrapind.drift.merging import Change
 
 
 @click.command(short_help="Learn a wrapper's broken fields again, without new labels.")

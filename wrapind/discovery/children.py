@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from itertools import chain, count
 from statistics import median
 
@@ -90,7 +90,11 @@ def _child_records(listing: Listing, survey: Survey, learn: Learn, most_fields: 
     )
     reading.columns = [column for column in reading.columns if not column.level]
     learned = learn(reading, samples, most_fields)
-    return learned.as_children() if learned and len(learned.fields) > 1 else None
+    return (
+        learned.as_children()
+        if learned and sum(not each.attribute for each in learned.fields.values()) > 1
+        else None
+    )
 
 
 def _lies_in(listing: Listing, name: str, parents: list[tuple[Sample, Record]]) -> bool:
@@ -132,6 +136,18 @@ def _has_varying_keys(listing: Listing) -> bool:
     return listing.is_of_facts and len(keys) >= _VARYING_KEYS * median(counts.values()) > 2
 
 
+def open_table_like(survey: Survey, keys: Collection[str]) -> Field | None:
+    """The pages' table that has these keys most often. It needs two of them."""
+    wanted = {key.casefold() for key in keys}
+
+    def known(listing: Listing) -> list[str]:
+        own = (_key_of(unit).casefold() for unit in listing.records if len(unit.node.texts) > 1)
+        return [key for key in own if key in wanted]
+
+    best = max(survey.lists, key=lambda listing: len(known(listing)), default=None)
+    return _open_table(best, survey.samples) if best and len(set(known(best))) > 1 else None
+
+
 def _open_table(listing: Listing, samples: list[Sample]) -> Field | None:
     pairs: dict[Sample, list[WantedRecord]] = {}
     for unit in (unit for unit in listing.records if len(unit.node.texts) > 1):
@@ -147,6 +163,7 @@ def _open_table(listing: Listing, samples: list[Sample]) -> Field | None:
     parts = {sample: sample.part(sample.whole.scope) for sample in samples}
     for sample, part in parts.items():
         part.is_open_table, part.records = True, pairs.get(sample) if sample in list(pairs)[:3] else None
+        part.complete = bool(part.records)
     labelled = [part for part in parts.values() if part.records]
     others = [part for part in parts.values() if not part.records]
     template = Template([part.whole for part in parts.values()])

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from wrapind.drift.verdict import Finding, judge
 from wrapind.errors import PageError, WrapindError
 from wrapind.learning.given import named_pages
 from wrapind.pages.page import PageLike
+from wrapind.rules.model import Spec
 from wrapind.wrapper import Wrapper
 
 _NOTES_KEPT = 3
@@ -66,24 +67,29 @@ def check(wrapper: Wrapper, pages: Iterable[PageLike]) -> Checkup:
         raise WrapindError("\n".join(["none of the pages could be read", *skipped]))
     findings = judge(spec, health)
     for (path, kind), notes in noted.items():
-        name = path if path is None or path in spec.fields else path.partition(".")[0]
-        if any(finding.field == name for finding in findings):
+        if any(finding.field == path for finding in findings):
             continue
         if kind != "type":
             message = f"in doubt on {len(notes):,} of {health.pages:,} pages"
-            findings.append(Finding(name, kind, message, tuple(notes[:_NOTES_KEPT])))
+            findings.append(Finding(path, kind, message, tuple(notes[:_NOTES_KEPT])))
         elif path and 2 * len(notes) > health.pages:
             message = f"on most pages it has values that are no {spec.paths[path].type}"
-            findings.append(Finding(name, kind, message, tuple(notes[:_NOTES_KEPT])))
+            findings.append(Finding(path, kind, message, tuple(notes[:_NOTES_KEPT])))
+    fields = list(_field_checks(spec, health, findings, ""))
+    return Checkup(count, health.rows, spec.profile is not None, fields, findings, skipped)
+
+
+def _field_checks(spec: Spec, health: Health, findings: list[Finding], prefix: str) -> Iterator[FieldCheck]:
     known = spec.profile.fields if spec.profile else {}
-    fields = [
-        FieldCheck(
-            name,
+    for name, field in spec.fields.items():
+        yield FieldCheck(
+            path := prefix + name,
             1 - health.blanks.get(name, 0) / health.rows if health.rows else 0.0,
             known[name].filled if name in known else None,
             health.samples.get(name, []),
-            [finding for finding in findings if finding.field == name],
+            [finding for finding in findings if finding.field == path],
         )
-        for name in spec.fields
-    ]
-    return Checkup(count, health.rows, spec.profile is not None, fields, findings, skipped)
+        if field.fields:
+            yield from _field_checks(
+                spec.of_children(name), health.children.get(name, Health()), findings, f"{path}."
+            )

@@ -2,12 +2,37 @@
 
 from __future__ import annotations
 
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
 from msgspec.structs import replace
 
 from wrapind.learning.examples import Sample
 from wrapind.matching.records import PageMatcher
 from wrapind.rules.model import Field, Spec
 from wrapind.wrapper import Wrapper
+
+State: TypeAlias = Literal["kept", "repaired", "blank"]
+
+
+class Change(Struct):
+    name: str
+    state: State
+    reason: str
+    """The evidence for a repair, or why the field is blank."""
+    old_rule: str
+    new_rule: str | None
+    old_samples: list[str]
+    """Values from when the wrapper was healthy."""
+    new_samples: list[str]
+    page_to_label: str | None = None
+
+
+class Repair(Struct):
+    wrapper: Wrapper
+    changes: list[Change]
+    """One for each field."""
+    problems: list[str]
 
 
 def outputs(wrapper: Wrapper, samples: list[Sample]) -> dict[str, list[list[tuple[str, ...]]]]:
@@ -24,7 +49,7 @@ def merged(
     old: Wrapper, learned: Wrapper | None, kept: list[str], repaired: list[str], samples: list[Sample]
 ) -> Wrapper:
     """`kept` fields still work; `repaired` ones come from `learned`; all others become blank."""
-    fields = {name: _blank(field) for name, field in old.spec.fields.items()}
+    fields = {name: blank_field(field) for name, field in old.spec.fields.items()}
     fields |= {name: old.spec.fields[name] for name in kept}
     if not learned:
         return assembled(replace(old.spec, fields=fields), old, old)
@@ -45,7 +70,7 @@ def merged(
             return in_old_frame
     # The frame has changed, so each old rule has to prove itself in the new one.
     known = [name for name in [*kept, *repaired] if name in relearned]
-    spec = replace(new, fields={name: _blank(field) for name, field in fields.items()}, **settings)
+    spec = replace(new, fields={name: blank_field(field) for name, field in fields.items()}, **settings)
     spec = replace(spec, fields=spec.fields | {name: relearned[name] for name in known})
     levels = (None, "page", *new.groups)
     olds = {name: f for name in [*kept, *repaired] if (f := old.spec.fields[name]).level in levels}
@@ -57,7 +82,11 @@ def merged(
     return assembled(spec, old, learned)
 
 
-def _blank(field: Field) -> Field:
+def blank_field(field: Field) -> Field:
+    if field.fields:
+        return Field(
+            pairs=field.pairs, fields={name: blank_field(each) for name, each in field.fields.items()}
+        )
     return Field(many=field.many, type=field.type, paragraphs=field.paragraphs)
 
 

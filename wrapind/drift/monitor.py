@@ -68,6 +68,8 @@ class Health(Struct):
     """By field ("" for whole pages) and by what was tested."""
     samples: dict[str, list[str]] = {}
     """The first few different values of each field."""
+    children: dict[str, Health] = {}
+    """For each field that holds child records, theirs on the pages that were looked at."""
 
     @property
     def is_mostly_foreign(self) -> bool:
@@ -94,6 +96,8 @@ class Health(Struct):
                 self.test(field, kind).merge(test)
         for field, values in other.samples.items():
             self.sample(field, values)
+        for field, health in other.children.items():
+            self.children.setdefault(field, Health()).merge(health)
 
 
 class Monitor:
@@ -107,6 +111,8 @@ class Monitor:
         known = spec.profile.fields if spec.profile else {}
         self._profiles = {name: known[name] for name in spec.fields if name in known}
         self._seen = self._next_look = 0
+        lists = (name for name, field in spec.fields.items() if field.fields)
+        self._children = {name: Monitor(spec.of_children(name), weights, thorough=thorough) for name in lists}
 
     @cached_property
     def _matcher(self) -> PageMatcher | None:
@@ -150,6 +156,11 @@ class Monitor:
             if profile.counter in self.spec.fields and (total := sight.count_on_page(profile.counter or "")):
                 health.test("", "lost").add(page, 1, [f"{count} of {total}"] * (count < 0.9 * total))
         for name in self._names:
+            if name in self._children:
+                self._children[name]._test_children(
+                    page, name, sight, health.children.setdefault(name, Health())
+                )
+                continue
             having = sight.having(name)
             lists = [record[name] for _, record in evenly(having, _VALUES_A_PAGE)]
             values = list(dict.fromkeys(found.value for each in lists for found in each[:3]))
@@ -168,6 +179,18 @@ class Monitor:
             self._test_places(page, name, sight, health)
             if self._profiles[name].shapes:
                 self._test_novelties(page, name, sight, health)
+
+    def _test_children(self, page: str, field: str, parents: Sight, health: Health) -> None:
+        assert self._matcher
+        sight = parents.of_children(field, self._matcher)
+        health.pages += bool(sight.records)
+        health.rows += len(sight.records)
+        for name in self._names:
+            if count := len(sight.records) - len(sight.having(name)):
+                health.blanks[name] = health.blanks.get(name, 0) + count
+                if count == len(sight.records):
+                    health.blank_on.setdefault(name, page.encode(errors="backslashreplace").decode())
+        self._test_page(page, sight, health)
 
     def _test_novelties(self, page: str, name: str, sight: Sight, health: Health) -> None:
         """What no value of the profile had. A sale shows on a few records only, so more are looked at."""

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from typing import NamedTuple, TypeVar
 
 from wrapind.drift.surroundings import label_of, prefix_of, unit_after
 from wrapind.matching.fields import Found
 from wrapind.matching.records import PageMatcher, Record
+from wrapind.matching.rows import Child
 from wrapind.matching.scopes import Scope, stretch, whole
 from wrapind.pages.page import Page
 
@@ -35,6 +37,13 @@ class Sight:
         self.is_labelled = is_labelled
         self.tape = matcher.tape(page)
         self.records = matcher.records(self.tape) if matcher.belongs(self.tape) else []
+
+    def of_children(self, name: str, matcher: PageMatcher) -> Sight:
+        """With all the page's children of one field for its records. `matcher` has their rules."""
+        sight = copy(self)
+        children = (child for _, record in self.records for child in record[name] if isinstance(child, Child))
+        sight.matcher, sight.records = matcher, [(child.scope, child.record) for child in children]
+        return sight
 
     def having(self, name: str) -> list[tuple[Scope, Record]]:
         return [(scope, record) for scope, record in self.records if record[name]]

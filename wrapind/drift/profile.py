@@ -49,28 +49,44 @@ def page_profile(
     sights = [sight for sight in seen if sight.records]
     if not sights:
         return None
+    profile = _of_records(matcher, sights)
+    host, site = shared(sites)
+    return replace(
+        profile,
+        host=host,
+        site=site,
+        empty=round(1 - len(sights) / len(seen), 2) or 0,
+        ending=usual_ending((sight.tape, sight.records[-1][1]) for sight in sights),
+        place=records_place(sights, matcher.spec.record) if matcher.spec.record else None,
+        beside=elements_beside(sights) if matcher.spec.record else None,
+        checks=value_checks(sights, seconds or {}, profile.fields),
+    )
+
+
+def _of_records(matcher: PageMatcher, sights: list[Sight]) -> Profile:
+    """What is taken of a page's records, and again of each list of their children."""
     counts = [len(sight.records) for sight in sights]
     fields = {name: _field_profile(name, sights) for name in _in_page_order(sights)}
-    own = [name for name, field in matcher.spec.fields.items() if not field.level] or list(fields)
+    own = [name for name, field in matcher.spec.fields.items() if not (field.level or field.fields)] or list(
+        fields
+    )
     always = [name for name in own if fields[name].filled == 1 and not fields[name].several]
     counters = (
         name
         for name in (always if matcher.spec.record else ())
         if all(sight.count_on_page(name) == len(sight.records) for sight in evenly(sights, 8))
     )
-    host, site = shared(sites)
+    children = {}
+    for name in (name for name, field in matcher.spec.fields.items() if field.fields):
+        inner = PageMatcher(matcher.spec.of_children(name), matcher.weights)
+        if having := [each for sight in sights if (each := sight.of_children(name, inner)).records]:
+            children[name] = _of_records(inner, having)
     return Profile(
-        host=host,
-        site=site,
-        pages=len(sights),
-        empty=round(1 - len(sights) / len(seen), 2) or 0,
+        len(sights),
         records=(min(counts), max(counts)),
-        ending=usual_ending((sight.tape, sight.records[-1][1]) for sight in sights),
         counter=next(counters, None),
-        place=records_place(sights, matcher.spec.record) if matcher.spec.record else None,
-        beside=elements_beside(sights) if matcher.spec.record else None,
-        checks=value_checks(sights, seconds or {}, fields),
         fields=fields,
+        children=children,
     )
 
 
@@ -102,6 +118,9 @@ def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
     lists = [record[name] for records in having.values() for _, record in records]
     if not lists:
         return FieldProfile(filled=0)
+    filled = round(len(lists) / sum(len(sight.records) for sight in sights), 2)
+    if sights[0].matcher.spec.fields[name].fields:
+        return FieldProfile(filled=filled)
     values = [
         found.value
         for records in having.values()
@@ -124,7 +143,7 @@ def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
     label = _usual(labels) if len({tuple(words_of(label)) for label in labels if label}) == 1 else None
     sampled = [(sight, *each) for sight in sights for each in evenly(having[sight], _VALUES_A_PAGE)]
     return FieldProfile(
-        filled=round(len(lists) / sum(len(sight.records) for sight in sights), 2),
+        filled=filled,
         several=round(sum(len(found) > 1 for found in lists) / len(lists), 2) or 0,
         distinct=round(len(set(values)) / len(values), 1),
         shapes={shape: round(n / len(values), 2) for shape, n in shapes if n >= 0.02 * len(values)},

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from wrapind.discovery.api import MOST_PAGES
@@ -16,7 +14,8 @@ from wrapind.discovery.matcher.verdicts import Verdict, verdicts
 from wrapind.discovery.survey import ALIGNED_PAGES, samples_of
 from wrapind.discovery.views import data_nodes
 from wrapind.drift.check import check
-from wrapind.drift.merging import merged, outputs
+from wrapind.drift.children import NestedRepairer
+from wrapind.drift.merging import Change, Repair, merged, outputs
 from wrapind.drift.observations import evenly
 from wrapind.drift.remember import remember
 from wrapind.drift.trespassers import trespassers
@@ -28,7 +27,7 @@ from wrapind.learning.examples import Sample
 from wrapind.learning.given import distinct_sample, named_pages
 from wrapind.matching.misfits import is_foreign, likely_cause
 from wrapind.matching.records import PageMatcher
-from wrapind.pages.page import PageLike
+from wrapind.pages.page import Page, PageLike
 from wrapind.pages.text import visible_text
 from wrapind.rules.file import one_line
 from wrapind.rules.model import Field
@@ -38,26 +37,6 @@ _BRIEF = 1500
 _FEW_VALUES = 20
 
 
-class Change(Struct):
-    name: str
-    state: Literal["kept", "repaired", "blank"]
-    reason: str
-    """The evidence for a repair, or why the field is blank."""
-    old_rule: str
-    new_rule: str | None
-    old_samples: list[str]
-    """Values from when the wrapper was healthy."""
-    new_samples: list[str]
-    page_to_label: str | None = None
-
-
-class Repair(Struct):
-    wrapper: Wrapper
-    changes: list[Change]
-    """One for each field."""
-    problems: list[str]
-
-
 @without_collection()
 def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Repair:
     """A wrapper for the site as it now is. A field that cannot be found for sure is left blank, and named."""
@@ -65,15 +44,21 @@ def repair(wrapper: Wrapper, pages: Iterable[PageLike]) -> Repair:
         raise WrapindError(
             "a wrapper for free text has no template to repair; label more texts and run `induce`"
         )
-    return _Repairer(wrapper, pages).run()
+    problems: list[str] = []
+    given = distinct_sample(named_pages(pages, problems), MOST_PAGES)
+    samples = samples_of(given, wrapper.spec.encoding, problems, wrapper.spec.uncomment)
+    is_nested = any(field.fields for field in wrapper.spec.fields.values())
+    result = (
+        NestedRepairer(wrapper, samples, repair).run() if is_nested else _Repairer(wrapper, samples).run()
+    )
+    return replace(result, problems=problems + result.problems)
 
 
 class _Repairer:
-    def __init__(self, old: Wrapper, pages: Iterable[PageLike]) -> None:
+    def __init__(self, old: Wrapper, pages: dict[Sample, Page]) -> None:
         self.old, self.spec = old, old.spec
         self.problems: list[str] = []
-        given = distinct_sample(named_pages(pages, self.problems), MOST_PAGES)
-        self.pages = samples_of(given, self.spec.encoding, self.problems, self.spec.uncomment)
+        self.pages = pages
         self.matcher = matcher = PageMatcher(self.spec, old.weights)
         self.records = {
             sample: [record for _, record in matcher.records(sample.tape)]

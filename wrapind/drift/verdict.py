@@ -54,12 +54,34 @@ def _has_risen(before: float, sampled: float, now: float, units: float, least: f
 
 def judge(spec: Spec, health: Health) -> list[Finding]:
     """Nothing, where the pages fit."""
-    findings = list(_of_pages(spec, health))
+    return [*_of_pages(spec, health), *_of_fields(spec, health)]
+
+
+def _of_children(name: str, spec: Spec, health: Health) -> Iterator[Finding]:
+    """A record without children is no fault, unless they stand on its page or hardly any has them now."""
+    children, own = spec.of_children(name), health.children.get(name, Health())
+    if spec.profile and name in spec.profile.fields:
+        was, blank = spec.profile.fields[name].filled, health.blanks.get(name, 0) / health.rows
+        is_gone = blank == 1 and was > 0.2 and _is_many(health)
+        if is_gone or (
+            blank > 0.8 and health.pages >= 3 and _has_risen(1 - was, spec.profile.pages, blank, health.pages)
+        ):
+            message = f"{1 - blank:.0%} of the rows have children, where {was:.0%} had"
+            yield Finding(name, "blank", message, _blank(name, health))
+    for finding in [*_lost(children, own), *_of_fields(children, own)]:
+        yield finding._replace(field=f"{name}.{finding.field}" if finding.field else name)
+
+
+def _of_fields(spec: Spec, health: Health) -> list[Finding]:
+    findings: list[Finding] = []
     if not health.pages:
         return findings
     known = spec.profile.fields if spec.profile else {}
     chances = {}
     for name, field in spec.fields.items():
+        if field.fields:
+            findings += _of_children(name, spec, health)
+            continue
         if (cut := health.tests.get(name, {}).get("cut")) and 0 < cut.off < cut.tried:
             findings.append(Finding(name, "cut", "its pattern takes a part of a number", tuple(cut.examples)))
         if spec.profile and name in known:
@@ -122,16 +144,20 @@ def _of_pages(spec: Spec, health: Health) -> Iterator[Finding]:
         )
     if not profile:
         return
-    lost, records = tests.get("lost", Test()), tests.get("records", Test())
-    low, high = profile.records
-    if lost.off >= max(0.3 * lost.tried, 1) and (profile.pages > 1 or lost.off == lost.tried):
-        message = (
-            f"records are being missed: {profile.counter} stands on the page more often than in the rows"
-        )
-        yield Finding(None, "lost", message, tuple(lost.examples))
+    records, (low, high) = tests.get("records", Test()), profile.records
+    if lost := _lost(spec, health):
+        yield from lost
     elif low >= 0.8 * high and profile.pages > 2 and records.off == records.tried >= 3:
         usual = str(low) if low == high else f"{low} to {high}"
         yield Finding(None, "records", f"no page has the usual {usual} records", tuple(records.examples))
+
+
+def _lost(spec: Spec, health: Health) -> list[Finding]:
+    lost, profile = health.tests.get("", {}).get("lost", Test()), spec.profile
+    if not profile or lost.off < max(0.3 * lost.tried, 1) or (profile.pages <= 1 and lost.off < lost.tried):
+        return []
+    message = f"records are being missed: {profile.counter} stands on the page more often than in the rows"
+    return [Finding(None, "lost", message, tuple(lost.examples))]
 
 
 class _FieldVerdict:

@@ -129,7 +129,7 @@ class FieldMatcher:
 
     def _read_children(self, reading: Reading, scope: Scope, builder: RowBuilder) -> Any:
         if reading.with_places:
-            children = [_child(within, record) for within, record in builder.records_in(reading, scope)]
+            children = [child_of(within, record) for within, record in builder.records_in(reading, scope)]
             return _distinct(children) if self.pairs else children
         rows = builder.build(reading, scope, None)
         return _open_table(rows) if self.pairs else rows
@@ -154,7 +154,7 @@ def _listed(found: Any) -> list[Found]:
     return [] if found is None else found if isinstance(found, list) else [found]
 
 
-def _child(scope: Scope, record: dict[str, list[Found]]) -> Child:
+def child_of(scope: Scope, record: dict[str, list[Found]]) -> Child:
     child = Child(*next(filter(None, record.values()))[0])
     child.scope, child.record = scope, record
     return child

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from textwrap import indent as indented
 from typing import Any
 
 import msgspec
@@ -200,10 +201,13 @@ def format_spec(spec: Spec) -> str:
     return "".join(_lines(data, "") + (_profile_lines(profile) if profile else []))
 
 
-def _profile_lines(profile: dict[str, Any]) -> list[str]:
+def _profile_lines(
+    profile: dict[str, Any], head: str = "profile:  # healthy output, for `check` and `repair`"
+) -> list[str]:
     """Two lines a field, so that the rules stay the main thing in the file."""
     fields, checks = profile.pop("fields", {}), profile.pop("checks", {})
-    lines = ["profile:  # healthy output, for `check` and `repair`\n", *_lines(profile, "  ")]
+    children = profile.pop("children", {})
+    lines = [f"{head}\n", *_lines(profile, "  ")]
     lines += ["  checks:  # of each value\n"] * bool(checks)
     lines += [f"    {one_line(path)}: {one_line(check)}\n" for path, check in checks.items()]
     lines += ["  fields:\n"] * bool(fields)
@@ -213,6 +217,9 @@ def _profile_lines(profile: dict[str, Any]) -> list[str]:
         if examples:
             text = f"{text[:-1]}{',' * bool(field)}\n      examples: {one_line(examples)}}}"
         lines.append(f"    {one_line(name)}: {text}\n")
+    lines += ["  children:\n"] * bool(children)
+    for name, own in children.items():
+        lines.append(indented("".join(_profile_lines(own, f"{one_line(name)}:")), "    "))
     return lines
 
 

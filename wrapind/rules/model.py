@@ -207,6 +207,8 @@ class Profile(Part, frozen=True):
     """By the field's path."""
     fields: dict[str, FieldProfile] = {}
     """In the order in which they stand on the page."""
+    children: dict[str, Profile] = {}
+    """For each field that holds child records, their profile, as if they were their page's records."""
 
 
 class Spec(Part, frozen=True):
@@ -249,6 +251,19 @@ class Spec(Part, frozen=True):
     def splitters(self) -> list[Splitter]:
         holders: list[Spec | Field] = [self, *self.paths.values()]
         return [each for one in holders for each in (one.record, *(one.groups or {}).values()) if each]
+
+    def of_children(self, name: str) -> Spec:
+        """The wrapper of one field's children, with the site's settings and models, and their own profile."""
+        field = self.fields[name]
+        return replace(
+            self,
+            landmarks=(),
+            region=field.region,
+            groups=field.groups or {},
+            record=field.record,
+            fields=field.fields or {},
+            profile=self.profile and self.profile.children.get(name),
+        )
 
     def as_children(self, pairs: bool = False) -> Field:
         """The field whose `children` it is."""

@@ -6,10 +6,11 @@ from collections.abc import Container, Mapping
 
 from wrapind.discovery.columns import Column
 from wrapind.discovery.survey import Reading
-from wrapind.labels.model import Label, LabelledPage, Record, Value
+from wrapind.labels.model import Children, Label, LabelledPage, Record, Value
 from wrapind.learning.examples import Sample
 from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Found
 from wrapind.matching.places import character_offsets
+from wrapind.matching.rows import Child
 from wrapind.pages.page import Page
 
 _DETAIL_PAGES = 5
@@ -17,21 +18,31 @@ _LIST_PAGES = 3
 _LIST_RECORDS = 150
 
 
-def pinned(sample: Sample, records: list[dict[str, list[Found]]], many: Container[str]) -> list[Record]:
-    """Each value with its place. `many` are the fields that hold lists."""
+def pinned(
+    sample: Sample, records: list[dict[str, list[Found]]], many: Container[str], tables: Container[str] = ()
+) -> list[Record]:
+    """Each value with its place. `many` are the paths of lists of values, `tables` those of open tables."""
     everything = [each for record in records for found in record.values() for each in found]
+    for each in everything:
+        if isinstance(each, Child):
+            everything += [inner for found in each.record.values() for inner in found]
     offsets = character_offsets(
         sample.tape.data, {at for each in everything for at in (each.start, each.end)}
     )
 
-    def label(name: str, found: list[Found]) -> Label:
+    def labels(record: dict[str, list[Found]], prefix: str) -> Record:
+        return {name: label(prefix + name, found) for name, found in record.items()}
+
+    def label(path: str, found: list[Found]) -> Label:
+        if children := [labels(each.record, f"{path}.") for each in found if isinstance(each, Child)]:
+            return Children(children, path in tables)
         values = [
             Value(f.value, None if f.kind in (IN_SCRIPT, NOWHERE) else (offsets[f.start], offsets[f.end]))
             for f in found
         ]
-        return (values if name in many else values[0]) if values else None
+        return (values if path in many else values[0]) if values else None
 
-    return [{name: label(name, found) for name, found in record.items()} for record in records]
+    return [labels(record, "") for record in records]
 
 
 def record_of(reading: Reading, index: int, columns: Mapping[str, Column]) -> dict[str, list[Found]]:
