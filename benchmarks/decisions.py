@@ -73,6 +73,8 @@ def fact(known, name):
     best = None
     for element in islice(tree.around(spot.start, spot.end).lineage(), 4) if spot else ():
         text = visible_text(tree.tape, element.inner_start, element.inner_end)
+        if element.name == "h1":
+            return None  # no page lacks its heading
         if len(text) > len(value) + 30 or any(other in text for other in others):
             break
         best = element

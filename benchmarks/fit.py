@@ -28,10 +28,10 @@ NAMES = {name: index for index, name in enumerate(PRIORS)}
 PRIOR = np.array(list(PRIORS.values()), float)
 FOLDS = 5
 FIND_PULL = 0.3
-OPTION_PULL = 0.3
+OPTION_PULL = 0.5
 """How hard a weight is held to its prior, in sites' worth of loss."""
-TOLERANCE = 0.03
-"""An option whose F1 is this much lower counts as 1/e of the best one."""
+SHARPNESS = 2
+"""Of the soft choice that stands in for taking the cheapest option."""
 
 
 def matrix(rows):
@@ -110,16 +110,16 @@ class Table:
 
         weights = fitting.least(of_finds, PRIOR, FIND_PULL)
         features = self.features(weights)
-        merit = np.exp((self.f1 - self.best[self.owner]) / TOLERANCE)
+        merit = 1 - np.sqrt(self.best[self.owner] - self.f1)  # the root makes small losses count
 
         def of_options(weights):
-            costs = features @ weights
+            costs = SHARPNESS * (features @ weights)
             odds = np.exp(np.minimum.reduceat(costs, self.starts)[self.owner] - costs)
             chance = odds / np.add.reduceat(odds, self.starts)[self.owner]
             success = np.add.reduceat(chance * merit, self.starts)
-            floored = success + 0.02  # some truths are wrong, or out of any feature's reach
+            floored = success + 0.3  # some truths are wrong, or out of any feature's reach
             slope = chance * (merit - success[self.owner]) * (share / floored)[self.owner]
-            return -share @ np.log(floored), features.T @ slope
+            return -share @ np.log(floored), SHARPNESS * (features.T @ slope)
 
         return fitting.least(of_options, weights, OPTION_PULL)
 
@@ -169,6 +169,7 @@ def main():
         found = gather(args.corpus, args.only)
         if args.cache:
             args.cache.write_bytes(pickle.dumps(found))
+    found = [decision for decision in found if any(option[3] for option in decision.options)]
     table = Table(found)
     weights, left_out = table.fit(True), np.zeros(len(found))
     for fold in range(FOLDS):

@@ -11,17 +11,18 @@ PRIORS: dict[str, float] = {
     "address": 1.75, "data attribute": 1.75, "describing attribute": 2, "any value": 2.5,
     "other attribute": 2.5, "h1": 1, "rare tag": 1.75, "heading or block tag": 2.25, "bare tag": 3,
     "generated name": 3, "state name": 1.5, "layout name": 1, "digit in name": 0.5, "wildcard": 0.5,
-    "several classes": 0.5, "host": 1, "on no other page": 1.5, "on few pages": 0.5,
-    "word of the field's name": -0.25, "field's name": -0.5, "another field's name": 0.25,
+    "several classes": 0.5, "host": 1, "holds a label": 3, "on no other page": 1.5, "on few pages": 0.5,
+    "word of the field's name": -0.25, "field's name": -0.5, "another field's name": 0.5,
     # Words as a delimiter
     "caption with colon": 0.5, "caption set off": 0.75, "plain words": 1.25, "phrase": 0.5,
+    "long caption": 1.5,
     "digit in words": 1, "words of a link": 1, "caption not on all pages": 0.25, "words not on all pages": 1,
     "words seen once": 0.5, "words without their tag": 0.5, "caption and its class": 0.25,
     "link by its words": 0.5, "unit after": 0.5, "next value's caption": 2,
     # The way from there to the value
     "step": 0.1, "height": 0.1, "distance": 1, "after an end tag": 0.5, "record's own tag": 1.5,
     "class of an earlier tag": 0.25, "bare start tags": -0.25, "two named tags": 0.5, "skip": 0.5,
-    "marks between": 0.5,
+    "marks between": 0.5, "after a like sibling": 0.75,
     "region": 0.1, "needless region": 0.5, "optional value in an element": -0.5, "large region": 0.25,
     "caption between": 1, "after an icon": 0.75, "region without end": 1.25, "region to the end tag": 0.25,
     "region to the next caption": 0.1, "region to the line's end": 0.5, "every region": -0.1, "nth": 2,
@@ -33,28 +34,30 @@ PRIORS: dict[str, float] = {
     "to any tag": 0.75, "without": 0.25, "preformatted column": 1,
     # Where it stands
     "link": 0.25, "content attribute": 0.5, "value in attribute": 1.25, "layout attribute": 4,
-    "meta tag": -0.1, "shown elsewhere": 0.5, "part of an address": 1.25, "hidden": 1, "in the fringes": 0.5,
+    "meta tag": -0.1, "shown elsewhere": 0.5, "whole elsewhere": 0.5, "part of an address": 1.25, "hidden": 1,
+    "in the fringes": 0.5,
     "in the h1": -0.5,
     # Tables
     "header": 0.75, "cell as header": 2.25, "first row": 0.5, "row and column": 0.5, "part of a cell": 0.1,
     "cell by its place": 5,
     # Embedded data
-    "JSON-LD": -0.5, "script": 2.25, "unnamed script": 1, "after an assignment": 0.25, "after a key": 0.75,
+    "JSON-LD": -1, "script": 2.25, "unnamed script": 1, "after an assignment": 0.25, "after a key": 0.75,
     "large script": 1, "key in code": 1.25, "pattern in code": 2.5, "JSON in attribute": 1,
-    "key of the record": 1, "plain path": 0.25, "path by type": 0.1, "path by name": 0.5,
-    "path by place": 0.5, "later item": 2, "depth": 0.1, "path to any depth": -0.1,
-    "object without the other fields": 1,
+    "key of the record": 1, "plain path": 0.1, "path by type": 0.25, "path by name": 0.5,
+    "path by place": 0.5, "later item": 2, "depth": 0.25, "path to any depth": -0.1,
+    "object without the other fields": 2,
     "payload": 2, "end of a path": 0.25, "path of one key": 0.75, "records in an attribute": 2,
     # Tree rules
     "parse": 3, "path of children": 0.75, "path of places": 2.5, "sibling by place": 0.25,
     # Patterns
-    "pattern": 0.75, "pattern alone": 2.5, "pattern for a whole element": 0.5, "test of the text": 1,
+    "pattern": 0.75, "pattern alone": 2.5, "pattern for a whole element": 0.5, "test of the unit": 0.75,
+    "unit seen once": 1.5, "test of the shape": 1.5, "word open on the right": 0.5,
     "other lines in the text": 0.25, "long text": 1, "caption in the pattern": 1.5, "number": 0,
     "integer": 0.5, "any text": 0.25, "one word": 0.5, "number and word": 0.5, "value's shape": 0.1,
     "literal": 0.1, "word beside the value": -0.1, "word not on all pages": 0.75, "word of a label": 1,
     "open on the left": 0.5, "open on the right": 0.25, "held to the start": 0.25, "held to the end": 0.25,
     "counted separator": 0.4, "counted word": 0.5, "last separator": 0.5, "last bracket": 0.25,
-    "skip in pattern": 0.75, "next caption in pattern": 1, "literal to the end": 0.25, "both sides": 0.25,
+    "skip in pattern": 0.75, "next caption in pattern": 1, "literal to the end": -0.1, "both sides": 0.25,
     "plural": 0.1, "likely plural": -0.1,
     # Lists in a field
     "split": 0.5, "split at lines": 0.5, "split at unseen lines": 1.25, "split at spaces": 1.5,
@@ -79,9 +82,12 @@ PRIORS: dict[str, float] = {
     "new edges": 0.5, "new brackets": 0.5, "new separators": 0.25, "new text before": 0.75,
     "new text after": 0.25, "new link text": 1, "new element": 0.5, "new ancestors": 1.5,
     "new inner tags": 0.25, "scattered": 2.5, "struck out": 5, "a label's value": -0.25, "placeholder": 0.5,
-    "no digit": 3, "part of a rival": 0, "holds a rival": 0, "unlikely start": 1, "unlikely end": 1,
+    "no digit": 3, "another unit": 2, "part of a rival": 0, "holds a rival": 0, "shorter list": 0.5,
+    "longer list": -0.5,
+    "unlikely start": 1.5, "unlikely end": 1.5,
     # Splitters, and how they fit the labelled records
     "open of several tags": 0.25, "open with a word": 2.5, "open by an address": 0.75, "no close": 0.75,
+    "open by its looks": 0.75,
     "table with headings": -0.5, "table without headings": 1.5, "records in columns": 1.5,
     "records in a script": 2, "fields inside": -12, "records placed": -60, "scopes between records": 3,
     "scopes beside records": 1, "one scope a page": 5,
@@ -109,6 +115,7 @@ PRIORS: dict[str, float] = {
 
 BRITTLE = frozenset([
     "generated name", "state name", "on no other page", "words of a link", "words seen once",
-    "digit in words", "word of a label", "marks between",
+    "digit in words", "word of a label", "marks between", "holds a label",
+    "long caption", "after a like sibling",
 ])
 """One part of a rule can make up for another's being vague, but not for its being data."""

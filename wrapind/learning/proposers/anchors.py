@@ -148,6 +148,8 @@ class Anchors:
             repeats = (
                 token.kind == START and repeats and not label and self._has_like_sibling(token.element, first)
             )
+            is_sibling = token.kind == END and token.name == self.tokens[first + 1].name and not label
+            steps += feature("after a like sibling", is_sibling and self.tokens[first + 1].kind == START)
             for lead, cost in dict(reversed(leads)).items():
                 anchors.append(
                     Anchor(joined(lead, chain, plain), cost + steps, first, None, bool(label), repeats)

@@ -97,9 +97,9 @@ def paths(trail: Trail) -> Iterator[tuple[str, Cost]]:
     }
     # Items of one kind may be grouped on another page, as a recipe's steps are into sections.
     lists = [index for index, (key, _) in enumerate(trail[:-1]) if isinstance(key, int)]
-    if lists and "[@type" in typed and "@type" in trail[-1][1] and PLAIN_KEY.fullmatch(str(trail[-1][0])):
-        outer = next((path for path, _ in paths(trail[: lists[0]]) if "[@type" in path), None)
-        costs |= {f"{outer}..{trail[-1][0]}": feature("path to any depth")} if outer else {}
+    if lists and "@type" in trail[-1][1] and PLAIN_KEY.fullmatch(str(trail[-1][0])):
+        outer = [each for each in paths(trail[: lists[0]]) if each[0] and "[0]" not in each[0]]
+        costs |= {f"{path}..{trail[-1][0]}": cost + feature("path to any depth") for path, cost in outer}
     yield from ((path.removeprefix("."), cost) for path, cost in costs.items())
 
 
@@ -161,11 +161,12 @@ def propose(seed: Seed) -> Iterator[Proposal]:
         found.sort(key=lambda each: (len(each[1]), len(each[0])))
         for trail, text in found[:6]:
             options = in_text(anchors, spot, text, text.index(spot.value), values)
+            depth = feature("depth", sum(isinstance(key, str) and key != "@graph" for key, _ in trail))
             company = _company(trail, beside) if options and context.scope.node is None else FREE
             for path, cost in paths(trail) if options else ():
                 yield (
                     path,
-                    cost + company + feature("depth", len(trail)) + anchors.template.hint(_keys(path)),
+                    cost + company + depth + anchors.template.hint(_keys(path)),
                     options,
                 )
 

@@ -113,7 +113,7 @@ def _rights(value: str, after: str, template: Template) -> list[_Side]:
         sides.append(
             _Side(
                 f"{side.text} {{End}}",
-                side.cost.secondary() + feature("literal to the end"),
+                side.cost + feature("literal to the end"),
                 side.has_caption,
             )
         )
@@ -135,12 +135,16 @@ def _sides_cost(left: _Side, right: _Side) -> Cost:
 
 
 def _guards(text: str, template: Template) -> list[Cut]:
-    """A value such as "2 bathrooms" holds its own label. A pattern that takes nothing only tests the text."""
+    """Patterns that take nothing only test a text: for a unit, as in "2 bathrooms", or for its shape."""
     words = list(_WORD.finditer(text))
-    if len(words) < 2 or len(words) > 3 or not words[0][0][0].isdigit() or not words[1][0].isalpha():
-        return []
-    side = _literal(words[:2], template)
-    return [Cut(side.text, None, feature("test of the text") + side.cost, True)] if side else []
+    if 1 < len(words) < 4 and words[0][0][0].isdigit() and words[1][0].isalpha():
+        side = _literal(words[:2], template)
+        cost = feature("test of the unit") + feature("unit seen once", len(template.peers) == 1)
+        return [Cut(side.text, None, cost + template.hint(text), True)] if side else []
+    if 2 < len(words) <= _LONGEST_SHAPE and not any(map(str.isalpha, text)):
+        shape = re.sub(r"\d+", "{_Integer}", escape(text))
+        return [Cut(f"{{Start}} {shape} {{End}}", None, feature("test of the shape"), True)]
+    return []
 
 
 def _shape(value: str) -> str | None:
@@ -169,6 +173,7 @@ def cutting(text: str, start: int, end: int, template: Template) -> list[Cut]:
             None,
             feature("pattern")
             + cost
+            + feature("word open on the right", name == "{Word}" and not right.text)
             + (left.cost + right.cost if name == "{Text}" else _sides_cost(left, right)),
             left.has_caption or right.has_caption,
         )

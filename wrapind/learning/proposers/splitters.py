@@ -230,6 +230,9 @@ class SplitterSearch:
         parent = element.parent.name if element.parent else ""
         for text, cost in opens.items():
             cost += feature("open by an address", "href=" in text)  # other records may lead elsewhere
+            cost += feature(
+                "open by its looks", "other attribute" in dict(cost.terms)
+            )  # rows often alternate
             is_ambiguous = text.count(f"<{element.name}") > 1
             if holds_spot and element.name not in VOID and not is_ambiguous and end_tag(element):
                 yield Splitter(text, end_tag(element)), cost

@@ -55,6 +55,7 @@ _LAYOUT = re.compile(
 _STATE = re.compile(r"odd|even|first|last|active|selected|current|alt$", re.IGNORECASE)
 _CAPTION_TAGS = {"th", "dt", "label", "b", "strong", "h2", "h3", "h4", "h5", "h6", "caption", "legend"}
 _LONGEST_CAPTION = 60
+_SHORTEST_TELLING = 6
 
 
 class Delimiter(NamedTuple):
@@ -130,6 +131,9 @@ class Template:
         self._other_words = others - set(self._own_words) if field else set()
         labels = {w for record in records for values in record.values() for w in values}
         self._values = {w.folded for w in labels}
+        self._long_values = sorted(value for value in self._values if _SHORTEST_TELLING < len(value) < 60)[
+            :200
+        ]
         self._label_words = {word for w in labels for word in re.findall(r"\w+", w.text[:200])}
         self._shares: dict[bytes, float] = {}
         self._elements: dict[Element, list[Delimiter]] = {}
@@ -154,6 +158,10 @@ class Template:
     def is_in_a_label(self, word: str) -> bool:
         return word in self._label_words
 
+    def _holds_a_label(self, text: str) -> bool:
+        folded = fold(text) if len(text) > _SHORTEST_TELLING else ""
+        return bool(folded) and any(value in folded for value in self._long_values)
+
     def hint(self, text: str) -> Cost:
         """People tend to call a field what the page calls it."""
         text = text.lower()
@@ -174,6 +182,7 @@ class Template:
         for name, whole in tree.attributes(element).items():
             for value, cost in _attribute_tests(name, whole):
                 share = self.share(max(re.split(r"[ *&\"'<>]", value or name), key=len).encode())
+                cost += feature("holds a label", name != "class" and self._holds_a_label(value or ""))
                 cost += feature("on no other page") if share == 0 else feature("on few pages", share < 0.5)
                 found.append(
                     Delimiter(write_tag(element.name, (name, value)), cost + self.hint(value or name))
@@ -207,11 +216,12 @@ class Template:
             return None
         if not any(map(str.isalnum, text)):
             return BARE
-        folded, share = fold(text), self.share(source)
-        if folded in self._values or any(len(value) > 6 and value in folded for value in self._values):
+        share = self.share(source)
+        if fold(text) in self._values or self._holds_a_label(text):
             return None
         cost = feature("digit in words", any(map(str.isdigit, text))) + self.hint(text)
         if text.endswith((":", "：")):
+            cost += feature("long caption", text.count(" ") > 2 and (share < 0.9 or len(self.peers) < 3))
             return cost + feature("caption with colon") + feature("caption not on all pages", 1 - share)
         if not any(map(str.isalpha, text)) and (len(self.peers) < 3 or share < 0.9):
             return None

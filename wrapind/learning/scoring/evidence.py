@@ -85,6 +85,11 @@ def _surroundings(context: Context, found: Found) -> Traits:
     }
 
 
+def _unit(value: str) -> str:
+    """The start of a figure's first word, which is the same in the plural."""
+    return "".join(filter(str.isalpha, value))[:3]
+
+
 def _widest_gap(found: list[Found]) -> int:
     return max((second.start - first.end for first, second in pairwise(found)), default=0)
 
@@ -142,6 +147,8 @@ class Evidence:
         self._is_optional = len(task.filled) < len(task.examples)
         self._labels = [w.text for example in task.examples for w in example.wanted]
         self._are_figures = all(is_figure(shape_of(label)) for label in self._labels)
+        units = set(map(_unit, self._labels))
+        self._unit = units.pop() if len(units) == 1 and self._are_figures else ""
         self._are_unique = len(set(self._labels)) == len(self._labels) > 1
         self._agreed = list(islice(self._undisputed(), _MOST_LEARNED))
         self._shapes = _Norm()
@@ -265,6 +272,7 @@ class Evidence:
             + self._norm(reader).surprise(_surroundings(context, found[0]))
             + feature("scattered", _widest_gap(found) > max(_FAR, 3 * self._widest_gap))
             + feature("struck out", not self._shows_struck and is_struck(context.sample.tape, found[0]))
+            + feature("another unit", bool(self._unit) and _unit(values[0]) != self._unit)
             + feature("a label's value", values[0] in self._labels)
             + feature("placeholder", self._are_unique and self._counts[values] > max(len(self._votes) / 4, 3))
             + feature(
@@ -274,8 +282,12 @@ class Evidence:
         )
         if len(votes) > 1 + (() in votes):
             own, others = "".join(values), ["".join(other) for other in votes if other and other != values]
-            cost += feature("part of a rival", any(own in other for other in others))
-            cost += feature("holds a rival", any(other in own for other in others))
+            cost += feature(
+                "shorter list" if self.task.many else "part of a rival", any(own in other for other in others)
+            )
+            cost += feature(
+                "longer list" if self.task.many else "holds a rival", any(other in own for other in others)
+            )
             if self._uses_classifier and self._classifier:
                 begins, ends = self._classifier.chances(self._span(reader, context, found[0]))
                 cost += feature("unlikely start").times(1 - begins) + feature("unlikely end").times(1 - ends)

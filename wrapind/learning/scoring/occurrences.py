@@ -34,7 +34,12 @@ def likely(context: Context, wanted: Wanted, anchors: Anchors) -> list[tuple[Spo
         spots.sort(key=lambda spot: _promise(anchors, spot))
     in_scripts = [spot for spot in spots if spot.kind == SCRIPT][:_IN_SCRIPTS]
     in_markup = [spot for spot in spots if spot.kind != SCRIPT][:_IN_MARKUP]
-    return [(spot, _cost(anchors, spot, is_shown)) for spot in spots if spot in in_markup + in_scripts]
+    is_whole = any(spot.kind == TEXT and spot.is_whole for spot in spots)
+    return [
+        (spot, _cost(anchors, spot, is_shown) + feature("whole elsewhere", is_whole and not spot.is_whole))
+        for spot in spots
+        if spot in in_markup + in_scripts
+    ]
 
 
 def _promise(anchors: Anchors, spot: Spot) -> float:
