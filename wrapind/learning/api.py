@@ -88,7 +88,8 @@ def induce(labels: Any, unlabelled: Iterable[PageLike] = (), **options: Any) -> 
         induction.report.notes.append(
             f"looked at {len(pages)} of the {total} unlabelled pages, evenly spread"
         )
-    return _finished(induction, settings, labelled, pages)
+    with without_collection():
+        return _finished(induction, settings, labelled, pages)
 
 
 def suggest(labels: Any, pages: Iterable[PageLike], **options: Any) -> list[Doubt]:

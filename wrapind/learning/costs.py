@@ -24,8 +24,9 @@ Terms = tuple[tuple[str, float], ...]
 
 
 class Cost(float):
-    __slots__ = ("terms",)
+    __slots__ = ("_secondary", "terms")
     terms: Terms
+    _secondary: Cost | None
 
     def __add__(self, other: Cost) -> Cost:  # type: ignore[override]
         return _cost(float.__add__(self, other), self.terms + other.terms) if other.terms else self
@@ -35,10 +36,10 @@ class Cost(float):
 
     def secondary(self) -> Cost:
         """Of a part that the rule hardly relies on, such as a `<span>` inside a well named element."""
-        terms = tuple(
-            [(name, amount if name in BRITTLE else amount * _SECONDARY) for name, amount in self.terms]
-        )
-        return _cost(sum([PRIORS[name] * amount for name, amount in terms]), terms)
+        if self._secondary is None:
+            terms = tuple([(name, n if name in BRITTLE else n * _SECONDARY) for name, n in self.terms])
+            self._secondary = _cost(sum([PRIORS[name] * amount for name, amount in terms]), terms)
+        return self._secondary
 
     def fitted(self) -> float:
         return sum([WEIGHTS[name] * amount for name, amount in self.terms])
@@ -46,7 +47,7 @@ class Cost(float):
 
 def _cost(prior: float, terms: Terms) -> Cost:
     cost = Cost(prior)
-    cost.terms = terms
+    cost.terms, cost._secondary = terms, None
     return cost
 
 

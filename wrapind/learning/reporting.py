@@ -86,7 +86,8 @@ def replay(spec: Spec, rows: Rows) -> Report:
                 result.right += (wanted & got).total()
                 result.extra += (got - wanted).total()
                 if wanted != got:
-                    misses.append((sample.name, [w.text for w in record[name]], values))
+                    lost = [w.text for w in record[name] if w.folded in wanted - got]
+                    misses.append((sample.name, lost, [v for v in values if fold(v) in got - wanted]))
         if misses and not field.is_blank:
             page, expected, instead = misses[0]
             report.problems.append(

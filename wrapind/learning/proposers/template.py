@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from stringzilla import find
@@ -86,6 +87,7 @@ def class_tests(classes: list[str]) -> list[tuple[str | None, Cost]]:
     return [(text, feature("class") + cost) for text, cost in tests]
 
 
+@lru_cache(maxsize=4096)
 def _attribute_tests(name: str, value: str) -> list[tuple[str | None, Cost]]:
     if name == "class":
         return class_tests(value.split()[:8])
@@ -159,8 +161,7 @@ class Template:
         return word in self._label_words
 
     def _holds_a_label(self, text: str) -> bool:
-        folded = fold(text) if len(text) > _SHORTEST_TELLING else ""
-        return bool(folded) and any(value in folded for value in self._long_values)
+        return len(text) > _SHORTEST_TELLING and any(map(fold(text).__contains__, self._long_values))
 
     def hint(self, text: str) -> Cost:
         """People tend to call a field what the page calls it."""

@@ -29,6 +29,7 @@ from wrapind.learning.scoring.candidates import (
     verdict,
 )
 from wrapind.learning.scoring.trials import texts_reached, trial
+from wrapind.pages.tree import SCRIPT
 from wrapind.rules.model import Rule
 
 _SEEDS = 6
@@ -44,6 +45,9 @@ _KEPT_PER_LANDMARK = 6
 _KEPT_CUTS = 5
 _PREVIEWED = 12
 _FURTHEST = 24
+_BY_CHANCE = 8
+_WITNESSES = 4
+_CUTS_ONCE_SETTLED = 10
 _HASTY_BUDGET = 8.0
 _HASTY = 0.25
 """The share of these limits that a hasty task gets."""
@@ -63,6 +67,8 @@ class Search:
         self._always_there = all(example.wanted for example in task.examples) and not task.left_out
         self._least = inf
         """The cost of the cheapest rule that fits every label, and is not plainly made for them alone."""
+        self._witnesses = 0
+        """How many of the seed's occurrences have given a rule that fits."""
         self._fewest_errors = len(task.examples)
         self._order = list(range(len(task.examples)))
         self._effort = _HASTY if task.is_hasty else 1.0
@@ -82,7 +88,9 @@ class Search:
         )
         if self.method != "tree":
             self._from_seeds(seeds, ceil(_SEEDS * self._effort), False)
-        for propose in FROM_TASK if self.method == "auto" and not self.task.is_hasty else ():
+        # A few short labels may stand on the page by chance, but not many or long ones.
+        is_written = self._least < _GOOD and sum(map(len, counts)) > _BY_CHANCE
+        for propose in FROM_TASK if self.method == "auto" and not (self.task.is_hasty or is_written) else ():
             for proposal in propose(self.task, self.template):
                 self._add(proposal, proposal.rule, proposal.cost, propose)
         if self.method == "tree" or (
@@ -109,12 +117,11 @@ class Search:
         anchors = Anchors(context, self.template)
         values = [each.text for each in wanted] if self.task.many else None
         tried: set[Rule] = set()
-        witnesses = 0
+        self._witnesses = 0
         for spot, place_cost in occurrences.likely(context, wanted[0], anchors):
-            # The more occurrences have given rules, the better the next one's have to be.
-            anchors.budget = (
-                max(self._least, 1) + self._effort * _COST_SPAN / (1 + witnesses / 3) - place_cost
-            )
+            if self._witnesses >= _WITNESSES and spot.kind != SCRIPT:
+                continue
+            anchors.budget = self._budget() - place_cost
             anchors.budget = min(anchors.budget, _HASTY_BUDGET) if self.task.is_hasty else anchors.budget
             seed = Seed(context, anchors, spot, values)
             kept: Counter[object] = Counter()
@@ -123,12 +130,13 @@ class Search:
             proposals = sorted(self._proposals(seed, use_trees), key=_least_cost)
             fresh = (p for p in proposals if kept[p.landmark] < _KEPT_PER_LANDMARK and p.rule not in tried)
             for tries, proposal in enumerate(islice(fresh, int(_TRIES * self._effort))):
-                budget = max(self._least, 1) + self._effort * _COST_SPAN / (1 + witnesses / 3)
-                has_gaps = not witnesses and self._always_there and not any(map(all, previews))
+                has_gaps = not self._witnesses and self._always_there and not any(map(all, previews))
                 is_enough = tries >= _TRIES_ONCE_SETTLED or found_so_far >= self._effort * _KEPT_PER_SPOT / (
-                    1 + witnesses
+                    1 + self._witnesses
                 )
-                if self._least < inf and (_least_cost(proposal) > budget or (is_enough and not has_gaps)):
+                if self._least < inf and (
+                    _least_cost(proposal) > self._budget() or (is_enough and not has_gaps)
+                ):
                     break
                 if not self._reaches(proposal.rule, index, spot):
                     continue
@@ -138,7 +146,11 @@ class Search:
                     kept[proposal.landmark] += 1 if is_new else 2
                     found_so_far += 1 if is_new else 0.4
                     previews.update(candidate.preview for candidate in passed)
-            witnesses += bool(+kept)
+            self._witnesses += bool(+kept)
+
+    def _budget(self) -> float:
+        """The more occurrences have given rules, the better the next one's have to be."""
+        return max(self._least, 1) + self._effort * _COST_SPAN / (1 + self._witnesses / 2)
 
     def _proposals(self, seed: Seed, use_trees: bool) -> Iterator[Proposal]:
         if use_trees:
@@ -156,8 +168,10 @@ class Search:
             # Rules that reach the same texts fail with the same cuts.
             failed = self._failed.setdefault((index, spot.start, reached), failed)
         outcomes: Counter[object] = Counter()
-        for cut in (each for each in proposal.cuts if each not in failed):
-            if _rough_cost(proposal, cut) > max(self._least, 1) + self._effort * _COST_SPAN:
+        # Compiling a pattern takes as long as running a hundred rules, so a mere alternative gets few.
+        cuts = proposal.cuts[: _CUTS_ONCE_SETTLED if proposal.cost > self._least else None]
+        for cut in (each for each in cuts if each not in failed):
+            if _rough_cost(proposal, cut) > self._budget():
                 continue
             failed.add(cut)
             rule = replace(proposal.rule, pattern=cut.pattern or proposal.rule.pattern, split=cut.split)
