@@ -25,7 +25,7 @@ Learn: TypeAlias = Callable[[str, list[LabelledPage], list[Sample], list[Sample]
 
 _UNLABELLED_PARENTS = 200
 _STRANGERS = 20
-_TO_THE_COLON = "{Text} :"
+_TO_THE_COLON = ("{Text} :", "{Text} : {End}", "{Text} {Last} :")
 _BESIDE = 300
 
 
@@ -147,7 +147,7 @@ def _with_optional_colon(fields: dict[str, Field]) -> dict[str, Field]:
     """Where a key and its value each have an element, one that lacks the others' colon is still a key."""
     key, value = fields[KEY], fields[VALUE]
     has_elements = all(each.cell or (each.left or "").endswith(">") for each in (key, value))
-    if has_elements and key.pattern == _TO_THE_COLON and not key.otherwise and not value.pattern:
+    if has_elements and key.pattern in _TO_THE_COLON and not key.otherwise and not value.pattern:
         whole = replace(Rule(**{name: getattr(key, name) for name in Rule.__struct_fields__}), pattern=None)
         return fields | {KEY: replace(key, otherwise=(whole,))}
     return fields

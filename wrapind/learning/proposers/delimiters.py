@@ -211,6 +211,8 @@ def _for_a_list(repeats: bool, options: list[Cut]) -> list[Cut]:
 
 def _beside(anchors: Anchors, spot: Spot, holder: Element) -> tuple[Element, ...]:
     """The children that hold all of the holder's other text, such as a badge before a title."""
+    if holder is not anchors.tree.around(spot.start, spot.end):
+        return ()  # the value has an element of its own
     others = [*range(holder.first + 1, spot.first), *range(spot.last + 1, holder.last)]
     texts = [token for token in map(anchors.tokens.__getitem__, others[:40]) if token.kind == TEXT]
     children = [next((e for e in t.element.lineage() if e.parent is holder), holder) for t in texts]
