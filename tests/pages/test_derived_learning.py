@@ -8,7 +8,7 @@ from html import escape
 
 import pytest
 
-from wrapind import WrapindError, repair
+from wrapind import WrapindError, check, repair
 from wrapind.rules.file import format_spec
 
 NAMES = ["Sencha", "Assam", "Rooibos", "Keemun", "Matcha", "Nilgiri", "Gyokuro", "Yunnan", "Bancha", "Ceylon"]
@@ -19,6 +19,10 @@ CASES = []
 
 def case(key):
     return lambda make: CASES.append(pytest.param(make, key, id=make.__name__))
+
+
+def pages_of(name):
+    return [next(each.values[0] for each in CASES if each.id == name)(n) for n in range(9)]
 
 
 def some(n, count=5):
@@ -327,6 +331,15 @@ def test_a_second_class_of_record_on_an_unlabelled_page_is_taken(learn):
     assert learn(pages[:2], [pages[2][0], pages[3][0], odd]).extract(odd) == pages[5][1]
 
 
+@pytest.mark.parametrize(("name", "sign"), [("stars_by_class", "=on"), ("a_disabled_button", "disabled")])
+def test_check_notices_that_the_sign_was_renamed(learn, name, sign):
+    pages = pages_of(name)
+    wrapper = learn(pages[:3], [html for html, _ in pages[3:]])
+    assert not check(wrapper, [html for html, _ in pages]).findings
+    findings = check(wrapper, [html.replace(sign, sign + "x") for html, _ in pages]).findings
+    assert [finding.kind for finding in findings] == ["constant"]
+
+
 def test_a_misspelled_label_is_not_taken_for_an_answer(learn):
     genres = [("Drama", "Dramma", "<hr>"), ("Drama", "Dramma", "<hr>"), ("Comedy", "Comedy", "")]
     wrapper = learn(
@@ -383,7 +396,7 @@ def test_a_simple_method_makes_no_values(learn):
     "name", ["stars_by_class", "a_badge_that_says_one_of_the_two_answers", "a_list_in_a_comment"]
 )
 def test_repair_keeps_such_a_rule_when_the_records_change(learn, name):
-    pages = [next(each.values[0] for each in CASES if each.id == name)(n) for n in range(9)]
+    pages = pages_of(name)
     wrapper = learn(pages[:3], [html for html, _ in pages[3:]])
     changed = [html.replace("h3>", "h4>").replace('"tea"', '"brew"') for html, _ in pages]
     mended = repair(wrapper, changed).wrapper

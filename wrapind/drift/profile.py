@@ -138,6 +138,7 @@ def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
     labels = [place.label and as_example(place.label) for place in places]
     matches = {place.matches for place in places}
     is_counted = sights[0].matcher.spec.fields[name].nth is not None
+    reads_icons = sights[0].matcher.spec.fields[name].reads_icons
     lengths = sorted(map(len, values))
     shapes = Counter(map(shape_of, values)).most_common(_SHAPES)
     label = _usual(labels) if len({tuple(words_of(label)) for label in labels if label}) == 1 else None
@@ -146,6 +147,7 @@ def _field_profile(name: str, sights: list[Sight]) -> FieldProfile:
         filled=filled,
         several=round(sum(len(found) > 1 for found in lists) / len(lists), 2) or 0,
         distinct=round(len(set(values)) / len(values), 1),
+        commonest=round(max(Counter(values).values()) / len(values), 2) if reads_icons else None,
         shapes={shape: round(n / len(values), 2) for shape, n in shapes if n >= 0.02 * len(values)},
         length=(lengths[len(lengths) // 20], lengths[-1 - len(lengths) // 20]),
         label=label,

@@ -259,6 +259,8 @@ class _FieldVerdict:
             return self._finding("several", "it has one value where it had several")
         samples, tried = self.health.samples[self.name], self.tests["varied"].tried
         others_vary = any(len(values) > 1 for values in self.health.samples.values())
-        if len(samples) == 1 and others_vary and own.distinct >= 0.8 and min(self.sampled, tried) >= 5:
+        # When its icon is renamed, a count is 0 and a `has` is "no" in every row.
+        should_vary = own.distinct >= 0.8 if own.commonest is None else own.commonest**tried < 1e-4
+        if len(samples) == 1 and others_vary and should_vary and min(self.sampled, tried) >= 5:
             return Finding(self.name, "constant", f"every row has the same value, {as_example(samples[0])!r}")
         return None

@@ -20,6 +20,8 @@ class FieldProfile(Part, frozen=True):
     """The share of those that have more than one."""
     distinct: Share = 1.0
     """Different values for each value."""
+    commonest: Share | None = None
+    """Of a count or a `has`, which always finds a value: the share of the commonest one."""
     shapes: dict[str, Share] = {}
     length: tuple[Count, Count] | None = None
     """Nine values in ten have between this many and that many characters."""

@@ -107,6 +107,9 @@ class Anchors:
         if plain is None:
             return []
         own = self.template.of_element(self.tree, last.element) if last.kind == START else []
+        if own and 0 < self.start == last.start and last.element.inner_end >= self.end:
+            # Its names tell nothing within the record, and a record of a second shape has others.
+            return [Anchor(plain, BARE + feature("step"), index)]
         anchors = [Anchor(mark.text, mark.cost, index) for mark in own] or [
             Anchor(plain, BARE + feature("after an end tag"), index)
         ]
