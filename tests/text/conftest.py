@@ -1,11 +1,14 @@
 import os
 import random
 import re
+from ctypes.util import find_library
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+
+from wrapind import WrapindError
 
 SYLLABLES = ["ka", "lor", "min", "da", "ves", "tu", "bri", "on", "sel", "fa", "gor", "ni"]
 OPENINGS = ["Dear all,\n\n", "Reminder from Front Desk, sent 9:15.\n", "", "Weekly Series\n\n"]
@@ -103,6 +106,23 @@ def torch():
 def pipeline():
     _need("spacy", "en_core_web_sm")
     return "en_core_web_sm"
+
+
+@pytest.fixture(scope="session")
+def lexicons():
+    _need("nltk")
+    from wrapind.text.language import lexicons
+
+    try:
+        return lexicons.is_kind("vehicle"), lexicons.verb_frames(), lexicons.given_names()
+    except WrapindError as error:
+        _missing(str(error))
+
+
+@pytest.fixture(scope="session")
+def link_grammar():
+    if not find_library("link-grammar"):
+        _missing("needs the Link Grammar library")
 
 
 @pytest.fixture(scope="session")

@@ -34,7 +34,7 @@ def random_texts(chance):
     ]
 
 
-@pytest.fixture(scope="module", params=["crf", "hmm", "boundary"])
+@pytest.fixture(scope="module", params=["crf", "semi-crf", "hmm", "boundary"])
 def learned(request):
     wrapper = wrapind.induce(
         LABELS, method=request.param, word_lists={"Firm": ["usa", "a a"]}, threshold=0.05

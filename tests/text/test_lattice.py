@@ -13,6 +13,7 @@ from wrapind.text.taggers.constraints import broken, constrained_path
 from wrapind.text.taggers.crf import Likelihood
 from wrapind.text.taggers.linear import minimize
 from wrapind.text.taggers.scheme import TagScheme
+from wrapind.text.taggers.segments import LONGEST
 
 close = partial(pytest.approx, rel=1e-4, abs=1e-5)  # the lattice works in single precision
 seeds = st.integers(0, 2**32 - 1)
@@ -81,9 +82,9 @@ def test_a_batch_agrees_with_enumeration(seed, lengths, states):
 
 
 @seeded
-@given(seeds, st.integers(1, 4))
-def test_a_span_has_the_probability_of_the_paths_through_it(seed, length):
-    random, scheme = np.random.default_rng(seed), TagScheme(2)
+@given(seeds, st.integers(1, 4), st.integers(1, 2))
+def test_a_span_has_the_probability_of_the_paths_through_it(seed, length, counted):
+    random, scheme = np.random.default_rng(seed), TagScheme(2, counted)
     chain, emissions = tag_chain(scheme, random), random.normal(size=(length, scheme.size))
     paths, scores = all_paths(emissions, chain)
     expected = {}
@@ -115,11 +116,13 @@ def test_constraints_that_cannot_be_kept_still_give_a_path():
 
 
 @seeded
-@given(seeds)
-def test_the_crf_gradient_agrees_with_finite_differences(seed):
+@given(seeds, st.booleans())
+def test_the_crf_gradient_agrees_with_finite_differences(seed, is_semi):
     random = np.random.default_rng(seed)
     sequences = [[(f"w{random.integers(5)}", f"s{random.integers(2)}") for _ in range(n)] for n in (5, 1, 3)]
-    likelihood = Likelihood(Evidence.of_strings(sequences, 1), Spans.of([(0, 3, 0), (3, 4, 1), (5, 6, 1)]), 2)
+    segments = Evidence.of_strings([[(f"v{random.integers(4)}",) for _ in range(9 * LONGEST)]], 0)
+    truth = Spans.of([(0, 3, 0), (3, 4, 1), (5, 6, 1)])
+    likelihood = Likelihood(Evidence.of_strings(sequences, 1), truth, 2, segments if is_semi else None)
     point, direction = 0.3 * random.normal(size=(2, len(likelihood.counts))).astype(np.float32)
     ahead, behind = (likelihood(point + step * direction)[0] for step in (0.01, -0.01))
     loss, gradient = likelihood(point)

@@ -94,7 +94,7 @@ def test_a_text_without_values_is_no_misfit_but_an_empty_one_is():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("{}", "needs `patterns`, `models` or `entities`"),
+        ("{}", "needs `patterns`, `models`, `entities` or `roles`"),
         ("{patterns: [{pattern: '{Word} {Word}', fields: [a]}]}", "takes 2 values but names 1"),
         ("{patterns: [{pattern: '{Wrod}', fields: [a]}]}", "no class {Wrod}"),
         ("{patterns: [{pattern: '{Word}', fields: [c]}]}", "'c', which is not under `fields`"),

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from wrapind.rules.text import EntityType
+from wrapind.rules.text import Coreference, EntityType, Knowledge
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
@@ -47,6 +47,20 @@ def text_options(command: _Command) -> _Command:
             "--exactly-one", multiple=True, metavar="FIELD", help="Free text: every text has this field once."
         ),
         click.option(
+            "--constraint",
+            "constraints",
+            multiple=True,
+            metavar="RULE",
+            help="Free text: a rule that every reading keeps, such as 'zip decides city by zips.csv'.",
+        ),
+        click.option(
+            "--soft-constraint",
+            "soft_constraints",
+            multiple=True,
+            metavar="RULE",
+            help="Free text: a rule that may be broken, at a cost that is learned from the labels.",
+        ),
+        click.option(
             "--threshold",
             type=click.FloatRange(0, 1),
             help="Free text: the confidence that a value needs. Higher gives more blanks, fewer errors.",
@@ -66,6 +80,17 @@ def text_options(command: _Command) -> _Command:
         ),
         click.option(
             "--spacy", metavar="PIPELINE", help="Free text: learn from this spaCy pipeline's grammar too."
+        ),
+        click.option(
+            "--knowledge",
+            multiple=True,
+            type=click.Choice(get_args(Knowledge)),
+            help="Free text: learn from semantic roles, WordNet's kinds or Link Grammar's phrases too.",
+        ),
+        click.option(
+            "--coreference",
+            type=click.Choice(get_args(Coreference)),
+            help="Free text: a pronoun or a short name gives the fullest name that it stands for.",
         ),
         click.option(
             "--encoder", metavar="MODEL", help="transformer-crf: a Hugging Face model, by name or folder."

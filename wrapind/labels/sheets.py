@@ -24,6 +24,10 @@ _YES, _NO = ("true", "yes", "y", "x", "1"), ("false", "no", "n", "0", "")
 _GUARD = re.compile(r"\A'(?=\s*[-=+@－＝＋＠])")
 
 
+class NoHeaderError(WrapindError):
+    """No row of the sheet names the column that is asked for."""
+
+
 class _Row(NamedTuple):
     cells: list[Cell]
     where: str
@@ -99,8 +103,8 @@ def _as_cell(value: Any, number_format: str) -> Cell:
     return "" if value is None else str(value).strip()
 
 
-def _no_header(path: Path, column: str | None) -> WrapindError:
-    return WrapindError(
+def _no_header(path: Path, column: str | None) -> NoHeaderError:
+    return NoHeaderError(
         f"{path} has no header row with a `{column or 'page'}` column and a field beside it; start it with a "
         f"row such as: {column or 'page'},title,price. For texts, have `text`, or give {path}::COLUMN"
     )

@@ -123,5 +123,5 @@ def tag(task: Task, siblings: Sequence[Task] = (), method: str = "auto") -> Tagg
     otherwise = tuple(replace(rule, tagger=task.name) for rule in field.otherwise)
     return Tagged(
         replace(field, tagger=task.name, many=task.many, otherwise=otherwise),
-        *induce_tagger(task.name, texts, task.many, others),
+        *induce_tagger(task.name, texts, task.many, others, LEAST_PRECISION),
     )

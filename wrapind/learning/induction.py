@@ -7,7 +7,7 @@ from msgspec import Struct
 from wrapind.rules.model import DateOrder, DecimalMark, Rule, Spec, ValueType
 
 PAGE_METHODS = ("lr", "hlrt", "oclr", "nhlrt", "tree")
-TEXT_METHODS = ("whisk", "rapier", "hmm", "crf", "bilstm-crf", "transformer-crf")
+TEXT_METHODS = ("whisk", "rapier", "hmm", "crf", "semi-crf", "bilstm-crf", "transformer-crf")
 METHODS = ("auto", *PAGE_METHODS, "boundary", *TEXT_METHODS)
 
 

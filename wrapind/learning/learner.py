@@ -247,4 +247,10 @@ def _why_blank(choice: Choice, tagged: fallback.Tagged | None) -> str:
         if tagged and tagged.precision < fallback.LEAST_PRECISION
         else ""
     )
-    return f"no rule fits its labels{tried}, so it stays blank. Check its labels, and label more pages"
+    way = (
+        ", or label the whole description as a field and learn a text wrapper from that column "
+        "(docs/free-text.md, Text inside pages)"
+    )
+    return f"no rule fits its labels{tried}, so it stays blank. Check its labels, and label more pages" + (
+        way if tried else ""
+    )

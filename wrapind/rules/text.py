@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, NamedTuple, TypeAlias
 
 from msgspec import Meta
 
@@ -11,8 +11,15 @@ from wrapind.rules.base import Part
 
 Probability: TypeAlias = Annotated[float, Meta(ge=0, le=1)]
 Weight: TypeAlias = Annotated[float, Meta(ge=-1000, le=1000)]
-ModelMethod: TypeAlias = Literal["crf", "hmm", "boundary", "bilstm-crf", "transformer-crf"]
+ModelMethod: TypeAlias = Literal["crf", "semi-crf", "hmm", "boundary", "bilstm-crf", "transformer-crf"]
 EntityType: TypeAlias = Literal["person", "organisation", "place", "date", "time", "money"]
+ConstraintRule: TypeAlias = Literal[
+    "once", "consistent", "requires", "excludes", "before", "decides", "links"
+]
+Knowledge: TypeAlias = Literal["roles", "wordnet", "link-grammar"]
+Coreference: TypeAlias = Literal["plain", "neural"]
+Role: TypeAlias = Literal["verb", "arg0", "arg1", "arg2", "time", "place"]
+ARGUMENTS = ("arg0", "arg1", "arg2", "time", "place")
 NEURAL_METHODS: tuple[ModelMethod, ...] = ("bilstm-crf", "transformer-crf")
 ENTITY_CLASSES = {"date": "Date", "time": "Time", "money": "Money"}
 """The entity types that patterns find, with their classes. The others need a pretrained tagger."""
@@ -60,6 +67,21 @@ class PairModel(Part, frozen=True):
 
     weights: str
     threshold: Probability = 0.5
+    say: Annotated[float, Meta(ge=0, le=1000)] = 0.0
+    """How much a relation's log-odds count towards the values at its ends."""
+
+
+class Constraint(Part, frozen=True):
+    """A rule across a text's values: of two `fields`, the first `requires` the second, and so on."""
+
+    rule: ConstraintRule
+    fields: Annotated[tuple[str, ...], Meta(min_length=1)]
+    weight: Annotated[float, Meta(ge=0, le=1000)] | None = None
+    """The log-odds that breaking it costs. Without one it is never broken."""
+    table: dict[str, tuple[str, ...]] = {}
+    """With `decides`: for values of the first field, those that the second may have."""
+    relation: str | None = None
+    """With `links`: the relation whose head and tail have the two fields."""
 
 
 class Vote(Part, frozen=True):
@@ -78,6 +100,13 @@ class Vote(Part, frozen=True):
     """Another likely value overlaps it."""
 
 
+class Language(NamedTuple):
+    """What the learners draw on besides the words themselves."""
+
+    spacy: str | None = None
+    knowledge: tuple[Knowledge, ...] = ()
+
+
 class TextRules(Part, frozen=True):
     """How fields are found in a text that has no template. Patterns and models may be mixed."""
 
@@ -88,8 +117,11 @@ class TextRules(Part, frozen=True):
     """The confidence that a model's value must reach."""
     at_most_one: tuple[str, ...] = ()
     exactly_one: tuple[str, ...] = ()
+    constraints: tuple[Constraint, ...] = ()
     rows: Literal["one", "many"] = "one"
     """With `many`, a text holds several records: a new row starts where a field comes again."""
+    distinct: tuple[str, ...] = ()
+    """Lists that hold a value once, however often and in whatever letter case it is mentioned."""
     word_lists: dict[str, tuple[str, ...]] = {}
     """Classes for patterns and features for models. Names start with a capital."""
     entities: dict[str, EntityType] = {}
@@ -97,6 +129,14 @@ class TextRules(Part, frozen=True):
     entity_model: str = "dslim/bert-base-NER"
     spacy: str | None = None
     """The spaCy pipeline, by name or folder, that the models and patterns draw on."""
+    knowledge: tuple[Knowledge, ...] = ()
+    """Further sources of features that the models were trained with."""
+    coreference: Coreference | None = None
+    """Pronouns and short names give the fullest name that they stand for."""
+    roles: dict[str, Role] = {}
+    """A row for each verb, with no training: the fields, and the semantic role that each takes."""
+    verbs: tuple[str, ...] = ()
+    """With `roles`: only these lemmas and frames, such as `buy` and `frame:getting`."""
     relations: tuple[RelationPattern, ...] = ()
     pairs: PairModel | None = None
     anchor: str | None = None
@@ -105,7 +145,15 @@ class TextRules(Part, frozen=True):
     """Fields that the rules still tell apart from the others, but that are no columns."""
 
     @property
+    def language(self) -> Language:
+        return Language(self.spacy, self.knowledge)
+
+    @property
     def is_slow(self) -> bool:
         """It runs a transformer, which takes seconds for what the other rules do in a millisecond."""
         pretrained = any(kind not in ENTITY_CLASSES for kind in self.entities.values())
-        return pretrained or any(model.method == "transformer-crf" for model in self.models)
+        return (
+            pretrained
+            or self.coreference == "neural"
+            or any(model.method == "transformer-crf" for model in self.models)
+        )

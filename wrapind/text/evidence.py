@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain
 from typing import NamedTuple, TypeVar
 from zlib import crc32
@@ -78,12 +78,28 @@ class Channel:
         """For each offset, an odd factor: it mixes keys without merging any, and leaves `ABSENT` as it is."""
 
 
-def table(channel: Channel, keys: Array, kinds: Array) -> Table:
-    """A row of keys for each kind, and each token's kind."""
-    if len(kinds) and not 0 <= kinds.min() <= kinds.max() < len(keys):
-        raise ValueError("a token's kind has no row")
-    keys, kinds = np.ascontiguousarray(keys, np.uint64), np.ascontiguousarray(kinds, np.int64)
-    return Table(channel, keys, kinds, keys.shape[1], len(keys))
+def table(channel: Channel, keys: Array, kinds: Array | None = None) -> Table:
+    """A row of keys for each kind, and each token's kind; or a row for each token."""
+    if kinds is not None:
+        kinds = np.ascontiguousarray(kinds, np.int64)
+        if len(kinds) and not 0 <= kinds.min() <= kinds.max() < len(keys):
+            raise ValueError("a token's kind has no row")
+    return Table(channel, np.ascontiguousarray(keys, np.uint64), kinds, keys.shape[1], len(keys))
+
+
+def table_of_strings(channel: Channel, rows: Sequence[tuple[str, ...]]) -> Table:
+    """From the names of each token's features."""
+    tokens, kinds = distinct(rows)
+    names, name_kinds = distinct(list(chain.from_iterable(tokens)))
+    counts = np.fromiter(map(len, tokens), np.intp, len(tokens))
+    keys = np.zeros((len(tokens), counts.max(initial=1)), np.uint64)
+    keys[np.arange(keys.shape[1]) < counts[:, None]] = keys_of(names)[name_kinds]
+    return table(channel, keys, kinds)
+
+
+@cache
+def _window(reach: int) -> Channel:
+    return Channel("token", range(-reach, reach + 1))
 
 
 class Evidence:
@@ -106,13 +122,9 @@ class Evidence:
     @classmethod
     def of_strings(cls, sequences: Sequence[Sequence[tuple[str, ...]]], window: int) -> Evidence:
         """Evidence from tokens that are tuples of feature names."""
-        tokens, kinds = distinct(list(chain.from_iterable(sequences)))
-        names, name_kinds = distinct(list(chain.from_iterable(tokens)))
-        counts = np.fromiter(map(len, tokens), np.intp, len(tokens))
-        keys = np.zeros((len(tokens), counts.max(initial=1)), np.uint64)
-        keys[np.arange(keys.shape[1]) < counts[:, None]] = keys_of(names)[name_kinds]
+        channel = _window(window)
         lengths = np.fromiter(map(len, sequences), np.intp, len(sequences))
-        return cls(lengths, [table(Channel("token", range(-window, window + 1)), keys, kinds)])
+        return cls(lengths, [table_of_strings(channel, list(chain.from_iterable(sequences)))])
 
     def shifted(self, values: Array, offset: int, edge: int = 0) -> Array:
         """The value of each token's neighbour at `offset`, or `edge` where the sequence has none."""

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 from wrapind.errors import WrapindError
 
-_MODULES = {"neural": ("torch", "safetensors", "transformers"), "spacy": ("spacy",)}
+_MODULES = {"neural": ("torch", "safetensors", "transformers"), "spacy": ("spacy",), "language": ("nltk",)}
 
 
 def require(extra: str) -> None:

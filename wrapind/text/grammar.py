@@ -11,7 +11,7 @@ import numpy as np
 
 from wrapind.errors import WrapindError
 from wrapind.text.arrays import Array
-from wrapind.text.evidence import Channel, distinct, keys_of, table
+from wrapind.text.evidence import Channel, keys_of, table_of_strings
 from wrapind.text.extras import encodable, first_line, require
 from wrapind.text.kernels.lookup import Table
 from wrapind.text.memo import Memo
@@ -36,10 +36,12 @@ class Word(NamedTuple):
     """B where a noun chunk begins, I further in, else empty."""
     path: str
     """The role of its phrase, and what governs that: `nsubj/buy`, or `pobj/by/acquire` past a preposition."""
+    entity: str
+    """The type of the name that it is in, if the parser was asked for those."""
 
 
 @lru_cache(maxsize=2)
-def parser(name: str) -> Memo[list[Word]]:
+def parser(name: str, entities: bool = False) -> Memo[list[Word]]:
     """The words of each text, by an installed pipeline or the one in a folder."""
     require("spacy")
     import spacy
@@ -51,7 +53,8 @@ def parser(name: str) -> Memo[list[Word]]:
         )
     try:
         pipeline = spacy.load(
-            name if name in spacy.util.get_installed_models() else Path(name), exclude=["ner"]
+            name if name in spacy.util.get_installed_models() else Path(name),
+            exclude=[] if entities else ["ner"],
         )
     except (OSError, ValueError, LookupError) as error:
         raise WrapindError(f"cannot load the spaCy pipeline {name!r}: {first_line(error)}") from None
@@ -79,6 +82,7 @@ def _words(document: Any) -> list[Word]:
             word.head.i - word.i,
             chunk,
             _path(root),
+            word.ent_type_,
         )
         for word, chunk, root in zip(document, chunks, roots)
     ]
@@ -141,9 +145,7 @@ class Grammar:
         return [self._table(_SPEECH, near), self._table(_SYNTAX, own)]
 
     def _table(self, channel: Channel, rows: Sequence[tuple[str, ...]]) -> Table:
-        kinds, of_word = distinct(rows)
-        keys = keys_of(feature for kind in kinds for feature in kind).reshape(len(kinds), -1 if kinds else 1)
-        return table(channel, keys, of_word[self.of_token])
+        return table_of_strings(channel, [rows[word] for word in self.of_token.tolist()])
 
     def route(self, first: int, second: int) -> tuple[list[Word], Word, list[Word]] | None:
         """The words up from one token's word, the top, and those down to another's; None across sentences."""

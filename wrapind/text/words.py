@@ -8,6 +8,7 @@ from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
+from wrapind.rules.text import Language
 from wrapind.text.arrays import Array, ranges, starts_of
 from wrapind.text.evidence import Evidence, combine, keys_of
 from wrapind.text.grammar import Grammar
@@ -45,10 +46,10 @@ class Words:
         self,
         texts: Sequence[str],
         word_lists: Mapping[str, Sequence[str]] | None = None,
-        spacy: str | None = None,
+        language: Language = Language(),  # noqa: B008 - it is immutable
     ) -> None:
         self.tokens = tokens = Tokens(texts)
-        self.grammar = Grammar(tokens, spacy) if spacy else None
+        self.language, self.grammar = language, Grammar(tokens, language.spacy) if language.spacy else None
         self.word_lists = word_lists or {}
         self.kernel = Classes(tokens.kernel, _lexicon())
 
@@ -60,15 +61,32 @@ class Words:
     def listed(self) -> Array:
         """A column for each of the user's word lists: 0, or the list and the token's place in the entry."""
         marks = np.zeros((len(self.tokens), len(self.word_lists)), np.uint64)
-        for number, (name, entries) in enumerate(self.word_lists.items()):
+        for number, (name, found) in enumerate(zip(self.word_lists, self._entries)):
             place = np.zeros(len(self.tokens), np.intp)
-            for size, keys in _entry_keys(tuple(entries)).items():
-                phrases = combine(*(self.order.shifted(self.lower, offset) for offset in range(size)))
-                first = np.flatnonzero(keys[np.searchsorted(keys, phrases) % len(keys)] == phrases)
+            for size, first in found.items():
                 longer = _marked(len(place), first, first + size, np.ones_like(first))
                 place = np.where(longer, longer, place)
             marks[:, number] = combine(place, keys_of([name])) * (place > 0)
         return marks
+
+    @cached_property
+    def entry_sizes(self) -> Array:
+        """A column for each word list: a bit for the number of tokens of each entry that ends here."""
+        sizes = np.zeros((len(self.tokens), len(self.word_lists)), np.int64)
+        for number, found in enumerate(self._entries):
+            for size, first in found.items():
+                sizes[first + size - 1, number] |= 1 << min(size, 62)
+        return sizes
+
+    @cached_property
+    def _entries(self) -> list[dict[int, Array]]:
+        """For each word list, and each number of tokens, where its entries start."""
+        found: list[dict[int, Array]] = [{} for _ in self.word_lists]
+        for own, entries in zip(found, self.word_lists.values()):
+            for size, keys in _entry_keys(tuple(entries)).items():
+                phrases = combine(*(self.order.shifted(self.lower, offset) for offset in range(size)))
+                own[size] = np.flatnonzero(keys[np.searchsorted(keys, phrases) % len(keys)] == phrases)
+        return found
 
 
 @cache

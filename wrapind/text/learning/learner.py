@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import insort
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -15,7 +15,8 @@ from wrapind.labels.reading import check_pages, field_names
 from wrapind.learning.induction import Induction, Options
 from wrapind.pages.page import Page
 from wrapind.rules.model import FORMAT, Field, Spec
-from wrapind.rules.text import NEURAL_METHODS, RECORD, TextRules
+from wrapind.rules.text import NEURAL_METHODS, RECORD, Constraint, TextRules
+from wrapind.text.learning.constraints import helpful, weighed
 from wrapind.text.learning.examples import Example, Tally, folds
 from wrapind.text.learning.links import (
     anchor_of,
@@ -30,10 +31,11 @@ from wrapind.text.learning.locate import examples_of
 from wrapind.text.learning.networks import train_network
 from wrapind.text.learning.rapier import rapier
 from wrapind.text.learning.report import label_notes, label_problems, report_on
-from wrapind.text.learning.settings import given_rules, network_options
+from wrapind.text.learning.settings import given_rules, network_options, soft_constraints, spelled
 from wrapind.text.learning.training import FOLDS, Learned, train, train_hmm, train_vote
 from wrapind.text.learning.whisk import whisk
 from wrapind.text.matching.classes import Classes
+from wrapind.text.matching.joint import plain_words
 from wrapind.text.matching.tagger import TextTagger, settled
 from wrapind.text.passages import passages
 from wrapind.text.progress import showing_progress
@@ -44,7 +46,7 @@ _MOST_UNLABELLED_CHARACTERS = 1_000_000
 _FEW_VALUES = 40
 """Up to this many labelled values, `auto` tries patterns too: they need fewer examples than taggers do."""
 _CLEAR_LEAD = 0.1
-_TAGGER_FOLDS = 5
+_AMOUNT = re.compile(r"\W*\d[^:]*")
 
 
 def induce_text(labelled: list[LabelledPage], unlabelled: list[Page], options: Options) -> Induction:
@@ -56,6 +58,10 @@ def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Optio
     check_pages(labelled)
     names, method = field_names(labelled), options.method
     given, network = given_rules(options.text, names), network_options(options.text, method)
+    if coreference := given.coreference:
+        from wrapind.text.learning.pronouns import with_names
+
+        labelled, given = with_names(labelled, given), replace(given, coreference=None)
     many_rows = options.many or any(len(page.records) > 1 for page in labelled)
     lists = (_repeating(labelled, many_rows) | set(given.entities)) - {*given.at_most_one, *given.exactly_one}
     problems: list[str] = []
@@ -69,6 +75,8 @@ def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Optio
         texts = [with_roles(text, anchor) for text in texts]
     given = replace(given, rows="many" if many_rows else "one")
     examples = _filled_in([passage for text in texts for passage in text.passages()], fields, given)
+    soft = [weighed(rule, examples) for rule in soft_constraints(options.text, [*names, *given.entities])]
+    given = replace(given, constraints=(*given.constraints, *soft))
     others = dict(_affordable(unlabelled, options.encoding))
 
     roles = [RECORD] if anchor else []
@@ -78,16 +86,25 @@ def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Optio
     if method in _PATTERN_LEARNERS and relations:  # whoever asks for patterns gets relations by pattern alone
         classified = labelled_links(examples, fields, given, roles)
     problems += link_problems(texts, links)
+    for rule in given.constraints:
+        if rule.relation and rule.relation not in relations:
+            raise WrapindError(
+                f"the labels have no relation {rule.relation!r}; mend the constraint, or label one"
+            )
     TextTagger(given, {})  # a faulty entity model is reported before the training, not after it
     if method in NEURAL_METHODS:
         learned = train_network(method, examples, fields, given, network, links)
     else:
         learned = _learn(method, examples, fields, replace(given, entities={}), others)
+    if proposed := helpful(learned.readings, fields, learned.rules):
+        learned = _with_constraints(learned, proposed)
     if "threshold" in options.text:
         learned = _with_threshold(learned, given.threshold)
     if not (learned.rules.patterns or learned.rules.models):
         raise WrapindError(f"`{method}` found no pattern that fits the labels; leave out the method")
-    rules = replace(learned.rules, anchor=anchor, entities=given.entities)
+    rules = replace(
+        learned.rules, anchor=anchor, entities=given.entities, distinct=_mentioned(labelled, texts, lists)
+    )
     learned = with_links(learned._replace(rules=rules), links, classified)
     columns = {name: Field(many=name in lists) for name in (*names, *given.entities)}
     if learned.rules.anchor and anchor and is_in_every_record(texts, anchor):
@@ -96,40 +113,15 @@ def _induce(labelled: list[LabelledPage], unlabelled: list[Page], options: Optio
     report = report_on(learned, spec, examples, names, others)
     report.problems[:0] = problems
     report.notes += label_notes(texts)
+    spec = replace(spec, text=replace(learned.rules, coreference=coreference))
     return Induction(spec, report, learned.weights)
-
-
-def induce_tagger(
-    field: str,
-    examples: list[tuple[str, list[tuple[int, int]]]],
-    many: bool,
-    others: Sequence[list[Span]] = (),
-) -> tuple[TextRules, dict[str, bytes], float, float]:
-    """A CRF for one field, from a text and the field's places in it for each labelled page.
-
-    `others` are the values of further fields in each text, which show where this one ends.
-    Gives the rules, their weights, and precision and recall on left-out pages (0 where none can be left out).
-    """
-    texts = [
-        Example(text, sorted(Span(start, end, field) for start, end in places)) for text, places in examples
-    ]
-    if not any(text.spans for text in texts):
-        raise WrapindError(f"{field}: no example to learn from; label a page that has one")
-    for text, spans in zip(texts, others):
-        for span in spans:
-            if all(span.end <= known.start or known.end <= span.start for known in text.spans):
-                insort(text.spans, span)
-    fields = list(dict.fromkeys([field, *(span.field for text in texts for span in text.spans)]))
-    learn = partial(train, "crf", fields=fields, given=TextRules(at_most_one=() if many else (field,)))
-    learned, tally = learn(texts), _left_out(learn, texts, _TAGGER_FOLDS, field)
-    return learned.rules, learned.weights, tally.precision, tally.recall
 
 
 def _learn(
     method: str, examples: list[Example], fields: list[str], given: TextRules, others: dict[str, str]
 ) -> Learned:
     if method in _PATTERN_LEARNERS:
-        patterns = _PATTERN_LEARNERS[method](examples, fields, Classes(given.word_lists, given.spacy))
+        patterns = _PATTERN_LEARNERS[method](examples, fields, Classes(given.word_lists, given.language))
         return Learned(replace(given, patterns=patterns), {}, method)
     if method == "hmm" and others:
         return train_hmm(examples, fields, given, list(others.values()))
@@ -162,6 +154,12 @@ def _left_out(
     )
 
 
+def _with_constraints(learned: Learned, proposed: Sequence[Constraint]) -> Learned:
+    notes = [f"a constraint helped on left-out labels: {spelled(rule)}" for rule in proposed]
+    rules = replace(learned.rules, constraints=(*learned.rules.constraints, *proposed))
+    return learned._replace(rules=rules, notes=[*learned.notes, *notes])
+
+
 def _with_threshold(learned: Learned, threshold: float) -> Learned:
     patterns = tuple(rule for rule in learned.rules.patterns if rule.confidence >= threshold)
     return learned._replace(
@@ -179,7 +177,12 @@ def _filled_in(examples: list[Example], fields: list[str], given: TextRules) -> 
         gaps = [number for number, example in enumerate(examples) if field in example.unknown]
         if gaps and any(example.spans for example in known):
             tagger = TextTagger(
-                *train("crf", known, [field], TextRules(word_lists=given.word_lists, spacy=given.spacy))[:2]
+                *train(
+                    "crf",
+                    known,
+                    [field],
+                    TextRules(word_lists=given.word_lists, spacy=given.spacy, knowledge=given.knowledge),
+                )[:2]
             )
             for number, guesses in zip(gaps, tagger.tag([examples[number].text for number in gaps])):
                 example = examples[number]
@@ -198,6 +201,21 @@ def _affordable(pages: Sequence[Page], encoding: str | None) -> Iterator[tuple[s
             yield page.name, text
         if (room := room - len(text)) < 0:
             return
+
+
+def _mentioned(
+    labelled: Sequence[LabelledPage], texts: Sequence[Example], lists: set[str]
+) -> tuple[str, ...]:
+    """The lists whose repeats are further mentions: not those of amounts, nor those typed with a repeat."""
+    values = [(span.field, text.text[span.start : span.end]) for text in texts for span in text.spans]
+    counted = {field for field, _ in values} - {
+        field for field, value in values if not _AMOUNT.fullmatch(value)
+    }
+    for record in (record for page in labelled for record in page.records):
+        for name, label in record.items():
+            if isinstance(label, list) and len({plain_words(value.text) for value in label}) < len(label):
+                counted.add(name)
+    return tuple(sorted(lists - counted))
 
 
 def _repeating(labelled: Sequence[LabelledPage], many_rows: bool) -> set[str]:

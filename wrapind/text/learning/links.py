@@ -63,7 +63,7 @@ def labelled_links(
     """The pairs to learn the links of these names from, if any of them is linked."""
     if not names:
         return None
-    features = Features([example.text for example in examples], given.word_lists, given.spacy)
+    features = Features([example.text for example in examples], given.word_lists, given.language)
     truth, origins = token_spans(features.tokens, examples, fields)
     numbers = {key: n for n, key in enumerate(zip(features.tokens.document[truth.first].tolist(), origins))}
     links = [

@@ -57,7 +57,7 @@ def train_network(
     content = tagger.to_bytes()
     name = weights_name(content, ".safetensors")
     if f1 is None:
-        notes = [f"trained for {epochs} epochs; there are too few labels to hold any back and stop early"]
+        notes = [f"trained for {epochs} epochs, on all the labels"]
     else:
         notes = [f"kept epoch {epochs}; F1 on the tenth of the labels that was held back: {f1:.2f}"]
     if options.fine_tune and not tagger.tuned:

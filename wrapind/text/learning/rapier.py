@@ -2,7 +2,7 @@
 
 Two examples of a field give the least general fillers that fit both. These are then specialised outwards
 with what the two have in common on either side: the same word, a class of both, or either of their words.
-A good result replaces the examples that it covers. Word classes stand in for RAPIER's WordNet.
+A good result replaces the examples that it covers. With WordNet, two words also give their narrowest kind.
 """
 
 from __future__ import annotations
@@ -74,6 +74,14 @@ def _merged(search: Search, one: int, other: int) -> Iterator[_Filler]:
                 items += [Item((term,), "?") for term in first[a:b] + second[c:d]]
         if sum(len(item.terms) > 1 or bool(item.repeat) for item in items) <= _MOST_DIFFERENCES:
             yield tuple(items)
+            kinds = [
+                len(item.terms) == 2 and not classes and search.terms.shared_kind(*item.terms)
+                for item in items
+            ]
+            if any(kinds):
+                yield tuple(
+                    item._replace(terms=(kind,)) if kind else item for item, kind in zip(items, kinds)
+                )
         if classes:
             yield (
                 Item(tuple(sorted({*first, *second}, key=lambda term: (not term[0].isalpha(), term))), "+"),
@@ -92,4 +100,6 @@ def _common(search: Search, one: list[str], other: list[str]) -> Iterator[Item]:
     yield from (Item((term,)) for term in one if term in other)
     words = sorted({term for term in one + other if search.terms.is_literal(term)})
     if len(words) == 2 and all(word.isalpha() for word in words) and words[0].isascii():
+        if kind := search.terms.shared_kind(*words):
+            yield Item((kind,))
         yield Item(tuple(words))

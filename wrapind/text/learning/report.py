@@ -59,7 +59,7 @@ def report_on(
     matcher, texts = TextMatcher(spec, learned.weights), [example.text for example in examples]
     own = matcher.tagger.tag(texts)
     if any(example.links for example in examples):
-        _add_links(report, rules, examples, matcher.outcomes(texts, own, spans=True))
+        _add_links(report, rules, examples, matcher.outcomes(texts, spans=True))
     guesses: list[list[Tagged]] = []
     if unlabelled:
         eager = replace(rules, threshold=min(_UNSURE, rules.threshold))

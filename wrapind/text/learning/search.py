@@ -191,7 +191,9 @@ class Search:
             (Item((term,)),)
             for term in sorted(whole, key=lambda term: len(self.places(Part((Item((term,)),), None))[0]))
         ]
-        roles = [term for term in terms.starting(first) if term.startswith(("path:", "dep:"))]
+        roles = [
+            term for term in terms.starting(first) if term.startswith(("path:", "dep:", "role:", "link:"))
+        ]
         extents = [term for term in ("Name", "chunk:noun", "Amount", "Number") if term in whole]
         found += [(Item((f"{term}&{role}",)),) for term in extents for role in roles]
         rows = [self.pieces(example, kinds) for kinds in (_BROAD, _NARROW, ())]

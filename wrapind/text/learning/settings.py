@@ -3,18 +3,31 @@
 from __future__ import annotations
 
 import os
+import shlex
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Annotated, TypeVar, get_args
+from typing import Annotated, TypeVar, cast, get_args
 
 import msgspec
 
+from wrapind.documents.texts import column_name
 from wrapind.errors import WrapindError
+from wrapind.labels.sheets import NoHeaderError, read_csv, read_workbook
 from wrapind.pages.page import read_file
-from wrapind.rules.text import NEURAL_METHODS, EntityType, TextRules
+from wrapind.rules.text import NEURAL_METHODS, Constraint, ConstraintRule, EntityType, TextRules
 from wrapind.text.matching.classes import check_list_names
 
-_RULE_OPTIONS = ("word_lists", "at_most_one", "exactly_one", "threshold", "spacy", "entities", "entity_model")
+_RULE_OPTIONS = (
+    "word_lists",
+    "at_most_one",
+    "exactly_one",
+    "threshold",
+    "spacy",
+    "knowledge",
+    "coreference",
+    "entities",
+    "entity_model",
+)
 
 
 class NetworkOptions(msgspec.Struct, frozen=True):
@@ -26,7 +39,7 @@ class NetworkOptions(msgspec.Struct, frozen=True):
     device: str | None = None
 
 
-OPTIONS = (*_RULE_OPTIONS, *NetworkOptions.__struct_fields__)
+OPTIONS = (*_RULE_OPTIONS, "constraints", "soft_constraints", *NetworkOptions.__struct_fields__)
 _ONLY_FOR = {"encoder": ("transformer-crf",), "fine_tune": ("transformer-crf",), "vectors": ("bilstm-crf",)}
 _Options = TypeVar("_Options")
 
@@ -59,7 +72,7 @@ def given_rules(options: Mapping[str, object], fields: Collection[str]) -> TextR
     given = {name: value for name, value in options.items() if name in _RULE_OPTIONS}
     if isinstance(lists := given.get("word_lists"), Mapping):
         given["word_lists"] = {name: _entries(source) for name, source in lists.items()}
-    for name in ("at_most_one", "exactly_one"):
+    for name in ("at_most_one", "exactly_one", "knowledge"):
         if isinstance(given.get(name), str):
             given[name] = [given[name]]
     if isinstance(entities := given.get("entities"), Mapping):
@@ -70,6 +83,9 @@ def given_rules(options: Mapping[str, object], fields: Collection[str]) -> TextR
     for field in (*rules.at_most_one, *rules.exactly_one):
         if field not in fields and field not in rules.entities:
             raise WrapindError(f"the labels have no field {field!r}; they have {', '.join(fields)}")
+    constraints = _constraints(options.get("constraints"), [*fields, *rules.entities])
+    if ("roles" in rules.knowledge or rules.coreference) and not rules.spacy:
+        raise WrapindError("roles and coreference need a parser; add --spacy en_core_web_sm")
     check_list_names(rules.word_lists)
     tidy = {
         name: tuple(sorted({" ".join(entry.split()) for entry in entries} - {""}))
@@ -80,9 +96,78 @@ def given_rules(options: Mapping[str, object], fields: Collection[str]) -> TextR
     return msgspec.structs.replace(
         rules,
         word_lists=tidy,
+        constraints=constraints,
         spacy=rules.spacy and lasting_name(rules.spacy),
         entity_model=lasting_name(rules.entity_model),
     )
+
+
+def soft_constraints(options: Mapping[str, object], fields: Collection[str]) -> tuple[Constraint, ...]:
+    """Those that are to get their weights from the labels."""
+    return _constraints(options.get("soft_constraints"), fields)
+
+
+def _constraints(given: object, fields: Collection[str]) -> tuple[Constraint, ...]:
+    sentences = _converted({"": [given] if isinstance(given, str) else given or ()}, dict[str, list[str]])[""]
+    rules = tuple(map(_constraint, sentences))
+    for field in (field for rule in rules for field in rule.fields):
+        if field not in fields:
+            raise WrapindError(f"the labels have no field {field!r}; they have {', '.join(fields)}")
+    return rules
+
+
+def _constraint(sentence: str) -> Constraint:
+    lexer = shlex.shlex(sentence, posix=True)
+    lexer.whitespace_split, lexer.escape, lexer.commenters = True, "", ""  # a path may hold \ or #
+    try:
+        words = list(lexer)
+    except ValueError:
+        words = []
+    match words:
+        case [first, "requires" | "excludes" | "before" as rule, second]:
+            return Constraint(cast(ConstraintRule, rule), (first, second))
+        case [first, "decides", second, "by", file]:
+            return Constraint("decides", (first, second), table=_table(Path(file), first, second))
+        case [relation, "links", head, "to", tail]:
+            return Constraint("links", (head, tail), relation=relation)
+        case [*names, "once" | "consistent" as rule] if names:
+            return Constraint(cast(ConstraintRule, rule), tuple(names))
+    raise WrapindError(
+        f"cannot read the constraint {sentence!r}; write `A requires B`, `A excludes B`, `A before B`, "
+        "`A decides B by FILE`, `RELATION links A to B`, `A once` or `A consistent`"
+    )
+
+
+def spelled(rule: Constraint) -> str:
+    if rule.rule in ("once", "consistent"):
+        return shlex.join([*rule.fields, rule.rule])
+    return shlex.join([rule.fields[0], rule.rule, rule.fields[1]])
+
+
+def _table(path: Path, first: str, second: str) -> dict[str, tuple[str, ...]]:
+    table: dict[str, tuple[str, ...]] = {}
+    read = read_workbook if path.suffix.lower() in (".xlsx", ".xlsm") else read_csv
+    content = read_file(path).content
+    try:
+        entries = read(content.encode() if isinstance(content, str) else content, path, first)
+    except NoHeaderError:
+        entries = []
+    for entry in entries:
+        cells = (
+            cell
+            for record in entry.data["records"]
+            for name, cell in record.items()
+            if column_name(name) == column_name(second)
+        )
+        if values := tuple(
+            dict.fromkeys(cell if isinstance(cell, str) else str(cell.value) for cell in cells)
+        ):
+            table[entry.data["text"]] = values
+    if not table:
+        raise WrapindError(
+            f"{path} needs a header row with the columns {first} and {second}, and rows under it"
+        )
+    return table
 
 
 def _entries(source: object) -> object:

@@ -15,10 +15,10 @@ import regex
 from wrapind.text.arrays import Array, starts_of
 from wrapind.text.characters import FIRST, NEW_LINE
 from wrapind.text.evidence import distinct
-from wrapind.text.grammar import parser, terms_of
+from wrapind.text.language.lexicons import shared_kind
+from wrapind.text.language.terms import GRAMMAR, SOURCES, TERM, outermost, terms_in
 from wrapind.text.learning.examples import Example, token_spans
 from wrapind.text.matching.classes import LINE_END, LINE_START, MOST_REPEATS, Classes
-from wrapind.text.matching.layers import TERM
 from wrapind.text.tokens import Tokens
 
 START = "Start"
@@ -72,27 +72,36 @@ class Terms:
         for name, places in tags.items():
             if len(places) > 1:
                 self._index(name, places)
-        if classes.spacy:
-            self._index_grammar(classes.spacy)
+        self.language = language = classes.language
+        self._unindexed: dict[str, list[tuple[int, int]]] = {}
+        for source in (*[GRAMMAR] * bool(language.spacy), *language.knowledge):
+            self._index_language(source)
 
-    def _index_grammar(self, pipeline: str) -> None:
-        """Of the many lemmas and paths, only those that are commonest in and around the values."""
+    def _index_language(self, source: str) -> None:
+        """Of the many terms of an aspect, only those that are commonest in and around the values."""
         places: dict[str, list[tuple[int, int]]] = {}
         origin = 0
-        for text, words in zip(self.tokens.texts, parser(pipeline)(self.tokens.texts)):
-            for term, start, end in terms_of(words):
+        for text, found in zip(self.tokens.texts, terms_in(self.tokens.texts, source, self.language.spacy)):
+            for term, start, end in found:
                 places.setdefault(term, []).append((origin + start, origin + end))
             origin += len(text) + len(_BETWEEN)
+        places = {term: list(outermost(own)) for term, own in places.items() if TERM.fullmatch(term)}
         near = np.zeros(len(self._word), bool)
         near[np.clip(np.add.outer(self.truth.first, range(-3, 1)), 0, None)] = True
         near[np.clip(np.add.outer(self.truth.end, range(3)), 0, len(self.tokens) - 1)] = True
         uses = {term: near[self._place[0, [start for start, _ in own]]].sum() for term, own in places.items()}
-        for aspect in ("chunk", "pos", "dep", "lemma", "path"):
-            terms = [
-                term for term in uses if term.startswith(aspect) and TERM.fullmatch(term) and uses[term] > 1
-            ]
+        for aspect in SOURCES:
+            terms = [term for term in uses if term.startswith(aspect) and uses[term] > 1]
             for term in sorted(terms, key=lambda term: -uses[term])[:_MOST_OF_AN_ASPECT]:
-                self._index(term, places[term])
+                self._index(term, places.pop(term))
+        self._unindexed |= places
+
+    def shared_kind(self, one: str, other: str) -> str | None:
+        """The term for WordNet's narrowest class of both words, where the learners draw on WordNet."""
+        term = f"kind:{shared_kind(one, other)}" if "wordnet" in self.language.knowledge else ""
+        if term in self._unindexed:
+            self._index(term, self._unindexed.pop(term))
+        return term if term in self._ends else None
 
     def _index(self, term: str, places: list[tuple[int, int]]) -> None:
         start, end = np.array(places, np.intp).reshape(-1, 2).T

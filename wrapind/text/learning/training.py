@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,17 +14,19 @@ from wrapind.text.arrays import Array, sigmoid
 from wrapind.text.evidence import combine
 from wrapind.text.features import VERSION, Features
 from wrapind.text.learning.examples import Example, Tally, folds, token_spans
+from wrapind.text.matching.joint import Reading
+from wrapind.text.matching.tagger import reading_of
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.hmm import Hmm
 from wrapind.text.taggers.linear import minimize
-from wrapind.text.taggers.models import MODELS, Tagger
+from wrapind.text.taggers.models import MODELS, Tagger, everything
 from wrapind.text.taggers.vote import circumstances, pooled
 
 FOLDS = 3
-THRESHOLDS: dict[ModelMethod, float] = {"crf": 0.35, "boundary": 0.25, "hmm": 0.5}
+THRESHOLDS: dict[ModelMethod, float] = {"crf": 0.35, "semi-crf": 0.35, "boundary": 0.25, "hmm": 0.5}
 """F1 is highest below one half: a miss costs as much as an error, and rivals share the probability."""
 _VOTERS: tuple[ModelMethod, ...] = ("crf", "boundary", "hmm")
-_VOTE_THRESHOLD = 0.35
+_VOTE_THRESHOLD = THRESHOLDS["crf"]
 _LEAST_SAY = 0.08
 """A tagger with less is not worth its time."""
 _LOYALTY = 8.0
@@ -39,14 +41,16 @@ class Learned(NamedTuple):
     left_out: Tally | None = None
     """How it did on labelled texts that it had not learned from."""
     notes: Sequence[str] = ()
+    readings: Sequence[tuple[Example, Reading]] = ()
+    """What it made of each of those texts."""
 
 
 class Batch:
     """Examples as arrays."""
 
     def __init__(self, examples: Sequence[Example], fields: Sequence[str], given: TextRules) -> None:
-        self.fields = fields
-        self.features = Features([example.text for example in examples], given.word_lists, given.spacy)
+        self.examples, self.fields = examples, fields
+        self.features = Features([example.text for example in examples], given.word_lists, given.language)
         self.truth, _ = token_spans(self.features.tokens, examples, fields)
 
     def fit(self, method: ModelMethod) -> Tagger:
@@ -54,6 +58,12 @@ class Batch:
 
     def is_right(self, spans: Spans) -> Array:
         return np.isin(combine(*spans[:3]), combine(*self.truth[:3]))
+
+    def readings(self, spans: Spans, threshold: float) -> Iterator[tuple[Example, Reading]]:
+        values, plausible = (
+            everything(self.features, own, self.fields) for own in (spans.best(threshold), spans)
+        )
+        return zip(self.examples, map(reading_of, values, plausible))
 
     def tally(self, spans: Spans, threshold: float) -> Tally:
         chosen = spans.best(threshold)
@@ -86,7 +96,7 @@ def train_hmm(
     examples: Sequence[Example], fields: Sequence[str], given: TextRules, unlabelled: Sequence[str]
 ) -> Learned:
     """An HMM, re-estimated on the unlabelled texts only if that helps on left-out labels."""
-    others, threshold = Features(unlabelled, given.word_lists, given.spacy), THRESHOLDS["hmm"]
+    others, threshold = Features(unlabelled, given.word_lists, given.language), THRESHOLDS["hmm"]
 
     def fit(batch: Batch, weight: float) -> Hmm:
         model = Hmm.fit(batch.features, batch.truth, fields)
@@ -120,20 +130,27 @@ def train_vote(examples: Sequence[Example], fields: Sequence[str], given: TextRu
     ]
     if not trials:
         return train("crf", examples, fields, given)
-    alone = Tally.summed(left.tally(proposals["crf"], THRESHOLDS["crf"]) for left, proposals in trials)
-    says, vote, together = _fitted_vote(trials, _VOTERS)
+    says, vote, voted = _fitted_vote(trials, _VOTERS)
     if len(heard := [method for method in _VOTERS if says[method] >= _LEAST_SAY]) < len(_VOTERS):
-        says, vote, together = _fitted_vote(trials, heard or ["crf"])
-    if together.f1 <= alone.f1:
-        return train("crf", examples, fields, given)._replace(left_out=alone)
-    whole = Batch(examples, fields, given)
-    voters = [(method, whole.fit(method), say) for method, say in says.items()]
-    return _saved(replace(given, vote=vote), voters, _VOTE_THRESHOLD)._replace(left_out=together)
+        says, vote, voted = _fitted_vote(trials, heard or ["crf"])
+    lefts, alone = [left for left, _ in trials], [proposals["crf"] for _, proposals in trials]
+
+    def tally(spans: Sequence[Spans]) -> Tally:
+        return Tally.summed(left.tally(own, _VOTE_THRESHOLD) for left, own in zip(lefts, spans))
+
+    if tally(voted).f1 <= tally(alone).f1:
+        learned, voted = train("crf", examples, fields, given), alone
+    else:
+        whole = Batch(examples, fields, given)
+        voters = [(method, whole.fit(method), say) for method, say in says.items()]
+        learned = _saved(replace(given, vote=vote), voters, _VOTE_THRESHOLD)
+    readings = [one for left, own in zip(lefts, voted) for one in left.readings(own, _VOTE_THRESHOLD)]
+    return learned._replace(left_out=tally(voted), readings=readings)
 
 
 def _fitted_vote(
     trials: Sequence[tuple[Batch, dict[ModelMethod, Spans]]], methods: Sequence[ModelMethod]
-) -> tuple[dict[ModelMethod, float], Vote, Tally]:
+) -> tuple[dict[ModelMethod, float], Vote, list[Spans]]:
     ballots = []
     for left, proposals in trials:
         spans, opinions = pooled([proposals[method] for method in methods])
@@ -142,11 +159,8 @@ def _fitted_vote(
         np.vstack([terms for _, _, terms in ballots]),
         np.concatenate([left.is_right(spans) for left, spans, _ in ballots]),
     )
-    tally = Tally.summed(
-        left.tally(spans._replace(confidence=sigmoid(terms @ say)), _VOTE_THRESHOLD)
-        for left, spans, terms in ballots
-    )
-    return dict(zip(methods, say.tolist())), Vote(*say[len(methods) :].tolist()), tally
+    voted = [spans._replace(confidence=sigmoid(terms @ say)) for _, spans, terms in ballots]
+    return dict(zip(methods, say.tolist())), Vote(*say[len(methods) :].tolist()), voted
 
 
 def _regression(terms: Array, right: Array) -> Array:

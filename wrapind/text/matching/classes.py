@@ -14,9 +14,10 @@ from functools import lru_cache
 from wrapind.errors import WrapindError
 from wrapind.matching.patterns import ALPHANUMERIC, CLASSES, LETTER, TEXT, Pattern, has_word_edges
 from wrapind.rules.notation import Class, parse
-from wrapind.rules.text import LIST_NAME
+from wrapind.rules.text import LIST_NAME, Language
+from wrapind.text.language.terms import TERM, check
 from wrapind.text.lexicon import WORD_CLASSES
-from wrapind.text.matching.layers import TERM, LayeredPattern, Layers
+from wrapind.text.matching.layers import LayeredPattern, look_back
 
 LINE_START, LINE_END = "LineStart", "LineEnd"
 MOST_REPEATS = 12
@@ -89,21 +90,25 @@ def check_list_names(names: Iterable[str]) -> None:
 class Classes:
     """The built-in classes and a wrapper's word lists."""
 
-    def __init__(self, word_lists: Mapping[str, Sequence[str]], spacy: str | None = None) -> None:
+    def __init__(self, word_lists: Mapping[str, Sequence[str]], language: Language) -> None:
         check_list_names(word_lists)
-        self.spacy = spacy
-        self._layers = Layers(spacy) if spacy else None
+        self.language = language
         self.named = CLASSES | TEXT_CLASSES | {name: any_of(entries) for name, entries in word_lists.items()}
         self.compile = lru_cache(maxsize=None)(self._compile)
 
     def _compile(self, pattern: str) -> Pattern:
         names = {item.name for segment in parse(pattern) for item in segment if isinstance(item, Class)}
-        sources = {name: self.source(name) for name in sorted(names - {TEXT})}
-        if self._layers and any(map(TERM.search, names)):
-            return LayeredPattern(pattern, sources, self._layers)
-        return Pattern(pattern, sources)
+        terms = sorted({term.lower() for name in names for term in TERM.findall(name)})
+        for term in terms:
+            check(term, self.language.spacy)
+        sources = {name: self._source(name, terms) for name in sorted(names - {TEXT})}
+        return (
+            LayeredPattern(pattern, sources, terms, self.language.spacy)
+            if terms
+            else Pattern(pattern, sources)
+        )
 
-    def source(self, braces: str) -> str:
+    def _source(self, braces: str, terms: Sequence[str]) -> str:
         """The regular expression for what a pair of braces holds."""
         source, gap = "", ""
         for item in braces.split():
@@ -112,21 +117,19 @@ class Classes:
                 continue
             repeat = item[-1] if len(item) > 1 and item[-1] in "?+" else ""
             choices = item.removesuffix(repeat).split("|") if len(item) > 1 else [item]
-            one = f"(?>{'|'.join(map(self._choice, choices))})"
+            one = f"(?>{'|'.join(self._choice(choice, terms) for choice in choices)})"
             more = rf"(?:{_BLANK}*+{one}){{0,{MOST_REPEATS - 1}}}+" * (repeat == "+")
             source += f"(?:{gap}{one})?+" if repeat == "?" else gap + one + more
             gap = r"\s*+"
         return source
 
-    def _choice(self, choice: str) -> str:
+    def _choice(self, choice: str, terms: Sequence[str]) -> str:
         if choice in self.named:
             return self.named[choice]
         rest, joined, term = choice.rpartition("&")
         if TERM.fullmatch(term):
-            if not self._layers:
-                raise WrapindError(f"{{{term}}} needs a parser; name a pipeline under `spacy`")
-            source = self._layers.source(term)
-            return f"(?={source}){self._choice(rest)}" if joined else source
+            source = look_back(term.lower(), terms)
+            return f"(?={source}){self._choice(rest, terms)}" if joined else source
         if not choice or LIST_NAME.fullmatch(choice):
             raise WrapindError(
                 f"there is no class {{{choice}}}; write words in lower case, or use one of "

@@ -15,12 +15,16 @@ from wrapind.rules.text import RECORD, RelationPattern, TextRules
 from wrapind.text.arrays import Array
 from wrapind.text.features import Features
 from wrapind.text.matching.classes import Classes
+from wrapind.text.matching.joint import Bond, Reading
 from wrapind.text.matching.layers import LayeredPattern
 from wrapind.text.matching.tagger import Tagged
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.models import batches
 from wrapind.text.taggers.pairs import PairClassifier, Pairs
 
+_RIVALS_TRIED, _WORTH_TRYING = 3, 0.1
+_BENEFIT = 0.5
+"""The power to which a rival's confidence is raised: the benefit of the doubt that a relation gives it."""
 _ENDS = re.compile(r"\s*\{(Head|Tail)\}(.*)\{(?!\1)(?:Head|Tail)\}\s*", re.DOTALL)
 
 
@@ -66,7 +70,7 @@ class Linker:
         named = [field for rule in rules.relations for field in (rule.head, rule.tail)]
         self._fields = list(dict.fromkeys([*(self._classifier.fields if self._classifier else ()), *named]))
         self._patterns: dict[tuple[str, str], list[_Relation]] = {}
-        classes = Classes(rules.word_lists, rules.spacy)
+        classes = Classes(rules.word_lists, rules.language)
         for rule in rules.relations:
             relation = _Relation(rule, classes, rules)
             order = (rule.head, rule.tail) if relation.head_first else (rule.tail, rule.head)
@@ -97,6 +101,53 @@ class Linker:
             for links, roles in zip(found, map(self._nearest, values)):
                 links.update((link[:3], link.confidence) for link in roles)
         return [sorted(Link(*link, confidence) for link, confidence in own.items()) for own in found]
+
+    def bonds(self, texts: Sequence[str], readings: Sequence[Reading]) -> list[Reading]:
+        """With the relations between their values and, if those have a say, with the likeliest rivals."""
+        found = self._bonds(texts, [reading.values for reading in readings])
+        for rank in range(_RIVALS_TRIED if self._rules.pairs and self._rules.pairs.say else 0):
+            tried = {
+                n: r.rivals[rank]
+                for n, r in enumerate(readings)
+                if r.rivals[rank:] and r.rivals[rank][3] >= _WORTH_TRYING
+            }
+            swapped = [
+                sorted(
+                    [
+                        (*rival[:3], rival[3] ** _BENEFIT),
+                        *(v for v in readings[n].values if v[1] <= rival[0] or rival[1] <= v[0]),
+                    ]
+                )
+                for n, rival in tried.items()
+            ]
+            for (number, rival), bonds in zip(tried.items(), self._bonds([texts[n] for n in tried], swapped)):
+                found[number] += [bond for bond in bonds if rival[:3] in (bond[0][:3], bond[1][:3])]
+        return [reading._replace(bonds=bonds) for reading, bonds in zip(readings, found)]
+
+    def settled(self, texts: Sequence[str], readings: Sequence[Reading]) -> list[list[Link]]:
+        """The links of these readings: their own relations, and the roles of records among their values."""
+        roles = (
+            self.link(texts, [own.values for own in readings]) if self._rules.anchor else [[] for _ in texts]
+        )
+        found = []
+        for reading, links in zip(readings, roles):
+            numbers = {value[0]: number for number, value in enumerate(reading.values)}
+            own = [
+                Link(numbers[head[0]], numbers[tail[0]], name, sure)
+                for head, tail, name, sure in reading.bonds
+            ]
+            found.append(sorted([*own, *(link for link in links if link.name == RECORD)]))
+        return found
+
+    def _bonds(self, texts: Sequence[str], values: Sequence[Sequence[Tagged]]) -> list[list[Bond]]:
+        return [
+            [
+                (own[head], own[tail], name, confidence)
+                for head, tail, name, confidence in links
+                if name != RECORD
+            ]
+            for own, links in zip(values, self.link(texts, values))
+        ]
 
     def _nearest(self, values: Sequence[Tagged]) -> Iterator[Link]:
         """A field that the classifier never saw, such as an entity, belongs with the nearest anchor."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from wrapind.documents.kinds import is_json
@@ -12,11 +12,14 @@ from wrapind.matching.outcome import Note, Outcome, Relation, Row, ValueSpan
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
 from wrapind.rules.model import Spec
 from wrapind.rules.text import RECORD, TextRules
+from wrapind.text.matching.joint import Reading, plain_words
 from wrapind.text.matching.records import anchored, in_turn, likeliest
 from wrapind.text.matching.tagger import Tagged, TextTagger
 
 if TYPE_CHECKING:
+    from wrapind.text.language.coreference import Resolved
     from wrapind.text.matching.links import Link, Linker
+    from wrapind.text.matching.roles import RoleReader
 
 _UNSEEN = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
 _DECIMALS = re.compile(r"(?<=\d)[.,]\d")
@@ -33,12 +36,22 @@ class TextMatcher:
         self._spec = spec
         self._rules = rules = spec.text or TextRules()
         self.tagger = TextTagger(rules, weights)
-        if not (rules.patterns or rules.models or rules.entities):
-            raise WrapindError("`text` needs `patterns`, `models` or `entities`; see docs/free-text.md")
+        if not (rules.patterns or rules.models or rules.entities or rules.roles):
+            raise WrapindError(
+                "`text` needs `patterns`, `models`, `entities` or `roles`; see docs/free-text.md"
+            )
         named = [field for rule in rules.patterns for field in rule.fields]
         named += [field for rule in rules.relations for field in (rule.head, rule.tail)]
+        named += [field for rule in rules.constraints for field in rule.fields]
         named += filter(None, [rules.anchor])
-        for field in (*named, *rules.entities, *rules.at_most_one, *rules.exactly_one):
+        for field in (
+            *named,
+            *rules.entities,
+            *rules.at_most_one,
+            *rules.exactly_one,
+            *rules.roles,
+            *rules.distinct,
+        ):
             if field not in spec.fields:
                 raise WrapindError(f"`text` names {field!r}, which is not under `fields`; add it there")
         self._lists = {name for name, field in spec.fields.items() if field.many}
@@ -46,6 +59,13 @@ class TextMatcher:
             name for name, field in spec.fields.items() if field.type in ("integer", "number", "price")
         }
         self._amounts = numeric | {name for name, kind in rules.entities.items() if kind == "money"}
+        self._roles: RoleReader | None = None
+        if rules.roles:
+            from wrapind.text.matching import roles
+
+            self._roles = roles.RoleReader(rules)
+        elif rules.verbs:
+            raise WrapindError("`verbs` chooses among the rows of `roles`; add those, or drop it")
         self._linker: Linker | None = None
         if rules.relations or rules.pairs or rules.anchor:
             from wrapind.text.matching import links
@@ -60,7 +80,7 @@ class TextMatcher:
         if any(len(page.content) > MAX_PAGE_BYTES for page in pages):
             raise PageError(f"it is larger than the limit of {MAX_PAGE_BYTES >> 20} MB a text")
         texts = [_readable(page, self._spec.encoding) for page in pages]
-        outcomes = self.outcomes(texts, self.tagger.tag(texts), spans)
+        outcomes = self.outcomes(texts, spans)
         for page, outcome in zip(pages, outcomes):
             if outcome.misfit and isinstance(page.content, bytes) and is_json(page.content):
                 outcome.misfit = (
@@ -68,21 +88,58 @@ class TextMatcher:
                 )
         return outcomes
 
-    def outcomes(self, texts: Sequence[str], values: list[list[Tagged]], spans: bool) -> list[Outcome]:
-        """The rows and relations that these values of each text make."""
-        if not self.tagger.fields.issubset(self._spec.fields):
-            values = [[value for value in own if value[2] in self._spec.fields] for own in values]
-        links = self._linker.link(texts, values) if self._linker else [[] for _ in texts]
-        return [self._outcome(*parts, spans) for parts in zip(texts, values, links)]
+    def outcomes(self, texts: Sequence[str], spans: bool) -> list[Outcome]:
+        resolved: Sequence[Resolved | None] = [None] * len(texts)
+        if self._rules.coreference:
+            from wrapind.text.language import coreference
 
-    def _outcome(self, text: str, values: list[Tagged], links: list[Link], spans: bool) -> Outcome:
+            resolved = named = coreference.resolved(texts, self._rules)
+            texts = [each.text for each in named]
+        if self._roles:
+            found = zip(texts, resolved, self._roles.records(texts))
+            return [self._outcome(text, names, records, spans) for text, names, records in found]
+        outcomes = []
+        for text, names, values, links in zip(texts, resolved, *self.analyse(texts)):
+            outcomes.append(outcome := self._outcome(text, names, self._records(values, links), spans))
+            outcome.relations = [
+                Relation(name, *_shown(text, names, values[head]), *_shown(text, names, values[tail]))
+                for head, tail, name, _ in links
+                if name != RECORD
+            ]
+            for name in () if outcome.misfit else self._rules.exactly_one:
+                if all(value[2] != name for value in values):
+                    outcome.notes.append(
+                        Note(None, "doubt", f"no {name!r} was found, though the wrapper asks for exactly one")
+                    )
+        return outcomes
+
+    def analyse(self, texts: Sequence[str]) -> tuple[list[list[Tagged]], list[list[Link]]]:
+        """Each text's values, and the links between them."""
+        rules, linker = self._rules, self._linker
+        if not (
+            linker and ((rules.pairs and rules.pairs.say) or any(rule.relation for rule in rules.constraints))
+        ):
+            values = list(map(self._wanted, self.tagger.tag(texts)))
+            return values, linker.link(texts, values) if linker else [[] for _ in texts]
+        plain = [
+            Reading(self._wanted(own), self._wanted(rivals)) for own, rivals, _ in self.tagger.read(texts)
+        ]
+        readings = list(map(self.tagger.joint.best, texts, linker.bonds(texts, plain)))
+        return [reading.values for reading in readings], linker.settled(texts, readings)
+
+    def _wanted(self, values: Iterable[Tagged]) -> list[Tagged]:
+        return [value for value in values if value[2] in self._spec.fields]
+
+    def _outcome(
+        self, text: str, names: Resolved | None, records: list[list[Tagged]], spans: bool
+    ) -> Outcome:
         if not text or text.isspace():
             return Outcome(misfit="it is empty")
         fields, outcome = self._spec.fields, Outcome()
         required = [name for name, field in fields.items() if field.required]
-        for record in self._records(values, links):
+        for record in records:
             row: Row = dict.fromkeys(fields)
-            places = []
+            places, mentioned = [], set[tuple[str, str]]()
             for start, end, name, confidence in record:
                 if name in self._amounts:
                     start, end = _whole_amount(text, start, end)
@@ -90,27 +147,24 @@ class TextMatcher:
                     outcome.notes.append(
                         Note(name, "doubt", f"{text[start:end]!r} is only a part of a longer number")
                     )
-                value = text[start:end] if fields[name].paragraphs else " ".join(text[start:end].split())
-                if fields[name].many:
+                value = written = names.value(start, end) if names else text[start:end]
+                if names:
+                    start, end = names.as_written(start, end)
+                    written = names.written[start:end]
+                if not fields[name].paragraphs:
+                    value, written = " ".join(value.split()), " ".join(written.split())
+                if not fields[name].many:
+                    row[name] = row[name] or value
+                elif (mention := (name, plain_words(value))) not in mentioned:
                     row[name] = row[name] or []
                     row[name].append(value)
-                else:
-                    row[name] = value
+                    if name in self._rules.distinct:
+                        mentioned.add(mention)
                 if spans:
-                    places.append(ValueSpan(len(outcome.rows), name, value, start, end, confidence))
+                    places.append(ValueSpan(len(outcome.rows), name, written, start, end, confidence))
             if all(row[name] for name in required):
                 outcome.rows.append(row)
                 outcome.spans += places
-        outcome.relations = [
-            Relation(name, *_shown(text, values[head]), *_shown(text, values[tail]))
-            for head, tail, name, _ in links
-            if name != RECORD
-        ]
-        for name in self._rules.exactly_one:
-            if all(value[2] != name for value in values):
-                outcome.notes.append(
-                    Note(None, "doubt", f"no {name!r} was found, though the wrapper asks for exactly one")
-                )
         return outcome
 
     def _records(self, values: list[Tagged], links: list[Link]) -> list[list[Tagged]]:
@@ -147,5 +201,9 @@ def _cuts_a_number(text: str, start: int, end: int) -> bool:
     return any(_DECIMALS.match(text, edge) for edge in (max(start - 1, 0), end))
 
 
-def _shown(text: str, value: Tagged) -> tuple[str, int, int]:
-    return " ".join(text[value[0] : value[1]].split()), value[0], value[1]
+def _shown(text: str, names: Resolved | None, value: Tagged) -> tuple[str, int, int]:
+    start, end, _, _ = value
+    words, place = (
+        (names.value(start, end), names.as_written(start, end)) if names else (text[start:end], (start, end))
+    )
+    return " ".join(words.split()), *place

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from wrapind.errors import WrapindError
 from wrapind.rules.text import ENTITY_CLASSES, TextPattern, TextRules
+from wrapind.text.matching.joint import Joint, Reading
 
 if TYPE_CHECKING:
     from wrapind.matching.patterns import Pattern
@@ -40,10 +41,21 @@ class TextTagger:
             self._pretrained = entity_tagger(rules.entity_model)
             self._pretrained.check(kinds)
         self._threshold = rules.threshold
+        self.joint, self._has_constraints = Joint(rules), bool(rules.constraints)
 
     def tag(self, texts: Sequence[str]) -> list[list[Tagged]]:
         """For each text, its values in order. They never overlap."""
-        found = self.ensemble.tag(texts) if self.ensemble else [[] for _ in texts]
+        if not self._has_constraints:
+            return self._values(texts, None)
+        return [self.joint.best(text, reading).values for text, reading in zip(texts, self.read(texts))]
+
+    def read(self, texts: Sequence[str]) -> list[Reading]:
+        """Each text's plain reading, before any `constraints`, with its rivals."""
+        rivals: list[list[Tagged]] = [[] for _ in texts]
+        return list(map(reading_of, self._values(texts, rivals), rivals))
+
+    def _values(self, texts: Sequence[str], rivals: list[list[Tagged]] | None) -> list[list[Tagged]]:
+        found = self.ensemble.tag(texts, rivals) if self.ensemble else [[] for _ in texts]
         if not (self._patterns or self._single or self._pretrained):
             return found
         if self._pretrained:
@@ -53,9 +65,11 @@ class TextTagger:
                     for start, end, kind, confidence in entities
                     if kind in self._field_of and confidence >= self._threshold
                 ]
+        found = [[*self._matches(text), *values] for text, values in zip(texts, found)]
+        for own, values in zip(rivals or (), found):
+            own += values
         return [
-            settled([*self._matches(text), *values], len(text), self._single, self._entities)
-            for text, values in zip(texts, found)
+            settled(values, len(text), self._single, self._entities) for text, values in zip(texts, found)
         ]
 
     def _matches(self, text: str) -> Iterator[Tagged]:
@@ -74,7 +88,7 @@ def _compiled(rules: TextRules) -> Iterator[tuple[TextPattern, Pattern]]:
         return
     from wrapind.text.matching.classes import Classes
 
-    classes = Classes(rules.word_lists, rules.spacy)
+    classes = Classes(rules.word_lists, rules.language)
     for rule in (*rules.patterns, *entities):
         pattern = classes.compile(rule.pattern)
         if not rule.fields or pattern.slots != len(rule.fields):
@@ -83,6 +97,13 @@ def _compiled(rules: TextRules) -> Iterator[tuple[TextPattern, Pattern]]:
                 "`fields`; name one for each {Class}, and write {_Class} for what is not taken"
             )
         yield rule, pattern
+
+
+def reading_of(values: list[Tagged], plausible: Iterable[Tagged]) -> Reading:
+    rivals = {value[:3]: value for value in sorted(plausible, key=lambda value: value[3])}
+    for value in values:
+        rivals.pop(value[:3], None)
+    return Reading(values, list(reversed(rivals.values())))
 
 
 def matches(rule: TextPattern, pattern: Pattern, text: str) -> Iterator[Tagged]:

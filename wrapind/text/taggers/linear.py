@@ -40,11 +40,11 @@ class Linear:
         return {"keys": self.keys, "used": np.packbits(used, axis=1), "values": values}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], outputs: int) -> Linear:
-        used = np.unpackbits(arrays["used"], axis=1, count=outputs).astype(bool)
+    def from_arrays(cls, arrays: Mapping[str, Array], outputs: int, prefix: str = "") -> Linear:
+        used = np.unpackbits(arrays[f"{prefix}used"], axis=1, count=outputs).astype(bool)
         weights = np.zeros(used.shape, np.float32)
-        weights[used] = arrays["values"]
-        return cls(arrays["keys"].astype(np.uint64), weights)
+        weights[used] = arrays[f"{prefix}values"]
+        return cls(arrays[f"{prefix}keys"].astype(np.uint64), weights)
 
 
 class Design:

@@ -18,7 +18,7 @@ from wrapind.text.passages import PASSAGE, passages
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.boundary import BoundaryModel
 from wrapind.text.taggers.constraints import broken, constrained_path
-from wrapind.text.taggers.crf import Crf
+from wrapind.text.taggers.crf import Crf, SemiCrf
 from wrapind.text.taggers.hmm import Hmm
 from wrapind.text.taggers.pairs import Pairs
 from wrapind.text.taggers.sampling import informative
@@ -27,6 +27,7 @@ from wrapind.text.taggers.vote import circumstances, pooled
 _BATCH = 30_000
 """Characters. More would share more words, but their tables would not stay in the processor's cache."""
 _Places = list[tuple[int, int, int]]
+_Found = list[list[tuple[int, int, str, float]]]
 _NO_VOTE = Vote()
 
 
@@ -75,6 +76,7 @@ class TextBoundaries:
 
 MODELS: dict[ModelMethod, type[Crf | Hmm | TextBoundaries]] = {
     "crf": Crf,
+    "semi-crf": SemiCrf,
     "hmm": Hmm,
     "boundary": TextBoundaries,
 }
@@ -97,7 +99,7 @@ def batches(texts: Sequence[str], rules: TextRules) -> Iterator[tuple[Features, 
 
 
 def _batch(pieces: list[str], places: _Places, rules: TextRules) -> list[tuple[Features, _Places]]:
-    features = Features(pieces, rules.word_lists, rules.spacy)
+    features = Features(pieces, rules.word_lists, rules.language)
     return [(features, places)] if features.kernel.size else []
 
 
@@ -138,14 +140,18 @@ class Ensemble:
             for names in (rules.at_most_one, rules.exactly_one)
         )
 
-    def tag(self, texts: Sequence[str]) -> list[list[tuple[int, int, str, float]]]:
-        found: list[list[tuple[int, int, str, float]]] = [[] for _ in texts]
+    def tag(self, texts: Sequence[str], rivals: _Found | None = None) -> _Found:
+        """Each text's values. All that is plausible in it is added to its list of `rivals`."""
+        found: _Found = [[] for _ in texts]
         for features, places in batches(texts, self._rules):
-            placed = features.tokens.kernel.placed(*self._spans(features), self.fields)
-            for (number, origin, _), values in zip(places, placed):
-                found[number] += (
-                    [(v[0] + origin, v[1] + origin, v[2], v[3]) for v in values] if origin else values
-                )
+            proposals = self._proposals(features)
+            spans, chosen = proposals, proposals.chosen(self._rules.threshold)
+            if self._limited or self._required:
+                spans = self._constrained(features, spans.take(np.array(chosen, np.intp)), proposals).typed()
+                chosen = list(range(len(spans.first)))
+            _add(found, features.tokens.kernel.placed(spans, chosen, self.fields), places)
+            if rivals is not None:
+                _add(rivals, everything(features, proposals, self.fields), places)
         return found
 
     def link_odds(self, pairs: Pairs) -> Array | None:
@@ -153,17 +159,11 @@ class Ensemble:
         odds = getattr(self._taggers[0], "link_odds", None)
         return odds(pairs) if odds else None
 
-    def _spans(self, features: Features) -> tuple[Spans, list[int]]:
-        """Spans, and the indices of those that are values."""
-        rules = self._rules
-        proposals = voted(
-            features, [tagger.propose(features) for tagger in self._taggers], rules.models, rules.vote
-        )
-        round_off(proposals.confidence)
-        if not (self._limited or self._required):
-            return proposals, proposals.chosen(rules.threshold)
-        spans = self._constrained(features, proposals.best(rules.threshold), proposals).typed()
-        return spans, list(range(len(spans.first)))
+    def _proposals(self, features: Features) -> Spans:
+        proposals = [tagger.propose(features) for tagger in self._taggers]
+        spans = voted(features, proposals, self._rules.models, self._rules.vote)
+        round_off(spans.confidence)
+        return spans
 
     def _constrained(self, features: Features, spans: Spans, proposals: Spans) -> Spans:
         """Each passage that breaks a constraint is decoded again on a lattice, where a model has one."""
@@ -184,6 +184,16 @@ class Ensemble:
                     part = Spans.joined([part, rivals.take(missing)]).best(0)
             parts.append(part)
         return Spans.joined(parts)
+
+
+def everything(features: Features, spans: Spans, fields: Sequence[str]) -> _Found:
+    """Each text's spans, in characters."""
+    return features.tokens.kernel.placed(spans.typed(), list(range(len(spans.first))), list(fields))
+
+
+def _add(found: _Found, of_passages: _Found, places: _Places) -> None:
+    for (number, origin, _), values in zip(places, of_passages):
+        found[number] += [(v[0] + origin, v[1] + origin, v[2], v[3]) for v in values] if origin else values
 
 
 def _rated(spans: Spans, start: int, proposals: Spans) -> Spans:

@@ -7,6 +7,7 @@ links. A link has two outputs: the earlier value is its head, or the later one i
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -18,6 +19,9 @@ from wrapind.text.arrays import Array, pack, sigmoid, unpacking
 from wrapind.text.characters import NEW_LINE
 from wrapind.text.evidence import Evidence
 from wrapind.text.features import Features
+from wrapind.text.grammar import Word
+from wrapind.text.language.lexicons import verb_frames
+from wrapind.text.language.roles import role_labeller
 from wrapind.text.spans import Spans
 from wrapind.text.taggers.linear import Design, Linear, regress
 
@@ -135,6 +139,35 @@ class Pairs:
             yield from (f"route {both} {route}", f"route {route}", f"steps {min(len(route.split()), 8)}")
             yield f"shape {both} {self.route(left, right, lexical=False)}"
             yield from (f"via {both} {step}" for step in route.split()[:8])
+        if "roles" in self.features.language.knowledge:
+            yield from self._shared_verbs(left, right, both)
+
+    @cached_property
+    def _roles(self) -> list[dict[Word, str]]:
+        """For each value, its role under each verb that has its last word in an argument."""
+        tokens, last = self.features.tokens, self.values.end - 1
+        propositions = role_labeller(self.features.language.spacy or "")(tokens.texts)
+        places = [[(one, verb) for verb, arguments in own for one in arguments] for own in propositions]
+        starts = [sorted(own, key=lambda place: place[0].start) for own in places]
+        found = []
+        for text, at in zip(tokens.document[last].tolist(), tokens.start[last].tolist()):
+            end = bisect_right(starts[text], at, key=lambda place: place[0].start)
+            found.append(
+                {
+                    verb: one.role
+                    for one, verb in starts[text][max(end - MOST_VALUES_APART, 0) : end]
+                    if at < one.end
+                }
+            )
+        return found
+
+    def _shared_verbs(self, left: int, right: int, both: str) -> Iterator[str]:
+        first, second = self._roles[left], self._roles[right]
+        shared = [verb for verb in first if verb in second]
+        yield f"verbs {both} {min(len(shared), 2)}"
+        for verb in shared:
+            for name in ("", verb.lemma, *verb_frames().get(verb.lemma, ())[:4]):
+                yield f"roles {both} {first[verb]} {second[verb]} {name}"
 
 
 class Links(NamedTuple):

@@ -22,19 +22,19 @@ class Excerpt(Evidence):
     """Some of the tokens, with the features that they had in the whole. Each gap starts a new sequence."""
 
     def __init__(self, whole: Evidence, kept: Array) -> None:
-        self._whole, self._rows = whole, np.flatnonzero(kept)
+        self._whole, self.rows = whole, np.flatnonzero(kept)
         opens = ~whole.shifted(kept, -1)[kept]
         super().__init__(np.diff(np.flatnonzero(opens), append=len(opens)))
 
     def views(self) -> Iterator[View]:
         for view in self._whole.views():
             if view.kinds is None:
-                yield view._replace(keys=view.keys[self._rows])
+                yield view._replace(keys=view.keys[self.rows])
             else:
-                yield view._replace(kinds=view.kinds[self._rows])
+                yield view._replace(kinds=view.kinds[self.rows])
 
 
-def informative(features: Features, truth: Spans) -> tuple[Evidence, Spans]:
+def informative(features: Features, truth: Spans) -> tuple[Excerpt, Spans]:
     """The evidence without most of the tokens whose forms are common and next to never part of a value."""
     near, size = features.order.shifted, len(features.tokens)
     inside = np.zeros(size, bool)

@@ -29,7 +29,6 @@ from wrapind.text.taggers.pairs import Links
 EPOCHS = 30
 _TUNING_EPOCHS = 2
 _PATIENCE = 4
-_CHANCE = 0.02
 _RATE, _TUNING_RATE = 6e-3, 3e-5
 _BATCH_TOKENS = 512
 _LEAST_STEPS = 12
@@ -38,6 +37,9 @@ _HELD_BACK = 10
 _ENOUGH_VALUES = 200
 """With fewer, a tenth of them is too few to judge by and too many to spare."""
 _UNCHECKED_EPOCHS = 12
+_SCRATCH_EPOCHS, _SCRATCH_MEAN = 24, 5
+"""From scratch a network gains slowly for long, by less than chance moves a held-back F1. So it learns from
+all the labels for so many epochs, and its weights are a mean over about so many."""
 _LINK_WEIGHT = 2.0
 
 
@@ -101,7 +103,8 @@ class _Training:
         groups = groups if groups[-1] >= 3 * _HELD_BACK else np.arange(len(groups))
         held = random.permutation(groups[-1] + 1)[groups] % _HELD_BACK == _HELD_BACK - 1
         held_values = held[np.searchsorted(sheet.starts, truth.first, "right") - 1]
-        held &= len(held_values) >= _ENOUGH_VALUES and 0 < held_values.mean() < 0.5
+        self._is_plenty = len(held_values) >= _ENOUGH_VALUES
+        held &= self._is_plenty and source is not None and 0 < held_values.mean() < 0.5
         self._taught, self._held = np.flatnonzero(~held), np.flatnonzero(held)
         self._room = int(np.clip(sheet.lengths.sum() // _LEAST_STEPS, _BATCH_TOKENS // 4, _BATCH_TOKENS))
         self._steps = max(len(like_lengths(sheet.lengths[self._taught], self._room)), _LEAST_STEPS)
@@ -115,9 +118,11 @@ class _Training:
         """Gives the epoch whose weights were kept, and their F1 on the held-back labels."""
         learner, self.network = self.network.train(), deepcopy(self.network).eval()
         optimizer = torch.optim.AdamW(learner.parameters(), _RATE, fused=True)
-        epochs = epochs if len(self._held) else min(epochs, _UNCHECKED_EPOCHS)
-        # From scratch a network gains slowly for long, by less than chance moves the held-back F1.
-        patience, slack = (2 * _PATIENCE, _CHANCE) if self._vectors is None else (_PATIENCE, 0.0)
+        memory = 2
+        if self._is_plenty and self._vectors is None:
+            epochs, memory = min(epochs, _SCRATCH_EPOCHS), _SCRATCH_MEAN
+        elif not len(self._held):
+            epochs = min(epochs, _UNCHECKED_EPOCHS)
         best, best_epoch, batches = 0.0, 0, enumerate(self._batches(), 1)
         with progress("Training", epochs * self._steps) as advance:
             for epoch in range(1, epochs + 1):
@@ -125,14 +130,13 @@ class _Training:
                     self._step(learner, optimizer, pieces, None)
                     with torch.no_grad():
                         for mean, weight in zip(self.network.parameters(), learner.parameters()):
-                            mean.lerp_(weight, max(4 / (step + 3), 1 / (2 * self._steps)))
+                            mean.lerp_(weight, max(4 / (step + 3), 1 / (memory * self._steps)))
                     advance(1)
                 merit = self._merit(None)
-                if not best or (merit or 0) > best - slack:
-                    kept, result = deepcopy(self.network.state_dict()), (epoch, merit)
                 if not best or (merit or 0) > best:
+                    kept, result = deepcopy(self.network.state_dict()), (epoch, merit)
                     best, best_epoch = merit or 0, epoch
-                elif epoch - best_epoch >= patience:
+                elif epoch - best_epoch >= _PATIENCE:
                     break
         self.network.load_state_dict(kept)
         return result

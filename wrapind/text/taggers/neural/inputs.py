@@ -28,6 +28,7 @@ _CHANNELS = (
     "lists",
     "speech",
     "syntax",
+    "wordnet",
 )
 
 

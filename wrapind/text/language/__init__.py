@@ -1,0 +1,1 @@
+"""English beyond its spelling: roles, pronouns, word senses and phrases. Each needs an extra."""
