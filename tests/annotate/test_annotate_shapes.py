@@ -89,7 +89,8 @@ def test_values_that_are_not_on_the_page_and_a_blank_that_explains_itself(site, 
         ("Chai", 1, True),
     ]
     site({"1.html": page(*teas[:3]), "2.html": page(*teas[3:])})
-    me = visit(serve().url)
+    server = serve()
+    me, project = visit(server.url), server.sitting.project
     me.label("Sencha", "name")
     me.label("Assam", "name", "New record")
     for text, value, field in (("Rated", "4", "stars"), ("Add to basket", "yes", "sold")):
@@ -112,7 +113,8 @@ def test_values_that_are_not_on_the_page_and_a_blank_that_explains_itself(site, 
     me.label("Add to basket", "button")
     me.wait_for_learning()
     me.press("Why is button blank?")
-    assert "<button" in me.text("#chooser .explanation")
+    explained = wrapind.explain(project.wrapper, Path("pages/1.html"), "button", row=1).fields["button"]
+    assert explained.failure.result in me.text("#chooser .failed")
     me.name("none")
     assert saved_labels()[0]["records"][1]["button"] == "none"
 

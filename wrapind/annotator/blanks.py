@@ -1,16 +1,43 @@
-"""Why a cell is blank."""
+"""Why a cell is blank, as `explain` tells it."""
 
 from __future__ import annotations
 
+from typing import Any
+
 from wrapind.annotator.actions import Seen
 from wrapind.annotator.project import Project
-from wrapind.rules.file import one_line
 
 
-def why_blank(project: Project, seen: Seen, number: int, keys: list[list[str]], row: int | None) -> list[str]:
-    """The row is given by its keys or, on a page that the tab only previews, by its index."""
-    wrapper, path = project.wrapper, project.plan.paths[project.plan.get(number).id]
-    field = wrapper and wrapper.spec.paths.get(path)
-    if not field or field.is_blank:
-        return ["It has no rule yet. Label it on a page that has one."]
-    return [f"Its rule finds nothing in this record: {one_line(field)}"]
+def why_blank(
+    project: Project, seen: Seen, number: int, keys: list[list[str]], row: int | None
+) -> list[dict[str, Any]]:
+    """The steps of the field's rules. The row is given by its keys or, on a previewed page, by its index."""
+    from wrapind.explaining.api import explain
+
+    project.check(seen)
+    plan = project.plan
+    wrapper, path = project.wrapper_of(seen.model, plan), plan.paths[plan.get(number).id]
+    if not wrapper or path not in wrapper.spec.paths or wrapper.spec.paths[path].is_blank:
+        return [_failure("It has no rule yet. Label it on a page that has one.")]
+    if row is None and not wrapper.spec.text:
+        rows = project.table(seen.model, seen.page, plan).rows
+        own, predicted = rows.find(keys[0]), [each for each in rows if each.is_predicted]
+        if own not in predicted:
+            return [_failure("The wrapper does not find this record.")]
+        row = predicted.index(own)
+    explained = explain(wrapper, project.book.pages[seen.page], path, row=row).fields[path]
+    steps = [
+        {
+            "rule": step.written,
+            "result": step.result,
+            "failed": step.failed,
+            "nearest": step.nearest and str(step.nearest),
+        }
+        for step in explained.steps
+    ]
+    # Among children, it is the first blank one that is explained.
+    return [{"result": f"In {explained.record}:"}] * (len(keys) > 1) + steps
+
+
+def _failure(text: str) -> dict[str, Any]:
+    return {"result": text, "failed": True}

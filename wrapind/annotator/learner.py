@@ -12,16 +12,18 @@ import os
 import signal
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
 from queue import SimpleQueue
 from typing import Any
 
-from wrapind.annotator.lessons import Lesson, Model, learned
+from wrapind.annotator.lessons import Lesson, Model, learned, prepare
 from wrapind.children import Child, Pipe
 from wrapind.pages.page import Page
 
 _DRAWING_SECONDS = 0.4
+_PAGES_PREPARED = 4
 
 
 class Learner:
@@ -29,16 +31,20 @@ class Learner:
 
     def __init__(self, pages: list[Page], deliver: Callable[[Model], None]) -> None:
         self._pages, self._deliver = pages, deliver
-        self._lessons: SimpleQueue[Lesson | None] = SimpleQueue()
+        self._messages: SimpleQueue[Lesson | int | None] = SimpleQueue()
         self._number = 0
         self._start()
         threading.Thread(target=self._send, daemon=True).start()
 
     def learn(self, lesson: Lesson) -> None:
-        self._lessons.put(lesson)
+        self._messages.put(lesson)
+
+    def look(self, index: int) -> None:
+        """A tab has opened this page, so labels on it may follow."""
+        self._messages.put(index)
 
     def close(self) -> None:
-        self._lessons.put(None)
+        self._messages.put(None)
         self._child.close()
 
     def _start(self) -> None:
@@ -47,16 +53,14 @@ class Learner:
         threading.Thread(target=self._receive, args=(self._child,), daemon=True).start()
 
     def _send(self) -> None:
-        with suppress(EOFError):
-            self._send_pages()
-        while lesson := self._lessons.get():
-            if self._lessons.empty():
+        while (message := self._messages.get()) is not None:
+            if isinstance(message, Lesson):
+                self._number = message.number
                 if not self._child.is_alive:
                     self._start()
-                self._number = lesson.number
-                with suppress(EOFError):  # it has just died, which `_receive` reports
-                    self._send_pages()
-                    self._child.send(lesson)
+            with suppress(EOFError):  # it has just died, which `_receive` reports
+                self._send_pages()
+                self._child.send(message)
 
     def _send_pages(self) -> None:
         for page in self._pages[self._pages_sent :]:
@@ -77,6 +81,7 @@ class _Superseded(BaseException):
 def _work(pipe: Pipe) -> None:
     lessons: SimpleQueue[Lesson] = SimpleQueue()
     pages: list[Page] = []
+    shown: deque[int] = deque(maxlen=_PAGES_PREPARED)
     has_news = threading.Event()
     is_learning = False
 
@@ -85,6 +90,9 @@ def _work(pipe: Pipe) -> None:
             while True:
                 if isinstance(received := pipe.receive(), Page):
                     pages.append(received)
+                elif isinstance(received, int):
+                    shown.append(received)
+                    has_news.set()
                 else:
                     lessons.put(received)
                     has_news.set()
@@ -105,12 +113,16 @@ def _work(pipe: Pipe) -> None:
     gc.freeze()
     gc.set_threshold(50_000)  # a page's tree is many small objects, none of them garbage yet
     while True:
-        lesson = lessons.get()
         has_news.clear()
+        if lessons.empty():
+            prepare(pages, list(shown))
+            has_news.wait()
+            continue
+        lesson = lessons.get()
         began = time.monotonic()
         for is_final in (False, True):
             if is_final and lessons.empty():  # leave the cores to the preview while it is drawn
-                has_news.wait(min(time.monotonic() - began, _DRAWING_SECONDS))
+                has_news.wait(min(2 * (time.monotonic() - began), _DRAWING_SECONDS))
             with suppress(_Superseded):
                 is_learning = True
                 model = learned(lesson, pages, is_final) if lessons.empty() else None

@@ -10,11 +10,13 @@ from msgspec.structs import replace
 
 from wrapind.annotator.editing import relation_names, repeating
 from wrapind.annotator.marks import Marks
+from wrapind.annotator.placing import read_ahead
 from wrapind.annotator.plan import Plan
 from wrapind.annotator.reshaping import reshaped
 from wrapind.annotator.teaching import Marked, Teacher
 from wrapind.drift.observations import evenly
 from wrapind.errors import WrapindError
+from wrapind.labels.locate import kept_locators
 from wrapind.labels.model import values_of
 from wrapind.learning.induction import Doubt, Report
 from wrapind.matching.outcome import Outcome
@@ -71,6 +73,17 @@ def learned(lesson: Lesson, pages: list[Page], is_final: bool) -> Model | None:
     wrapper = wrapper and reshaped(wrapper, plan.paths, plan, pages if is_final else [])
     model = Model(lesson.number, plan.paths, wrapper, report, failure=failure, is_final=is_final)
     return _surveyed(model, wrapper, others) if wrapper and is_final else model
+
+
+def prepare(pages: list[Page], shown: list[int]) -> None:
+    """Read ahead the pages that the next quick round is likely to need, and forget the others."""
+    others = [page for index, page in enumerate(pages[: QUICK_PAGES + len(shown)]) if index not in shown]
+    kept = {}
+    for page in [*(pages[index] for index in shown if index < len(pages)), *_few(others, False)]:
+        if locator := read_ahead(page):
+            kept[locator.data] = locator
+    kept_locators.clear()
+    kept_locators.update(kept)
 
 
 def _teacher(lesson: Lesson, pages: list[Page], others: list[Page], **options: Any) -> Teacher:

@@ -9,13 +9,14 @@ from functools import lru_cache
 from itertools import accumulate, islice, takewhile
 
 from wrapind.discovery.siblings import siblings
-from wrapind.labels.locate import locator_of
+from wrapind.labels.locate import Locator, locator_of
 from wrapind.labels.model import Value
 from wrapind.pages.elements import HEADINGS
 from wrapind.pages.page import Page
 from wrapind.pages.tree import START, Element
 
 _STEP = 1024
+_MOST_BYTES_AHEAD = 2 * 2**20
 _CELLS = ("td", "th")
 _Look = tuple[str, str]
 
@@ -82,6 +83,15 @@ class Layout:
             and self.tree.attributes(each).get("colspan") == self.tree.attributes(own).get("colspan")
         )
         return next((self.character(each.start) for each in like), len(self.source))
+
+
+def read_ahead(page: Page) -> Locator | None:
+    """Do now what the first click on a page would wait for."""
+    if page.is_text or len(page.content) > _MOST_BYTES_AHEAD:
+        return None
+    locator = locator_of(page)
+    _ = locator.texts, locator.attributes
+    return locator
 
 
 def layout_of(page: Page) -> Layout:

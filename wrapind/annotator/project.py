@@ -18,6 +18,7 @@ from wrapind.annotator.book import Book, Lines
 from wrapind.annotator.editing import Edit, relation_names, repeating
 from wrapind.annotator.learner import Learner
 from wrapind.annotator.lessons import Lesson, Model
+from wrapind.annotator.placing import read_ahead
 from wrapind.annotator.plan import Plan, read_plan, write_plan
 from wrapind.annotator.reshaping import reshaped
 from wrapind.annotator.table import Table
@@ -112,6 +113,10 @@ class Project:
 
     def close(self) -> None:
         self._learner.close()
+
+    def look(self, index: int) -> None:
+        self._learner.look(index)
+        threading.Thread(target=read_ahead, args=(self.book.pages[index],), daemon=True).start()
 
     @property
     def model(self) -> Model:

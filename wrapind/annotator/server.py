@@ -158,9 +158,11 @@ class _Handler(BaseHTTPRequestHandler):
             raise LookupError(path)
         if kind == "assets":
             return _Reply(*self.server.assets.read(int(number)), _PAGE_POLICY.format(assets_address))
-        view, pages = self._query().view, self._project(kind == "details").book.pages
+        view, project = self._query().view, self._project(kind == "details")
+        pages = project.book.pages
         sibling = pages[int(number) - 1] if len(pages) > 1 else None
         html = framed(pages[int(number)], self.server.assets, view, sibling)
+        project.look(int(number))
         sources = assets_address + " http: https:" * (view == "remote")
         return _Reply(html.encode(errors="replace"), "text/html", _PAGE_POLICY.format(sources))
 

@@ -15,7 +15,7 @@ from wrapind.matching.payloads import payload_at, payloads_of
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import attribute_text, plain_text, text_places, visible_text
-from wrapind.pages.tree import SCRIPT, START, TEXT, Element, Tree
+from wrapind.pages.tree import SCRIPT, START, TEXT, Element, Tree, tree_of
 
 MAX_HITS = 5000
 _MOST_SKIPPED = 80
@@ -282,10 +282,15 @@ def _string_text(literal: bytes) -> str:
     return json_text(read_json(literal.decode(errors="replace")))
 
 
+kept_locators: dict[bytes, Locator] = {}
+"""By their page's UTF-8. A process that learns from the same pages again and again puts them here."""
+
+
 def locator_of(page: Page) -> Locator:
-    return _locator(page.utf8())
+    data = page.utf8()
+    return kept_locators.get(data) or _locator(data)
 
 
 @lru_cache(maxsize=3)
 def _locator(data: bytes) -> Locator:
-    return Locator(Tree(Tape(data)))
+    return Locator(tree_of(Tape(data)))

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from wrapind.labels.compare import fold
-from wrapind.labels.locate import Locator, Spot
+from wrapind.labels.locate import Locator, Spot, kept_locators
 from wrapind.labels.model import Children
 from wrapind.matching.comments import uncommented
 from wrapind.matching.fields import Found
@@ -44,7 +44,9 @@ class Sample:
 
     def __init__(self, page: Page, encoding: str | None, uncomment: Choice | None = None) -> None:
         self.name = page.name
-        self.tape = uncommented(page.utf8(encoding), uncomment)
+        data = page.utf8(encoding)
+        self._kept = kept_locators.get(data) if kept_locators and not uncomment else None
+        self.tape = self._kept.tree.tape if self._kept else uncommented(data, uncomment)
         self.page_sample = self
         """Itself, unless it is a `part`."""
         self._forget_labels()
@@ -86,7 +88,7 @@ class Sample:
 
     @cached_property
     def locator(self) -> Locator:
-        return self.page_sample.locator if self.is_part else Locator(self.tree)
+        return self.page_sample.locator if self.is_part else self._kept or Locator(self.tree)
 
     @cached_property
     def whole(self) -> Context:

@@ -74,9 +74,10 @@ class Tree:
 
     def attributes(self, element: Element) -> dict[str, str]:
         if element._attributes is None:
-            element._attributes = {}
+            found: dict[str, str] = {}
             for name, start, end in self.attribute_spans(element):
-                element._attributes.setdefault(name, text.plain_text(self.tape, start, end, True))
+                found.setdefault(name, text.plain_text(self.tape, start, end, True))
+            element._attributes = found
         return element._attributes
 
     def attribute_spans(self, element: Element) -> list[tuple[str, int, int]]:

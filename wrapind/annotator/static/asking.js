@@ -17,14 +17,22 @@ export function askRelation({ relationNames }, head, tail, anchor, act) {
 
 // Returns a function that takes the explanation. `give` takes a typed value, where one can be given.
 export function showBlank(field, anchor, give) {
-  const steps = element("pre", { className: "explanation" }, "…");
+  const steps = element("ul", { className: "explanation" }, "…");
   const value = give && textInput("Value", "Type its value, such as 4 or yes", (typed) => typed && give(typed));
   closeBox();
   showBox([element("b", {}, `Why ${field.path} is blank`), steps, value], anchor);
   value?.focus();
-  return (lines) => {
+  const line = ({ rule, result, failed, nearest }) =>
+    element(
+      "li",
+      { className: failed ? "failed" : "" },
+      rule && element("code", {}, rule),
+      result,
+      nearest && element("div", { className: "quiet" }, `Nearest: ${nearest}`),
+    );
+  return (explanation) => {
     if (!steps.isConnected) return;
-    steps.textContent = lines.join("\n");
+    steps.replaceChildren(...explanation.map(line));
     showBox([], anchor);
     byId("chooser").dataset.ready = "";
   };

@@ -37,7 +37,7 @@ def propose(task: Task, template: Template) -> Iterator[Proposal]:
     if task.many or not may_be_counts(labels) or filled[0].context.scope.node is not None:
         return
     is_written = all(context.spots(wanted[0]) for context, wanted in filled)
-    if is_written and len(filled) > 5:
+    if is_written and (len(filled) > 5 or all(wanted[0].at for _, wanted in filled)):
         return
     # Most icons, but best with an empty one to tell them from.
     seeds = sorted(filled, key=lambda e: (not 0 < _whole(e) < 5, "." in e.wanted[0].text, -_whole(e)))
