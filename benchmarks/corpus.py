@@ -30,13 +30,16 @@ def site(corpus, kind, name):
 
 
 def sites(corpus, kind, only=""):
+    """`nested` has no pages of its own: NAME.jsonl is another truth for the detail site of that name."""
+    if kind == "nested":
+        return (site(corpus, "detail", p.stem) for p in sorted((corpus / kind).iterdir()) if only in p.stem)
     names = sorted({path.name.removesuffix(".tar.xz") for path in (corpus / kind).iterdir()})
     return (site(corpus, kind, name) for name in names if only in name)
 
 
-def truth(folder):
+def truth(folder, file="truth.jsonl"):
     """Every page's complete labels, with its path made absolute."""
-    lines = map(json.loads, filter(str.strip, (folder / "truth.jsonl").read_text("utf-8").split("\n")))
+    lines = map(json.loads, filter(str.strip, (folder / file).read_text("utf-8").split("\n")))
     return [{**line, "page": folder / line["page"]} for line in lines]
 
 
@@ -53,7 +56,7 @@ def labels(lines, fields=None):
 
 def learn(kind, lines, fields=None, **options):
     """A wrapper from three detail or two list pages, with half of the rest unlabelled; and that rest."""
-    count = 3 if kind == "detail" else 2 if len(lines) > 3 else 1
+    count = 3 if kind != "list" else 2 if len(lines) > 3 else 1
     rest = lines[count:]
     unlabelled = [line["page"] for line in rest[: min(MOST_UNLABELLED, len(rest) // 2)]]
     return wrapind.induce(labels(lines[:count], fields), unlabelled, **options), rest

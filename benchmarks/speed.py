@@ -34,7 +34,8 @@ def seconds(programs, pages):
 def beside_parsing(given, kind):
     ratios = {}
     for site in corpus.sites(given.corpus, kind, given.only):
-        wrapper, rest = corpus.learn(kind, corpus.truth(site))
+        file = given.corpus.resolve() / kind / f"{site.name}.jsonl" if kind == "nested" else "truth.jsonl"
+        wrapper, rest = corpus.learn(kind, corpus.truth(site, file))
         pages = [line["page"].read_bytes() for line in rest[:PAGES]]
         parsers = {name: PEERS[name].parse for name in ("selectolax", "turbohtml", "lxml")}
         took = seconds({"wrapind": wrapper.extract, **parsers}, pages)
@@ -117,7 +118,7 @@ def main():
     by_kind = {kind: beside_selectors(given, kind) for kind in ("detail", "list")}
     if given.chart:
         given.chart.write_text(chart(by_kind))
-    for kind in () if given.selectors_only else by_kind:
+    for kind in () if given.selectors_only else [*by_kind, "nested"]:
         beside_parsing(given, kind)
 
 

@@ -167,3 +167,18 @@ def test_discover_finds_child_records():
         ("9 May", None),
         ("2 Jun", "4"),
     ]
+
+
+def test_parents_may_be_labelled_in_any_order():
+    pages = site("lists in a list")
+    assert_right(learned(pages, change=lambda records: records[::-1]), pages)
+
+
+@pytest.mark.parametrize("as_document", [json.dumps, lambda records: json.dumps({"teas": records})])
+def test_children_in_json_files(as_document, tmp_path):
+    pages = [
+        (tmp_path / f"{number}.json", records) for number, (_, records) in enumerate(site("lists in a list"))
+    ]
+    for path, records in pages:
+        path.write_text(as_document(records), "utf-8")
+    assert_right(wrapind.induce([{"page": path, "records": records} for path, records in pages[:2]]), pages)

@@ -258,7 +258,7 @@ class _PageTrace:
         first = values[0]
         if any(first[:3] == other[:3] for others in (place.record or {}).values() for other in others):
             return 1
-        usual = self.spec.profile.fields.get(path) if self.spec.profile else None
+        usual = self.spec.profile.paths.get(path) if self.spec.profile else None
         if usual is None or not usual.shapes:
             return 0.2
         return (1, 0.4, 0.1, 0)[resemblance(first.value, shape_of(first.value), usual)]

@@ -156,10 +156,16 @@ def _finished(
     )
     validate(spec)
     profile = _profile(Wrapper(spec, induction.weights), [each.page for each in labelled], pages, induction)
-    for each in induction.report.fields:
-        if profile and each.name in profile.fields:
-            profile.fields[each.name] = replace(profile.fields[each.name], confidence=each.confidence)
+    if profile:
+        _note_confidences(profile, {each.name: each.confidence for each in induction.report.fields}, "")
     return Wrapper(replace(spec, profile=profile), induction.weights, induction.report)
+
+
+def _note_confidences(profile: Profile, confidences: dict[str, float | None], prefix: str) -> None:
+    for name, field in profile.fields.items():
+        profile.fields[name] = replace(field, confidence=confidences.get(prefix + name))
+    for name, children in profile.children.items():
+        _note_confidences(children, confidences, f"{prefix}{name}.")
 
 
 def _profile(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple, TypeAlias
 
@@ -11,7 +10,7 @@ from msgspec.structs import replace
 from wrapind.errors import WrapindError
 from wrapind.labels.compare import fold
 from wrapind.labels.model import Children, LabelledPage, Record, values_of
-from wrapind.learning.examples import Sample, Wanted
+from wrapind.learning.examples import Sample, Wanted, WantedRecord
 from wrapind.learning.induction import FieldReport, Induction
 from wrapind.learning.preparing import Labels
 from wrapind.learning.records.alignment import holds
@@ -26,14 +25,13 @@ Learn: TypeAlias = Callable[[str, list[LabelledPage], list[Sample], list[Sample]
 _UNLABELLED_PARENTS = 200
 _STRANGERS = 20
 _TO_THE_COLON = ("{Text} :", "{Text} : {End}", "{Text} {Last} :")
-_BESIDE = 300
 
 
 class _Parent(NamedTuple):
     sample: Sample
     scope: Scope
-    record: int | None = None
-    """Which of the sample's labelled records it is."""
+    record: WantedRecord | None = None
+    """Its labels."""
 
 
 class ChildLearner:
@@ -59,14 +57,14 @@ class ChildLearner:
         level = PAGE_LEVEL if self._is_outside(name) else None
         parents = self.parents
         if level:
-            parents = [_Parent(s, s.whole.scope, 0 if s.records else None) for s in self.samples]
+            parents = [_Parent(s, s.whole.scope, s.records[0] if s.records else None) for s in self.samples]
         pages, labelled, unlabelled = [], [], []
         for parent in parents:
             part = parent.sample.part(parent.scope)
             part.is_open_table = is_open_table
-            known = {} if parent.record is None else parent.sample.children[parent.record]
+            known = {} if parent.record is None else parent.sample.children[id(parent.record)]
             if name in known:
-                pages.append(self._labels_of(name, known[name], self.pages[parent.sample], part))
+                pages.append(self._labels_of(name, known[name], self.pages[parent.sample]))
                 others = (
                     child for other in known if other != name for child in known[other].records[:_STRANGERS]
                 )
@@ -98,16 +96,16 @@ class ChildLearner:
         """The same children in every record of a list may stand once on the page."""
         inside = [
             holds(sample, scope, values[0])
-            for sample, scope, index in self.parents
-            if index is not None and sample.records and (values := sample.records[index].get(name))
+            for sample, scope, record in self.parents
+            if record and (values := record.get(name))
         ]
         return bool(self.induction.spec.record) and 2 * sum(inside) < len(inside)
 
-    def _labels_of(self, name: str, children: Children, page: LabelledPage, part: Sample) -> LabelledPage:
+    def _labels_of(self, name: str, children: Children, page: LabelledPage) -> LabelledPage:
         prefix = f"{name}."
         return LabelledPage(
             page.page,
-            _in_page_order(children.records, part) if children.pairs else children.records,
+            children.records,
             complete=page.complete or not children.records,
             reject=[
                 (path.removeprefix(prefix), value) for path, value in page.reject if path.startswith(prefix)
@@ -159,33 +157,9 @@ def _wanted(child: Record) -> list[Wanted]:
 
 def _parents(sample: Sample, matcher: PageMatcher) -> list[_Parent]:
     if not matcher.spec.record:
-        index = 0 if sample.records else None
-        return [] if sample.records == [] else [_Parent(sample, sample.whole.scope, index)]
+        record = sample.records[0] if sample.records else None
+        return [] if sample.records == [] else [_Parent(sample, sample.whole.scope, record)]
     rows = matcher.records(sample.tape, sample.whole.scope)
     pairs, spare = pair_rows(sample, [record for _, record in rows])
-    indexes = {row: record for record, row in pairs.items()}
-    return [_Parent(sample, scope, indexes.get(i)) for i, (scope, _) in enumerate(rows) if i not in spare]
-
-
-def _in_page_order(pairs: list[Record], part: Sample) -> list[Record]:
-    """An object's keys have no order, and many programs sort them."""
-    places = [_places(pair, part) for pair in pairs]
-    position = -1
-    for own in filter(None, places):
-        if (index := bisect_left(own, position + 1)) == len(own):
-            return [pair for _, pair in sorted(zip(places, pairs), key=lambda each: each[0][:1])]
-        position = own[index]
-    return pairs
-
-
-def _places(pair: Record, part: Sample) -> list[int]:
-    """Where the key stands about as near to its value as it ever does."""
-    scope = part.whole.scope
-    keys, values = (
-        sorted(
-            spot.start for spot in part.locator.spots(values_of(pair[name])[0].text, scope.start, scope.end)
-        )
-        for name in (KEY, VALUE)
-    )
-    gaps = {key: values[index] - key for key in keys if (index := bisect_left(values, key + 1)) < len(values)}
-    return [key for key, gap in gaps.items() if gap <= min(gaps.values()) + _BESIDE] or keys
+    records = {row: (sample.records or [])[index] for index, row in pairs.items()}
+    return [_Parent(sample, scope, records.get(i)) for i, (scope, _) in enumerate(rows) if i not in spare]

@@ -60,8 +60,8 @@ class Sample:
 
     def _forget_labels(self) -> None:
         self.records: list[WantedRecord] | None = None
-        self.children: list[dict[str, Children]] = []
-        """For each record, those of its lists of children that are known."""
+        self.children: dict[int, dict[str, Children]] = {}
+        """By the id of each record, those of its lists of children that are known."""
         self.complete = False
         self.is_open_table = False
         self.strangers: list[list[Wanted]] = []

@@ -107,7 +107,9 @@ class Labels:
             if any(known.values()):
                 records.append(known)
                 names = (name for name in self.lists if labelled.complete or name in record)
-                sample.children.append({n: Children(records_of(record.get(n)), self.lists[n]) for n in names})
+                sample.children[id(known)] = {
+                    n: Children(records_of(record.get(n)), self.lists[n]) for n in names
+                }
         sample.complete &= len(records) == sum(any(map(values_of, r.values())) for r in labelled.records)
         sample.records = records if records or sample.complete else None
 

@@ -117,7 +117,7 @@ class PageMatcher:
         if self.spec.boundary:
             confidences = self.models.confidences(tape, [(name, found) for _, name, _, found in values])
         elif profile := self.spec.profile:
-            learned = {name: field.confidence for name, field in profile.fields.items()}
+            learned = {name: field.confidence for name, field in profile.paths.items()}
             confidences = [found.confidence or learned.get(name) for _, name, _, found in values]
         bounds = [(offsets[place[0]], offsets[place[1]]) if place else (None, None) for place in places]
         return [

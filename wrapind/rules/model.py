@@ -210,6 +210,12 @@ class Profile(Part, frozen=True):
     children: dict[str, Profile] = {}
     """For each field that holds child records, their profile, as if they were their page's records."""
 
+    @property
+    def paths(self) -> dict[str, FieldProfile]:
+        """The fields at every depth."""
+        inner = ((name, each.paths) for name, each in self.children.items())
+        return self.fields | {f"{name}.{path}": own for name, paths in inner for path, own in paths.items()}
+
 
 class Spec(Part, frozen=True):
     """A wrapper: all that is in its file."""

@@ -79,7 +79,7 @@ class SplitterSearch:
         self.method = method
         self.keys = keys or varying_fields(labelled)
         self.are_only_children = are_only_children(labelled)
-        self.has_children = any(any(sample.children) for sample in labelled)
+        self.has_children = any(any(sample.children.values()) for sample in labelled)
 
     def run(self) -> list[Cutting]:
         """The splitters that fit, best first."""
