@@ -11,16 +11,51 @@ from typing import Any
 import turbohtml
 
 from wrapind.errors import WrapindError
+from wrapind.matching.delimiters import left_delimiter
+from wrapind.pages.elements import LITERAL, UNSEEN
 from wrapind.pages.tape import Tape
 
 _BLOCK = 4096
+_SHADOW_ROOTS = ("<template shadowrootmode>", "<template shadowmode>")
+_ROOM = len("</textarea>")
+
+
+def _as_the_tape_reads(tape: Tape) -> tuple[bytes, list[int]]:
+    """The page with its shadow roots laid open, and an end tag after each `<script/>` or the like of XHTML.
+
+    Also where those end tags stand in it; each takes the same room.
+    """
+    data = bytearray(tape.data)
+    for start, end in (place for root in _SHADOW_ROOTS for place in _places(tape, root)):
+        data[start:end] = b"<!%b>" % (b" " * (end - start - 3))
+    empty = [
+        (end, name)
+        for name in UNSEEN | LITERAL
+        for start, end in _places(tape, f"<{name}>")
+        if data.endswith(b"/>", start, end) and tape.inner_end(tape.tag_at(start)) == end
+    ]
+    pieces, additions, done = [], list[int](), 0
+    for end, name in sorted(empty):
+        pieces += [data[done:end], bytearray(f"</{name}".ljust(_ROOM - 1) + ">", "ascii")]
+        additions.append(end + _ROOM * len(additions))
+        done = end
+    return b"".join([*pieces, data[done:]]), additions
+
+
+def _places(tape: Tape, delimiter: str) -> Iterator[tuple[int, int]]:
+    left, start = left_delimiter(delimiter), 0
+    while place := left.find(tape, start):
+        yield place
+        start = place[1]
 
 
 class Document:
     def __init__(self, tape: Tape) -> None:
         self.tape = tape
+        data, self._additions = _as_the_tape_reads(tape)
+        self._is_ascii = data.isascii()
         # The parser's offsets count CRLF as one character.
-        self.source = tape.data.decode(errors="surrogateescape").replace("\r\n", " \n")
+        self.source = data.decode(errors="surrogateescape").replace("\r\n", " \n")
         self.root = turbohtml.parse(self.source, source_locations=True)
         self.selections: dict[str, list[int]] = {}
 
@@ -37,8 +72,10 @@ class Document:
         if not node.source_location:
             return None
         offset: int = node.source_location.start_tag.start_offset
-        if len(self.source) != len(self.tape.data):
+        if not self._is_ascii:
             offset = self._block_offsets[offset // _BLOCK] + self._size(offset - offset % _BLOCK, offset)
+        if self._additions:
+            offset -= _ROOM * bisect_left(self._additions, offset)
         return offset if self.tape.tag_at(offset) else None
 
     def starts_of(self, nodes: list[Any]) -> list[int]:

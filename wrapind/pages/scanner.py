@@ -285,20 +285,22 @@ def _ended_by_start(tape: Tokens, code: int, flags: int) -> int:
         elif code == codes.TR:
             holder = max(holder, section)
         return holder + 1 if holder else section or innermost[codes.TR] or _cell(tape)
+    if code == codes.BUTTON:
+        return _in_scope(tape, innermost[code])
     if not flags & codes.CLOSES_PARAGRAPH:
-        return _within(
-            tape, innermost[code if code in (codes.A, codes.BUTTON) else codes.OPTION], codes.SPECIAL
-        )
+        return _within(tape, innermost[code if code == codes.A else codes.OPTION], codes.SPECIAL)
     ended = 0
+    paragraph = _in_scope(tape, innermost[codes.P]) if innermost[codes.P] > innermost[codes.BUTTON] else 0
     if code == codes.LI:
         ended = _within(tape, innermost[code], codes.SHIELDS_ITEMS)
     elif code in (codes.DD, codes.DT):
         ended = _within(tape, max(innermost[codes.DD], innermost[codes.DT]), codes.SHIELDS_ITEMS)
     elif code == codes.TABLE and innermost[code] > _cell(tape):
         ended = innermost[code]
-    elif flags & codes.FLAGS[tape.codes[tape.current]] & codes.HEADING:
-        ended = tape.current
-    return ended or _in_scope(tape, innermost[codes.P])
+    elif flags & codes.HEADING:
+        holder = tape.parents[paragraph] if paragraph else tape.current
+        ended = holder if codes.FLAGS[tape.codes[holder]] & codes.HEADING else 0
+    return ended or paragraph
 
 
 def _cell(tape: Tokens) -> int:
@@ -356,6 +358,8 @@ def _ended_by_end(tape: Tokens, token: int, code: int, flags: int) -> int:
         for level in range(6):
             element = max(element, tape.innermost[codes.H1 + level])
     if code == codes.LI and element < max(tape.innermost[codes.UL], tape.innermost[codes.OL]):
+        return 0
+    if code == codes.P and element < tape.innermost[codes.BUTTON]:
         return 0
     if flags & (codes.SPECIAL | codes.FORMATTING):
         return _in_scope(tape, element)

@@ -169,6 +169,8 @@ class Tape(Tokens):
     def is_unseen(self, token: int) -> bool:
         """Does this tag start an element whose markup a person never sees, such as an icon's title?"""
         code = self.codes[token]
+        if code == codes.OTHER:
+            return self.codes[self.parents[token]] == codes.SVG and self.is_named(token, code, b"desc")
         return code == codes.NOSCRIPT or (code == codes.TITLE and self.parents[token] != 0)
 
     def is_hidden(self, token: int) -> bool:
