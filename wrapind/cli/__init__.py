@@ -57,8 +57,27 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
+def _show_version(ctx: click.Context, _: click.Parameter, is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        from wrapind.pages import scanner
+
+        slow = "not compiled, so much slower; install it again where there is a C compiler"
+        kind = slow if scanner.__file__.endswith(".py") else "compiled"
+        click.echo(f"wrapind, version {version('wrapind')} ({kind})")
+        ctx.exit()
+
+
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(package_name="wrapind")
+@click.option(
+    "--version",
+    is_flag=True,
+    is_eager=True,
+    expose_value=False,
+    callback=_show_version,
+    help="Show the version, and whether it is compiled.",
+)
 def main() -> None:
     """Label a few pages, and get the rows of all the others.
 

@@ -13,7 +13,7 @@ from wrapind.labels.model import LabelledPage, Span
 from wrapind.pages.page import Page, read_file
 
 INLINE_SUFFIXES = (".txt", ".xml", ".sgml")
-_TAG = re.compile(r"<(/?)([^\W\d][\w.-]*+)(?:\s++[\w:-]++\s*+=\s*+(?:\"[^\"<]*+\"|'[^'<]*+'))*+\s*+>")
+_TAG = re.compile(r"<(/?)([^\W\d][\w.-]*+)(?:\s++[\w:-]++\s*+=\s*+(?:\"[^\"<]*+\"|'[^'<]*+'))*\s*+>")
 _DOCUMENT = re.compile(r"<(doc|document)(?:\s[^<>]*+)?>", re.IGNORECASE)
 _PROLOGUE = re.compile(r"\A\s*+<\?xml[^<>]*+>\s*+")
 _CONLL_TAG = re.compile(r"O|([BIESLU])[-_](.+)")

@@ -18,13 +18,13 @@ from wrapind.rules.model import KEY, VALUE
 
 # Numbers stay text, so that 45.70 keeps its last zero.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
-_LEAD = re.compile(r"(?:\s|<!--|/\*.*?\*/|//\s*<!\[CDATA\[|<!\[CDATA\[)*+(JSON\.parse\(\s*)?")
-_SINGLE_QUOTED = re.compile(r"'((?:[^'\\]|\\.)*+)'", re.DOTALL)
+_LEAD = re.compile(r"(?:\s|<!--|/\*.*?\*/|//\s*<!\[CDATA\[|<!\[CDATA\[)*(JSON\.parse\(\s*)?")
+_SINGLE_QUOTED = re.compile(r"'([^'\\]*+(?:\\.[^'\\]*+)*)'", re.DOTALL)
 _ESCAPE = re.compile(
     r'\\(?:(?P<json>["\\/bfnrt]|u[0-9a-fA-F]{4})|x(?P<byte>[0-9a-fA-F]{2})|u\{(?P<point>[0-9a-fA-F]{1,6})\}'
     r"|(?P<octal>[0-3][0-7]{0,2}|[4-7][0-7]?)|(?P<other>\r\n|[\s\S]))"
 )
-_QUOTED = r'"(?:[^"\\]|\\.)*+"'
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
 _STEP = re.compile(
     rf"(?P<deep>\.\.)|\.?(?P<key>[^.\[\]\"]++)|\[(?:(?P<index>-?\d{{1,9}})|(?P<all>\*)|(?P<quoted>{_QUOTED})"
     rf"|(?P<test>[^=\[\]\"]++)=(?P<expected>{_QUOTED}|[^\[\]\"]*+))\]"
