@@ -109,3 +109,14 @@ def test_a_list_that_has_gone_is_left_blank_and_named(wrapper):
     repair = wrapind.repair(wrapper, found)
     assert [problem.partition(":")[0] for problem in repair.problems] == ["offers is left blank"]
     assert repair.wrapper.extract(found[0])[0]["facts"]
+
+
+def test_a_new_key_may_have_any_kind_of_value():
+    def tea(title, **more):
+        pairs = {"Weight": f"{len(title)}0 g", "Tin": f"{len(title)}5 g", "Bag": f"{len(title)} g"} | more
+        return page(f"<h1>{title}</h1><main>{definitions(pairs)}</main>"), [{"title": title, "facts": pairs}]
+
+    wrapper = wrapind.induce([{"html": h, "records": r} for h, r in map(tea, ["Assam", "Sencha", "Lapsang"])])
+    html, records = tea("Oolong", Story="Once upon a time. " * 20 + "The end.")
+    outcome = wrapper.examine(html)
+    assert (outcome.rows, outcome.notes) == (records, [])

@@ -21,7 +21,7 @@ from wrapind.matching.rows import Child, FieldMatcher
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.tape import HIDDEN, OLD, STRUCK, Tape
 from wrapind.pages.tree import Element, tree_of
-from wrapind.rules.model import Check, Oddity, Rule, Splitter, checksum
+from wrapind.rules.model import VALUE, Check, Oddity, Rule, Splitter, checksum
 from wrapind.rules.notation import write_tag
 from wrapind.rules.profile import FieldProfile
 from wrapind.types.shapes import URL, is_figure, shape_of
@@ -54,9 +54,12 @@ def value_checks(
 ) -> dict[str, Check]:
     """By the path of each field. Of the `seconds`, those stay that never disagree with its rule."""
     checks = {}
+    open_values = {f"{path}.{VALUE}" for path, field in sights[0].matcher.spec.paths.items() if field.pairs}
     for path, field, seen in _fields(sights):
         if seen and not field.field.uses_model:
             check, second = _check(field, seen), seconds.get(path)
+            if path in open_values:  # the next page may have a key whose value is like none of these
+                check = replace(check, shape=None, unit=None, but=(), longest=None, single=False)
             has_header = path in profiles and profiles[path].label  # which tells better than a count
             checks[path] = replace(
                 check,
