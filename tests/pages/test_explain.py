@@ -117,6 +117,20 @@ def test_the_way_to_the_records(written, head, page, key, instead):
     assert (explanation.outcome.rows, step.key, step.nearest.instead) == ([], key, instead)
 
 
+def test_after_a_redesign_it_points_to_what_is_repeated_and_to_what_looks_like_the_value(written):
+    page = (
+        "<nav><a>1</a><a>2</a><a>3</a></nav>"
+        + '<article class="card"><p>Tea</p><time>2 May 2020</time></article>' * 3
+    )
+    wrapper = written('record: {open: <li class="product">}\nfields: {a: {left: <b>}}')
+    assert '`<article class="card">` is repeated 3 times' in wrapind.explain(wrapper, page).fields["a"].reason
+    wrapper = written("fields: {a: {left: <b>}}\nprofile: {pages: 9, fields: {a: {shapes: {9 a 9: 1}}}}")
+    assert (
+        "'2 May 2020' in `<time>` is like its usual values"
+        in wrapind.explain(wrapper, page).fields["a"].reason
+    )
+
+
 def test_records_in_json(written):
     wrapper = written(f"record: {{{SCRIPT}, json: items}}\nfields: {{a: {{json: name}}}}")
     assert (

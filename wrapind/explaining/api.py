@@ -10,10 +10,11 @@ from typing import Any, NamedTuple, TypeVar
 from msgspec.structs import replace
 
 from wrapind.errors import PageError, WrapindError
+from wrapind.explaining.misses import nearest_value
 from wrapind.explaining.model import Explanation, FieldExplanation, Step, counted, line_at, shown
 from wrapind.explaining.records import page_steps, record_steps
 from wrapind.explaining.rules import RuleTrace
-from wrapind.matching.doubts import fault_of
+from wrapind.matching.doubts import disagreement, fault_of
 from wrapind.matching.fields import Found, Reading
 from wrapind.matching.outcome import Outcome, Row, children_of
 from wrapind.matching.records import PageMatcher, Record
@@ -22,6 +23,7 @@ from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.page import Page, PageLike
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import Spec
+from wrapind.rules.profile import FieldProfile
 from wrapind.sources.objects import as_page
 from wrapind.types.convert import Converter
 from wrapind.types.shapes import resemblance, shape_of
@@ -94,6 +96,22 @@ def _texts(matcher: FieldMatcher, values: list[Found]) -> str | list[str] | None
     return None if not texts else texts if matcher.field.many or matcher.children else texts[0]
 
 
+def _strangeness(
+    usual: FieldProfile | None, others: list[Found], second: list[Found], values: list[Found]
+) -> float:
+    """A poor mend reads the value of other fields, not that of the second rule, or one unlike the usual."""
+    first = values[0]
+    if any(first[:3] == other[:3] for other in others):
+        return 1
+    if second:
+        return (
+            0 if first.value == second[0].value else 1 if disagreement(first.value, second[0].value) else 0.3
+        )
+    if usual is None or not usual.shapes:
+        return 0.2
+    return (1, 0.4, 0.1, 0)[resemblance(first.value, shape_of(first.value), usual)]
+
+
 class _Place(NamedTuple):
     """A record, or the page, in which a field is sought."""
 
@@ -122,8 +140,12 @@ class _PageTrace:
         steps = page_steps(spec, tape, Tape(self.page.utf8(spec.encoding)))
         steps += self._record_steps(spec, self.matcher.builder, whole(tape))
         steps += [Step("check", "", note.message, True) for note in self.outcome.notes if note.field is None]
-        fields = (self._field(path, self.matcher.builder, places, "") for path in paths)
-        return Explanation(self.outcome, steps, {field.path: field for field in fields})
+        if places:
+            fields = {path: self._field(path, self.matcher.builder, places, "") for path in paths}
+        else:
+            failures = [step for step in steps if step.failed and step.key in ("region", "record")]
+            fields = {path: FieldExplanation(path, "", None, failures) for path in paths}
+        return Explanation(self.outcome, steps, fields)
 
     def _places(self, builder: RowBuilder, within: Scope, rows: list[Row], noun: str) -> list[_Place]:
         """Every record that was cut. One that gave a row is named by the `noun`."""
@@ -158,8 +180,6 @@ class _PageTrace:
         ]
 
     def _field(self, path: str, builder: RowBuilder, places: list[_Place], prefix: str) -> FieldExplanation:
-        if not places:
-            return FieldExplanation(path, "", None, [Step("record", "", "there is none to look in", True)])
         own, places = path.removeprefix(prefix), [place for place in places if place.record] or places
         field = next(
             f for f in builder.fields if own == f.name or (f.children and own.startswith(f"{f.name}."))
@@ -202,23 +222,24 @@ class _PageTrace:
         if not matcher.rules:
             return [Step("rule", "", "the field has none, as it could not be learned", True)]
         read: list[Found] = []
+        others = [each for name, own in (place.record or {}).items() if name != matcher.name for each in own]
+        second = values or (matcher.second.find(tape, scope, field.many) if matcher.second else [])
+        strangeness = partial(_strangeness, self._usual(path), others, second)
         for number, rule in enumerate(matcher.rules, 1):
             if number > 1:
                 steps.append(Step("otherwise", "", f"rule {number} of {len(matcher.rules)}"))
             tagger = self.matcher.models.tagger(path, rule.rule) if rule.rule.uses_model else None
-            strangeness = partial(self._strangeness, path, place)
             steps += RuleTrace(
                 rule.rule, tape, scope, strangeness, field.many, field.paragraphs, tagger
             ).steps()
             if read := rule.find(tape, scope, field.many):
                 break
+        failure, usual = next((step for step in steps if step.failed), None), self._usual(path)
+        if failure and usual and not (read or values or (failure.nearest and failure.nearest.reads)):
+            failure.nearest = nearest_value(usual, tape, scope, others) or failure.nearest
         steps += self._check_steps(matcher, scope, read)
         if field.ditto and values != matcher.find(tape, scope):
-            result = (
-                f"{shown(values[0].value)}, from the record above"
-                if values
-                else "no record above has a value"
-            )
+            result = f"{shown(values[0].value)}, from the record above" if values else "none above has one"
             steps.append(Step("ditto", "true", result, not values))
         return steps
 
@@ -231,7 +252,7 @@ class _PageTrace:
         if [each.value for each in values] != [each.value for each in read]:
             fault = next(filter(None, (fault_of(checker, tape, scope, each) for each in read)), None)
             cause = fault or (
-                "it holds text that is hidden or crossed out" if read else "there is usually a value"
+                "it holds text that is hidden or crossed out" if read else "a looser or second rule is tried"
             )
             result = "there is no value"
             if values:
@@ -253,15 +274,8 @@ class _PageTrace:
         scope = self._scope(matcher, place)
         return scope is not None and bool(matcher.doubts_in(self.tape, scope))
 
-    def _strangeness(self, path: str, place: _Place, values: list[Found]) -> float:
-        """Values that another field reads, or that are unlike the usual ones, make a poor mend."""
-        first = values[0]
-        if any(first[:3] == other[:3] for others in (place.record or {}).values() for other in others):
-            return 1
-        usual = self.spec.profile.paths.get(path) if self.spec.profile else None
-        if usual is None or not usual.shapes:
-            return 0.2
-        return (1, 0.4, 0.1, 0)[resemblance(first.value, shape_of(first.value), usual)]
+    def _usual(self, path: str) -> FieldProfile | None:
+        return self.spec.profile.paths.get(path) if self.spec.profile else None
 
     def _type_step(self, path: str, matcher: FieldMatcher, texts: Any, value: Any) -> Step:
         alone = Outcome([{matcher.name: texts}])

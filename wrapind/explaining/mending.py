@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import count, islice
 from typing import NamedTuple, TypeAlias
 
+from wrapind.errors import WrapindError
 from wrapind.explaining.model import Miss, line_at, shown
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.scopes import Scope
@@ -23,7 +24,7 @@ Items: TypeAlias = tuple[Item | None, ...]
 Penalty: TypeAlias = Callable[[str], float]
 """For a step's mended text: from 0, if the rule then reads just what it should, to `USELESS`."""
 
-USELESS = 0.6
+USELESS = 0.65
 MOST_COST = 1.0
 """Anything further off than this, its penalty included, is no near miss."""
 _MOST_SEARCHES = 600
@@ -32,8 +33,9 @@ _MOST_PLACES = 60
 _MOST_OPTIONS = 3000
 _LONGEST_CAPTION = 80
 _LIKE_ENOUGH = 0.2
-_EDIT, _OTHER_NAME, _OTHER_END, _ADDED, _DROPPED = 0.1, 0.25, 0.05, 0.3, 0.45
+_EDIT, _OTHER_NAME, _OTHER_END, _ADDED, _SKIPPED, _DROPPED = 0.1, 0.25, 0.1, 0.15, 0.2, 0.45
 _WORD = re.compile(r"[^\W_]+")
+_COMMON = ("a", "b", "div", "i", "img", "li", "meta", "p", "script", "span", "td", "tr")
 _KIN = ({"b", "strong"}, {"i", "em"}, {"h1", "h2", "h3", "h4", "h5", "h6"}, {"td", "th"}, {"ul", "ol"})
 
 
@@ -67,7 +69,7 @@ def distance(one: str, other: str) -> float:
     one, other = one.casefold()[:_LONGEST_CAPTION], other.casefold()[:_LONGEST_CAPTION]
     blocks = SequenceMatcher(None, one, other, autojunk=False).get_matching_blocks()
     shorter, longer = sorted((len(one), len(other)))
-    shared = sum(block.size for block in blocks if block.size >= min(3, shorter))
+    shared = sum(block.size for block in blocks if block.size >= min(4, max(shorter, 2)))
     words, others = (set(_WORD.findall(each)) for each in (one, other))
     has_all_words = words and others and (words <= others or others <= words)
     return (1 - (shared / shorter + shared / longer) / 2) / (2 if has_all_words else 1) if shorter else 1
@@ -117,7 +119,10 @@ class _Stretch:
         self._anywhere: dict[Item, list[_Change]] = {}
 
     def places(self, delimiter: str) -> Iterator[tuple[int, int]]:
-        left, start = left_delimiter(delimiter), self.scope.start
+        try:
+            left, start = left_delimiter(delimiter), self.scope.start
+        except WrapindError:  # a name on the page that the notation cannot spell
+            return
         while (place := left.find(self.tape, start, self.scope.end)) and place[1] > start:
             yield place
             start = place[1]
@@ -147,7 +152,7 @@ class _Stretch:
         if any(
             isinstance(each, Words) or (isinstance(each, Tag) and each.attributes) for each in wanted[:index]
         ):
-            changes.append(_Change(_DROPPED, (None, item), f"something comes before `{_write_item(item)}`"))
+            changes.append(_Change(_SKIPPED, (None, item), f"something comes before `{_write_item(item)}`"))
         return changes + self._rivals(item, following, True)
 
     def _after(self, offset: int) -> Token | None:
@@ -199,7 +204,7 @@ def _retagged(item: Tag, name: str, attributes: tuple[tuple[str, str], ...], has
     cost = _EDIT
     if item.name not in (name, "*"):
         is_kin = any({name, item.name} <= kin for kin in _KIN)
-        cost += 0 if is_kin else _OTHER_NAME if item.attributes or has_context else MOST_COST
+        cost += _EDIT if is_kin else _OTHER_NAME if item.attributes or has_context else MOST_COST
     kept: dict[str, str | None] = {}
     parts = [(key, part) for key, value in attributes for part in _parts(key, value) if "*" not in part]
     wanted = [(key, part) for key, value in item.attributes for part in _parts(key, value or "")]
@@ -215,6 +220,8 @@ def _retagged(item: Tag, name: str, attributes: tuple[tuple[str, str], ...], has
             before = kept.get(own) if own == "class" else None
             kept[own] = before if before and its in before.split() else f"{before} {its}" if before else its
         cost += (0.6 if has_context else 0.9) * min(apart, 1) / len(wanted)
+    if name == item.name and name not in _COMMON:
+        cost = min(cost, _DROPPED + _EDIT)  # its name says much by itself
     tag = Tag(name, False, tuple(kept.items()))
     return _Change(cost, (tag,), f"`{_write_item(tag)}` stands for `{_write_item(item)}`")
 

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from heapq import nsmallest
+from heapq import nlargest, nsmallest
 from typing import Any
 
 from wrapind.errors import WrapindError
@@ -20,6 +20,9 @@ from wrapind.pages.tables import HEADER_PATH, grid_around, header_key
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text
 from wrapind.pages.tree import SCRIPT, START, TEXT, Element, Token, tree_of
+from wrapind.rules.notation import write_tag
+from wrapind.rules.profile import FieldProfile
+from wrapind.types.shapes import resemblance, shape_of
 
 _MOST_TRIED = 40
 _MOST_OPTIONS = 5000
@@ -76,7 +79,11 @@ def nearest_header(path: str, tape: Tape, scope: Scope, penalty: Penalty) -> Mis
         miss.line = line_at(tape, options[miss.instead or ""])
         return miss
     headers = [text for text, (_, is_heading) in texts.items() if is_heading]
-    return _listing("the headers are", headers) or (None if places else Miss("there is no table here"))
+    return (
+        _listing("the headers are", headers)
+        or _listing("the table starts with", texts)
+        or Miss("there is no table here")
+    )
 
 
 def nearest_selector(
@@ -166,6 +173,40 @@ def nearest_path(text: str, roots: list[Any], penalty: Penalty) -> Miss | None:
 
 def _key(name: str) -> str:
     return f".{name}" if PLAIN_KEY.fullmatch(name) else f"[{json.dumps(name)}]"
+
+
+def nearest_value(usual: FieldProfile, tape: Tape, scope: Scope, taken: list[Found]) -> Miss | None:
+    """A text with the shape of the field's values, where that is telling, as a date's or a price's is."""
+    for token in _tokens(tape, scope, TEXT)[:_MOST_OPTIONS]:
+        text = visible_text(tape, token.start, token.end)
+        shape = shape_of(text)
+        is_telling = "9" in shape and len(shape) > 3 and resemblance(text, shape, usual)
+        if is_telling and not token.element.is_unseen and not any(found.value in text for found in taken):
+            words = f"{shown(text)} in `{_tag_of(tape, token.element)}` is like its usual values"
+            return Miss(words, line_at(tape, token.start))
+    return None
+
+
+def nearest_records(tape: Tape, scope: Scope, penalty: Penalty) -> Miss | None:
+    """Of the elements that are repeated side by side, those that hold the most."""
+    runs: dict[tuple[Element | None, str], list[Element]] = {}
+    for element in (token.element for token in _tokens(tape, scope, START)):
+        runs.setdefault((element.parent, _tag_of(tape, element)), []).append(element)
+    sizes = {
+        (tag, len(run), run[0].start): min(len(run), _MOST_LISTED)
+        * sorted(each.last - each.first for each in run)[len(run) // 4]
+        for (_, tag), run in runs.items()
+        if len(run) > 2
+    }
+    if not (largest := nlargest(_MOST_LISTED, sizes, key=sizes.__getitem__)):
+        return None
+    tag, count, start = min(largest, key=lambda each: penalty(each[0]))
+    return Miss(f"`{tag}` is repeated {count} times", line_at(tape, start))
+
+
+def _tag_of(tape: Tape, element: Element) -> str:
+    classes = tree_of(tape).attributes(element).get("class", "").split()
+    return write_tag(element.name, *[("class", name) for name in classes[:1]])
 
 
 def nearest_text(pattern: str, tape: Tape, texts: list[Found]) -> Miss | None:

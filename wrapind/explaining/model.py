@@ -24,9 +24,13 @@ class Miss(Struct):
     """Of the page's source, from 1."""
     instead: str | None = None
     """With this as its text, the step matches."""
+    reads: list[str] = []
+    """What the rule then finds."""
 
     def __str__(self) -> str:
-        return f"{self.description} (line {self.line})" if self.line else self.description
+        words = f"{self.description} (line {self.line})" if self.line else self.description
+        values = self.reads[0] if len(self.reads) == 1 else self.reads
+        return f"{words}, which gives {shown(values)}" if values else words
 
 
 class Match(NamedTuple):
@@ -84,6 +88,8 @@ class Explanation(Struct):
         lines = [counted(len(outcome.rows), "row") + (f", as {outcome.misfit}" if outcome.misfit else "")]
         lines += _lines(self.steps)
         for field in self.fields.values():
+            if field.steps and field.steps[0] in self.steps:
+                continue  # there is no record to look in
             value = "no value" if field.value is None else shown(field.value)
             lines += ["", f"{field.path}{field.record and f' ({field.record})'}: {value}"]
             lines += _lines(field.steps)

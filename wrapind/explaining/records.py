@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from wrapind.errors import WrapindError
 from wrapind.explaining.mending import USELESS
+from wrapind.explaining.misses import nearest_records
 from wrapind.explaining.model import MOST_SHOWN, Miss, Step, counted, line_at, matched, written
 from wrapind.explaining.rules import RuleTrace, glimpse, missed_delimiter, region_step
 from wrapind.matching.comments import commented_markup
@@ -97,7 +98,11 @@ def _nearest(
 ) -> Miss | None:
     opens = choices(splitter.open or (splitter.table and "<table>"))
     if opens and not splitter.attribute:
-        return missed_delimiter(opens, tape, [within], lambda text: penalty(replace(splitter, open=text)))
+
+        def opened_by(text: str) -> float:
+            return penalty(replace(splitter, open=text))
+
+        return missed_delimiter(opens, tape, [within], opened_by) or nearest_records(tape, within, opened_by)
     keys = {key: getattr(splitter, key) for key in ("css", "xpath", "script", "payload", "attribute", "json")}
     rule = Rule(left=opens[0] if opens else None, **keys)
 

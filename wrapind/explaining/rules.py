@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from typing import Any
 
@@ -23,7 +24,7 @@ from wrapind.pages.tree import Element, tree_of
 from wrapind.rules.model import Choice, Region, Rule, choices
 
 MOST_COUNTED = 1000
-_GLIMPSE = 3000
+_GLIMPSE = 20_000
 _EFFORT = 2**22
 _STEPS = (
     *(
@@ -129,6 +130,7 @@ class RuleTrace:
                 rule.region, self.tape, self.scope, partial(self.penalty, "region")
             )
             steps.append(step)
+            self._tried("region", step.nearest)
             if step.failed:
                 return steps
         prefix, found = Rule(region=rule.region), list[Found]()
@@ -138,10 +140,8 @@ class RuleTrace:
             if (key == "left" and rule.also) or (key == "attribute" and rule.boundary):
                 prefix = replace(prefix, **{key: setting})  # it counts with the step that follows
                 continue
-            before, prefix = (
-                prefix,
-                replace(prefix, **{key: setting}, says=rule.says if key == "has" else prefix.says),
-            )
+            before = prefix
+            prefix = replace(prefix, **{key: setting}, says=rule.says if key == "has" else prefix.says)
             step, found = self._step(key, before, prefix)
             steps.append(step)
             if step.failed and not values:
@@ -155,13 +155,25 @@ class RuleTrace:
     def _all(self, rule: Rule) -> list[Found]:
         return self._matcher(rule).every(self.tape, self.scope, MOST_COUNTED + 1, True)
 
+    def _values_with(self, key: str, setting: object) -> list[Found]:
+        mended = self._matcher(replace(self.rule, **{key: setting}), _EFFORT)
+        return mended.find(self.tape, self.scope, self.many)
+
     def _penalty(self, key: str, setting: object) -> float:
         try:
-            mended = self._matcher(replace(self.rule, **{key: setting}), _EFFORT)
-            values = mended.find(self.tape, self.scope, self.many)
+            values = self._values_with(key, setting)
         except WrapindError:
             return 2 * USELESS
-        return 0.8 * USELESS * self.strangeness(values) if values else USELESS
+        return 0.9 * USELESS * self.strangeness(values) if values else USELESS
+
+    def _tried(self, key: str, miss: Miss | None) -> Miss | None:
+        """With what the rule would read if it were mended so."""
+        if miss and miss.instead is not None and self.penalty == self._penalty:
+            region = self.rule.region
+            setting = replace(region, head=miss.instead) if region and key == "region" else miss.instead
+            with suppress(WrapindError):
+                miss.reads = [found.value for found in self._values_with(key, setting)]
+        return miss
 
     def _step(self, key: str, before: Rule, prefix: Rule) -> tuple[Step, list[Found]]:
         setting = getattr(prefix, key)
@@ -172,7 +184,7 @@ class RuleTrace:
             found = self._all(prefix)
         name, text = ("left", (prefix.left, *choices(setting))) if key == "also" else (key, setting)
         if not found or (key == "json" and not any(each.value for each in found)):
-            miss = self._nearest(name, before)
+            miss = self._tried(name, self._nearest(name, before))
             return Step(name, written(text), _FAILURES.get(key, "no match"), True, nearest=miss), []
         shows_tags = name in ("left", "css", "xpath") and self.rule.attribute is not None
         matches = [self._match(each, shows_tags) for each in found[:MOST_SHOWN]]
@@ -181,21 +193,20 @@ class RuleTrace:
         )
         step = matched(name, text, matches, count)
         if key in ("count", "has"):  # these answer even where their delimiter has changed
-            places = [stretch(self.tape, each.start, each.end) for each in found[:1]]
-            if not any(
-                left_delimiter(each).find(self.tape, places[0].start, places[0].end)
-                for each in choices(setting)
-            ):
-                step.nearest = nearest_delimiter(
-                    choices(setting)[0], self.tape, places[0], lambda text: USELESS
-                )
+            tape, place, sought = (
+                self.tape,
+                stretch(self.tape, found[0].start, found[0].end),
+                choices(setting),
+            )
+            if not any(left_delimiter(each).find(tape, place.start, place.end) for each in sought):
+                step.nearest = nearest_delimiter(sought[0], tape, place, lambda text: USELESS)
         return step, found
 
     def _match(self, found: Found, shows_tag: bool) -> Match:
-        text = found.value
         if shows_tag and (element := self._element(found)):
-            text = self.tape.data[element.start : element.inner_start][:_GLIMPSE].decode(errors="replace")
-        return Match(text, line_at(self.tape, found.start))
+            tag = self.tape.data[element.start : element.inner_start][:_GLIMPSE].decode(errors="replace")
+            return Match(" ".join(tag.split()), line_at(self.tape, element.start))
+        return Match(found.value, line_at(self.tape, found.start))
 
     def _element(self, found: Found) -> Element | None:
         """Whose attribute the rule takes: that of the tag before this text, or the record's own."""
@@ -216,13 +227,8 @@ class RuleTrace:
                 setting, tape, scope, penalty, lambda text: self._all(replace(before, **{key: text}))
             )
         if key == "payload":
-            return next(
-                (
-                    Miss(f"the page has that of `{p.framework}`", instead=p.framework)
-                    for p in payloads_of(tape)
-                ),
-                None,
-            )
+            others = [payload.framework for payload in payloads_of(tape)]
+            return Miss(f"the page has that of `{others[0]}`", instead=others[0]) if others else None
         if key == "script" and not setting.lower().startswith("<script"):
             return misses.nearest_script(setting, tape, scope, penalty)
         found = self._all(before)
