@@ -166,3 +166,12 @@ def test_the_report_shows_each_child_in_its_parent(extract):
     fills = {row[0].text: row[2].text_content().strip() for row in report.xpath("(//table)[1]/tbody/tr")}
     assert (fills["offers"], fills["offers.seller"], fills["offers.sizes.stock"]) == ("50%", "100%", "66.6%")
     assert report.xpath("//td//td//td//mark/text()") == ["S", "3", "L", "M", "1,200"]
+
+
+def test_a_parents_rows_must_agree(tea, extract):
+    extract("--rows", "offers", "-o", "out.csv")
+    edit("out.csv", "_row", "_ROW")
+    assert wrapind.evaluate(tea, "out.csv").misses == []
+    Path("out.csv").write_text("Bancha".join(Path("out.csv").read_text("utf-8").rsplit("Sencha", 1)), "utf-8")
+    with pytest.raises(wrapind.WrapindError, match="line 4: title is not as in the record's rows above"):
+        wrapind.evaluate(tea, "out.csv")

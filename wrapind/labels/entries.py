@@ -14,7 +14,7 @@ import msgspec
 
 from wrapind.documents.kinds import page_in
 from wrapind.errors import PageError, WrapindError
-from wrapind.labels.children import Nest, holds_child, number_of
+from wrapind.labels.children import Nest, holds_child, number_of, with_plain_numbers
 from wrapind.labels.model import Children, Label, LabelledPage, Record, Span, Value, is_placed, values_of
 from wrapind.labels.spelling import Reformatted, perhaps_reformatted
 from wrapind.pages.page import Page
@@ -76,11 +76,15 @@ def gather_rows(entries: Iterable[Entry]) -> list[Entry]:
             page = Path(name) if os.path.isfile(name) else name  # noqa: PTH113 (Path.is_file can raise)
             pages[name] = Entry({"page": page, "records": []}, entry.where)
             gathered.append(pages[name])
-        row = {str(field): value for field, value in entry.data.items() if field not in _NOT_FIELDS}
+        cells = with_plain_numbers(entry.data)
+        row = {field: value for field, value in cells.items() if field not in _NOT_FIELDS}
         siblings = nests.setdefault(name, {})
-        number = number_of(entry.data, siblings)
+        number = number_of(cells, siblings)
         is_further = not holds_child(row) and number in siblings
-        siblings.setdefault(object() if is_further else number, Nest()).add(row)
+        try:
+            siblings.setdefault(object() if is_further else number, Nest()).add(row)
+        except WrapindError as error:
+            raise WrapindError(f"{entry.where}: {error}") from None
         if entry.data.get(COMPLETE):
             pages[name].data["complete"] = True
     for name, siblings in nests.items():
