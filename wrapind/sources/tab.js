@@ -33,7 +33,11 @@
   watch(document);
 
   const rulesOf = (sheet) => [...sheet.cssRules].map((rule) => rule.cssText).join("\n").replaceAll("</", "<\\/");
-  const frame = () => new Promise((done) => later(done, 20));
+  // What watches the screen is told only when it is drawn.
+  const frame = () => new Promise((done) => {
+    later(done, 500);
+    requestAnimationFrame(() => later(done, 0));
+  });
 
   const wrapind = {
     // How often the page has changed, and in how many seconds its next timer is due.
@@ -71,8 +75,9 @@
       const panes = [...document.querySelectorAll("body, body *")].filter(scrolls).slice(0, 10);
       for (const pane of [document.scrollingElement, ...panes].filter(Boolean)) {
         const bottom = pane.scrollHeight - pane.clientHeight;
-        const step = Math.max(0.8 * pane.clientHeight, (bottom - pane.scrollTop) / 100, 50);
-        for (let top = pane.scrollTop - step; top < bottom + step; top += step) {
+        const start = Math.max(pane.scrollTop - 5 * pane.clientHeight, 0); // above even a long footer
+        const step = Math.max(0.8 * pane.clientHeight, (bottom - start) / 100, 50);
+        for (let top = start; top < bottom + step; top += step) {
           pane.scrollTo({ top, behavior: "instant" });
           await frame();
         }

@@ -69,6 +69,9 @@ class Tab:
             if button:
                 await self._click(button)
             await self._settle(is_first=False)
+            if self._settings.scroll and len(self._seen.marks) <= len(before):  # a busy page may ignore one
+                await self._ask("scroll")
+                await self._settle(is_first=False)
             if self._records and 2 * len(before & self._seen.marks) < len(before):
                 raise PageError("its records make way for the next ones; to turn pages, use --follow")
             if len(self._seen.marks) <= len(before):
