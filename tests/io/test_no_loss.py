@@ -179,10 +179,10 @@ def test_every_spelling_of_a_local_host_is_off_the_web():
     assert not leaves_the_web("http://intranet/", "http://wiki/")
 
 
-def test_a_workbook_given_as_an_input_is_called_one():
+def test_a_workbook_without_texts_is_refused_with_the_remedy():
     openpyxl.Workbook().save("list.xlsx")
     (skipped,) = read_pages("list.xlsx")
-    assert skipped.reason.startswith("it is a spreadsheet")
+    assert "@FILE.csv::COLUMN for links" in skipped.reason
 
 
 WHOLE = "<html>\n<body><div><ul>\n<li><b>Tea</b></li>\n<li><b>Mint</b></li>\n</ul></div>\n</body></html>"
