@@ -1,5 +1,6 @@
-"""Hand-written extraction on four parsers. In a selector, `@name` takes an attribute and `[]` a list."""
+"""Hand-written extraction on five parsers. In a selector, `@name` takes an attribute and `[]` a list."""
 
+import frostwork
 import lxml.html
 import soupsieve
 import turbohtml
@@ -37,6 +38,41 @@ SELECTORS = {
     }),
     ("list", "mypapershop"): ("div.product-wrapper", {
         "name": "a.product-image-link", "url": "a.product-link@href",
+    }),
+}  # fmt: skip
+
+# The same for frostwork, which has no nodes: each selector names the text or attribute, and how many to take.
+FROSTWORK_SELECTORS = {
+    ("detail", "goodreads-2021"): (None, {
+        "title": "#bookTitle::text", "author": "a.authorName span::text",
+        "format": "[itemprop=bookFormat]::text", "top_genre": "a.bookPageGenreLink::text",
+    }),
+    ("detail", "estantevirtual-blog"): (None, {
+        "title": "h1.entry-title::text", "date": "time.entry-date::text", "tags": (".tag-links a::text", "all"),
+        "author": "section[itemprop=author] [itemprop=name]::text",
+    }),
+    ("detail", "tvguide"): (None, {
+        "title": ".tvobject-masthead-head-link::text", "description": ".tvobject-masthead-description-text::text",
+        "metascore": ".tvobject-metascore-container > span::text",
+    }),
+    ("detail", "books-toscrape"): (None, {
+        "title": "h1::text", "price": ".price_color::text", "upc": "table.table td::text",
+        "description": "#product_description + p::text", "image": ".item img::attr(src)",
+    }),
+    ("list", "books-toscrape"): ("article.product_pod", {
+        "title": "img::attr(alt)", "url": "a::attr(href)", "image": "img::attr(src)",
+        "price": ".price_color::text", "availability": (".availability::text", "join", ""),
+    }),
+    ("list", "quotes-toscrape"): ("div.quote", {
+        "text": ".text::text", "author": ".author::text", "author_url": "span a::attr(href)",
+        "tags": ("a.tag::text", "all"),
+    }),
+    ("list", "clustvx-currys"): ("article.productCompare", {
+        "name": ("header.productTitle ::text", "join", ""), "url": "a.imgC::attr(href)",
+        "features": (".productDescription li::text", "all"),
+    }),
+    ("list", "mypapershop"): ("div.product-wrapper", {
+        "name": ("a.product-image-link ::text", "join", ""), "url": "a.product-link::attr(href)",
     }),
 }  # fmt: skip
 
@@ -104,6 +140,28 @@ def extractor(peer, records, fields):
                     row[name] = None
                 else:
                     row[name] = attribute(node, key) if key else " ".join(text(node).split())
+        return rows
+
+    return extract
+
+
+def frostwork_extractor(records, fields):
+    schema = frostwork.Page()
+    if records:
+        schema = schema.many("rows", records, fields)
+    for name, rule in () if records else fields.items():
+        schema = schema.field(name, rule) if isinstance(rule, str) else schema.field_all(name, rule[0])
+    texts = [name for name, rule in fields.items() if "::attr" not in rule and "all" not in rule[1:]]
+    lists = [name for name, rule in fields.items() if "all" in rule[1:]]
+
+    def extract(page):
+        item = schema.extract(page)
+        rows = item.value("rows") if records else [item.to_dict()]
+        for row in rows:
+            for name in texts:
+                row[name] = " ".join(row[name].split()) if row[name] else None
+            for name in lists:
+                row[name] = [" ".join(text.split()) for text in row[name]] or None
         return rows
 
     return extract

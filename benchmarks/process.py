@@ -25,6 +25,7 @@ from pathlib import Path
 from statistics import geometric_mean, median
 
 import corpus
+from peers import FROSTWORK_SELECTORS
 
 WRAPIND = [str(Path(sys.executable).with_name("wrapind"))]
 LABELLED_PAGES = 3
@@ -86,23 +87,6 @@ else:
 """
 # Few would think of this, but on large pages it halves the script's time.
 KEEP_HEAP = "bytes(16 * 2**20)  # glibc now keeps freed memory, and does not fault it in again for each page"
-LIST_SITES = {
-    "books-toscrape": ("article.product_pod", {
-        "title": "img::attr(alt)", "url": "a::attr(href)", "image": "img::attr(src)",
-        "price": ".price_color::text", "availability": (".availability::text", "join", ""),
-    }),
-    "quotes-toscrape": ("div.quote", {
-        "text": ".text::text", "author": ".author::text", "author_url": "span a::attr(href)",
-        "tags": ("a.tag::text", "all"),
-    }),
-    "clustvx-currys": ("article.productCompare", {
-        "name": ("header.productTitle ::text", "join", ""), "url": "a.imgC::attr(href)",
-        "features": (".productDescription li::text", "all"),
-    }),
-    "mypapershop": ("div.product-wrapper", {
-        "name": ("a.product-image-link ::text", "join", ""), "url": "a.product-link::attr(href)",
-    }),
-}  # fmt: skip
 DETAIL_SITES = {
     "books-toscrape": (
         "title price upc category description",
@@ -187,7 +171,7 @@ def scripts_for(kind, name):
     if kind == "detail":
         script = SCRIPT.format(rows_of=SELECTOLAX.format(body=DETAIL_SITES[name][1]))
         return DETAIL_SITES[name][0].split(), {"selectolax": script, "tuned selectolax": KEEP_HEAP + script}
-    records, fields = LIST_SITES[name]
+    records, fields = FROSTWORK_SELECTORS["list", name]
     cells = (
         f"{'' if '::attr' in rule else 'texts' if 'all' in rule[1:] else 'text'}(row[{field!r}])"
         for field, rule in fields.items()
@@ -252,7 +236,7 @@ def main():
         "--cpu-time", action="store_true", help="not the time on the wall: for a busy machine"
     )
     options = parser.parse_args()
-    options.sites = options.sites or list(LIST_SITES if options.kind == "list" else DETAIL_SITES)
+    options.sites = options.sites or list([name for kind, name in FROSTWORK_SELECTORS if kind == "list"] if options.kind == "list" else DETAIL_SITES)
     options.clock = cpu_time_of_children if options.cpu_time else time.perf_counter
     # An installer does this, as it has for the peers; a checkout may be without it.
     compileall.compile_dir(Path(find_spec("wrapind").origin).parent, quiet=2)

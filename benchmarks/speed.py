@@ -11,7 +11,9 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import corpus
-from peers import PEERS, SELECTORS, extractor
+from peers import FROSTWORK_SELECTORS, PEERS, SELECTORS, extractor, frostwork_extractor
+
+from wrapind import Page
 
 PAGES, PASSES = 20, 5
 _LONG = 0.3  # seconds; a pass this long needs no repeating
@@ -20,19 +22,20 @@ _LONG = 0.3  # seconds; a pass this long needs no repeating
 def seconds(programs, pages):
     """The programs take turns, so that a busy moment slows them all."""
     best = dict.fromkeys(programs, float("inf"))
-    for _ in range(PASSES):
+    for number in range(PASSES):
+        fresh = [page.replace(b">", b" " * number + b">", 1) for page in pages]  # so that no program has seen them
         for name, program in programs.items():
             if _LONG < best[name] < float("inf"):
                 continue
             started = time.process_time()
-            for page in pages:
+            for page in fresh:
                 program(page)
             best[name] = min(best[name], time.process_time() - started)
     return best
 
 
 def beside_parsing(given, kind):
-    ratios = {}
+    ratios, kinds = {}, {}
     for site in corpus.sites(given.corpus, kind, given.only):
         file = given.corpus.resolve() / kind / f"{site.name}.jsonl" if kind == "nested" else "truth.jsonl"
         wrapper, rest = corpus.learn(kind, corpus.truth(site, file))
@@ -43,14 +46,29 @@ def beside_parsing(given, kind):
             t / took["wrapind"] for t in (min(took["selectolax"], took["turbohtml"]), took["lxml"])
         )
         ratios[site.name] = quickest, lxml
-        print(f"  {site.name:32} {quickest:6.2f} the quickest parse {lxml:6.2f} lxml's", flush=True)
+        kinds[site.name] = kinds_of_rule(wrapper.spec, pages[0])
+        print(f"  {site.name:32} {quickest:6.2f} the quickest parse {lxml:6.2f} lxml's", *kinds[site.name], flush=True)
     if ratios:
         quickest, lxml = map(geometric_mean, zip(*ratios.values()))
-        slow = [ratio for _, ratio in ratios.values() if ratio < 0.5]
+        slow = sum(ratio < 1 for ratio, _ in ratios.values())
         print(
-            f"{kind}: {quickest:.2f} the quickest parse, {lxml:.2f} lxml's; {len(slow)} of {len(ratios)} "
-            f"sites under 0.5 of lxml's, the lowest at {min(ratio for _, ratio in ratios.values()):.2f}"
+            f"{kind}: {quickest:.2f} the quickest parse, {lxml:.2f} lxml's; {slow} of {len(ratios)} sites "
+            f"under the quickest, the lowest at {min(ratio for ratio, _ in ratios.values()):.2f}"
         )
+    for name in sorted({name for names in kinds.values() for name in names}):
+        found = [ratios[site][0] for site, names in kinds.items() if name in names]
+        print(f"  {len(found):2} with {name:9} {geometric_mean(found):5.2f}")
+
+
+def kinds_of_rule(spec, page):
+    uses = {
+        "patterns": any(rule.pattern for rule in spec.rules),
+        "tables": any(rule.column or rule.row for rule in spec.rules),
+        "JSON": any(rule.json is not None for rule in spec.rules),
+        "css": any(rule.css or rule.xpath for rule in spec.rules),
+        "legacy": Page(page).charset(spec.encoding).name != "utf-8",
+    }
+    return [name for name, is_used in uses.items() if is_used] or ["plain"]
 
 
 def share_right(extract, lines, fields):
@@ -67,12 +85,12 @@ def share_right(extract, lines, fields):
 
 
 def beside_selectors(given, kind):
-    ratios = {name: [] for name in PEERS}
+    ratios = {name: [] for name in ["frostwork", *PEERS]}
     for (its_kind, name), (records, fields) in SELECTORS.items():
         if its_kind != kind or given.only not in name:
             continue
         wrapper, rest = corpus.learn(kind, corpus.truth(corpus.site(given.corpus, kind, name)), list(fields))
-        programs = {"wrapind": wrapper.extract} | {
+        programs = {"wrapind": wrapper.extract, "frostwork": frostwork_extractor(*FROSTWORK_SELECTORS[kind, name])} | {
             n: extractor(peer, records, fields) for n, peer in PEERS.items()
         }
         took = seconds(programs, [line["page"].read_bytes() for line in rest[:PAGES]])

@@ -35,6 +35,7 @@ _FEW, _MANY = 3, 8
 _LONGEST_FIGURES = 32
 _AMOUNT = re.compile(r"[^a9]*9(?:[.,]9)?[^9]*")  # of a shape; the month of a date is no unit
 _UNIT = re.compile(r"[^\W\d]+|[^\w\s.,:()/+-]")
+_FURTHER = 4000
 _SELDOM = 0.2
 
 
@@ -64,7 +65,7 @@ def value_checks(
             checks[path] = replace(
                 check,
                 matches=None if has_header else check.matches,
-                always=path in profiles and profiles[path].filled == 1 and len(seen) >= _FEW,
+                always="." not in path and _FEW <= len(seen) == sum(len(sight.records) for sight in sights),
                 second=second if second and _agrees(second, field, sights) else None,
                 of=checksum(field.field),
             )
@@ -72,11 +73,16 @@ def value_checks(
 
 
 def _agrees(second: Rule, field: FieldMatcher, sights: list[Sight]) -> bool:
-    pairs = (
+    found = (
         (record[field.name], rule_matcher(second).find(sight.tape, scope, field.field.many))
         for sight in sights
         for scope, record in sight.records
     )
+    pairs = list(found)
+    # A page is scanned only as far as its rules need, and a check must not undo that.
+    reach = max((v[-1].end for sight in sights for _, r in sight.records for v in r.values() if v), default=0)
+    if any(its[-1].end > reach + _FURTHER for _, its in pairs if its):
+        return False
     texts = [([each.value for each in own], [each.value for each in its]) for own, its in pairs if its]
     return bool(texts) and not any(disagreement(own or None, its) for own, its in texts)
 

@@ -19,6 +19,7 @@ from wrapind.labels.reading import read_labels
 from wrapind.learning.given import named_pages, sampled
 from wrapind.learning.induction import METHODS, PAGE_METHODS, TEXT_METHODS, Doubt, Induction, Options
 from wrapind.matching.records import PageMatcher
+from wrapind.pages.encoding import UTF8
 from wrapind.pages.page import Page, PageLike
 from wrapind.rules.model import Profile, ValueType
 from wrapind.rules.validate import check_encoding, check_field_names, validate
@@ -135,7 +136,8 @@ def _finished(
     induction: Induction, settings: Options, labelled: list[LabelledPage], pages: list[Page]
 ) -> Wrapper:
     """The wrapper with its fields' types, and the conventions that the site's own values settle."""
-    spec = replace(induction.spec, encoding=settings.encoding, base_url=settings.base_url)
+    encoding = settings.encoding or _one_guess([*(each.page for each in labelled), *evenly(pages, 8)])
+    spec = replace(induction.spec, encoding=encoding, base_url=settings.base_url)
     if settings.types:
         from wrapind.learning.conventions import settle, typed_texts
         from wrapind.types.convert import site_language
@@ -166,6 +168,12 @@ def _note_confidences(profile: Profile, confidences: dict[str, float | None], pr
         profile.fields[name] = replace(field, confidence=confidences.get(prefix + name))
     for name, children in profile.children.items():
         _note_confidences(children, confidences, f"{prefix}{name}.")
+
+
+def _one_guess(pages: list[Page]) -> str | None:
+    """Where no page names its encoding and the guesses agree, later pages need not be guessed at."""
+    legacy = [*{page.charset() for page in pages} - {UTF8}]
+    return legacy[0].name if len(legacy) == 1 and legacy[0].is_guess else None
 
 
 def _profile(

@@ -24,11 +24,21 @@ def second_rule(choice: Choice) -> Rule | None:
     rivals = (
         option.subject[0] for option in choice.options if len(option.subject) == 1 and option.score < limit
     )
-    agreeing = [each for each in rivals if _is_independent(each, first, is_proven) and _agrees(each, answers)]
-    best = min(agreeing, key=lambda each: (_is_slow(each.rule), each.spot == first.spot), default=None)
-    return (
-        best.rule if best and not (_is_slow(best.rule) and not first.rule.nth and len(answers) > 5) else None
+    usable = (
+        each
+        for each in rivals
+        if not _is_slow(each.rule) and _is_independent(each, first, is_proven) and _agrees(each, answers)
     )
+    best = min(
+        usable, key=lambda each: (each.rule.pattern is not None, each.spot == first.spot), default=None
+    )
+    # A rule that goes by a caption or a class seldom slips, so its check should cost next to nothing.
+    is_worth_it = (
+        first.rule.nth
+        or not _signs(first.rule)
+        or (best and best.spot != first.spot and not best.rule.pattern)
+    )
+    return best.rule if best and is_worth_it else None
 
 
 def _is_independent(candidate: Candidate, first: Candidate, is_proven: bool) -> bool:

@@ -21,7 +21,7 @@ cdef class Checker:
     cdef Long longest, matches
     cdef str unit
     cdef tuple exceptions
-    cdef bint is_single, is_always
+    cdef bint is_single
 
     @cython.locals(is_placed=bint)
     cdef bint passes(self, Reading reading, Scope scope, found) except -1

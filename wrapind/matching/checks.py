@@ -28,7 +28,7 @@ class Checker:
         self.longest = check.longest or 2**30
         self.unit, self.exceptions = check.unit, check.but
         self.matches = check.matches or 0
-        self.is_single, self.is_always = check.single, check.always
+        self.is_single = check.single
         struck = 0 if "be struck" in check.may else STRUCK | OLD * (check.shape == "figures")
         self.odd_looks = struck | HIDDEN * ("be hidden" not in check.may)
         self.odd_inner_looks = struck | HIDDEN * ("hold hidden" not in check.may)

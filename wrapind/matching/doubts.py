@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
@@ -102,6 +103,7 @@ def reconsidered(field: FieldMatcher, tape: Tape, scope: Scope) -> tuple[list[Fo
     return values, reason or (disagreement(None, others) if others else None)
 
 
+@lru_cache(maxsize=1024)
 def loosened(rule: Rule) -> Rule | None:
     """`<div> <b>` as any `<b>` in the `<div>`, for a page that has put something between the two."""
     head, _, tag = (rule.left or "").rpartition("<")

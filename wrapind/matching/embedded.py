@@ -30,6 +30,7 @@ _STEP = re.compile(
     rf"|(?P<test>[^=\[\]\"]++)=(?P<expected>{_QUOTED}|[^\[\]\"]*+))\]"
 )
 _REFERENCE = re.compile(r"&(?:#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|(\w{2,31};))")
+_FIRST_TRY = 30_000
 PAIRS = "@pairs"
 """A step that makes an object of `key` and `value` from each member."""
 PLAIN_KEY = re.compile(r"[^.\[\]\"*=\s]+")
@@ -105,7 +106,7 @@ def _as_json(escape: re.Match[str]) -> str:
 def json_at(tape: Tape, start: int, end: int) -> Any:
     """The JSON value that starts here in a script. Only as much is decoded as it may need."""
     if start not in tape.cache.json:
-        size, value = 2000, None
+        size, value = _FIRST_TRY, None
         while value is None:
             value = read_json(tape.data[start : min(start + size, end)].decode(errors="replace"))
             if start + size >= end or tape.data[start : start + 200].lstrip()[:1] not in b"{[\"'J</":
@@ -162,8 +163,6 @@ class JsonPath:
                 self.steps.append(("pairs", None))
             elif not step["all"]:
                 self.steps.append(("key", step["key"] or _unquoted(step["quoted"])))
-        is_plain = all(kind == "key" for kind, _ in self.steps)
-        self._keys = [key for _, key in self.steps] if is_plain else None
 
     def follow_at(self, tape: Tape, start: int, end: int) -> list[Any]:
         return self.follow(json_at(tape, start, end))
@@ -172,41 +171,41 @@ class JsonPath:
         return self.follow(read_json(text))
 
     def texts(self, nodes: list[Any]) -> list[str]:
-        return list(map(json_text, nodes))
+        return [json_text(node) for node in nodes]
 
     def follow(self, root: Any) -> list[Any]:
-        if self._keys is not None and type(root) is dict and "@graph" not in root:
-            node: Any = root
-            for key in self._keys:  # the usual path, through objects alone, needs no lists of nodes
-                if type(node) is not dict or key not in node:
-                    break
-                node = node[key]
-            else:
-                return _items([node]) if type(node) is list else [node]
-        # JSON-LD may wrap its items in `@graph` on one page and not on the next.
-        wrappers = [node for node in _items([root]) if isinstance(node, dict) and "@graph" in node]
-        nodes = [root, *(node["@graph"] for node in wrappers if self.steps)]
+        nodes = [root]
+        if self.steps:  # JSON-LD may wrap its items in `@graph` on one page and not on the next
+            nodes += [node["@graph"] for node in _objects(nodes) if "@graph" in node]
         for kind, argument in self.steps:
-            if kind == "index":
-                lists = (node if isinstance(node, list) else [node] for node in nodes)
-                nodes = [items[argument] for items in lists if -len(items) <= argument < len(items)]
-                continue
-            objects = [node for node in _items(nodes) if isinstance(node, dict)]
             if kind == "key":
-                nodes = [node[argument] for node in objects if argument in node]
+                nodes = [node[argument] for node in _objects(nodes) if argument in node]
+            elif kind == "test":
+                nodes = [node for node in _objects(nodes) if argument[1] in _items([node.get(argument[0])])]
+            elif kind == "index":
+                lists = [node if isinstance(node, list) else [node] for node in nodes]
+                nodes = [items[argument] for items in lists if -len(items) <= argument < len(items)]
             elif kind == "pairs":
-                nodes = [{KEY: key, VALUE: value} for node in objects for key, value in node.items()]
+                nodes = [{KEY: key, VALUE: value} for node in _objects(nodes) for key, value in node.items()]
             elif kind == "deep":
-                nodes = _objects_in(objects)
-            elif kind == "values":
-                nodes = [value for node in objects for value in node.values()]
+                nodes = _objects_in(_objects(nodes))
             else:
-                nodes = [node for node in objects if argument[1] in _items([node.get(argument[0])])]
+                nodes = [value for node in _objects(nodes) for value in node.values()]
         return _items(nodes)
 
 
+def _objects(nodes: list[Any]) -> list[Any]:
+    return [node for node in _items(nodes) if isinstance(node, dict)]
+
+
 def _items(nodes: list[Any]) -> list[Any]:
-    return [item for node in nodes for item in (node if isinstance(node, list) else [node])]
+    items = []
+    for node in nodes:
+        if isinstance(node, list):
+            items += node
+        else:
+            items.append(node)
+    return items
 
 
 def texts_in(root: Any) -> list[str]:

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TypeAlias
 
 from wrapind.matching.fields import Found
-from wrapind.pages.elements import VOID
 from wrapind.pages.tape import Tape
-from wrapind.pages.tree import END, Element, tree_of
 from wrapind.rules.model import Profile
 from wrapind.rules.profile import Ending
 
@@ -19,7 +17,7 @@ CUT_SHORT = (
 )
 _USUAL_ENDS = (b"</html>", b"</html>\n", b"</html>\r\n", b"</html>\n\n")
 _HEAD = _TAIL = 4096
-_NEED_NO_END = VOID | {"html", "head", "body", "p", "li", "dd", "dt", "option"}
+_NEED_NO_END = {"html", "head", "body", "p", "li", "dd", "dt", "option"}
 
 
 def breaks_off(
@@ -27,6 +25,10 @@ def breaks_off(
 ) -> bool:
     usual = profile and profile.ending
     if usual == "open" or _is_plainly_whole(tape):
+        return False
+    if usual != "closed" and not _left_open(tape):
+        return False
+    if tape.next_tag("/body", max(len(tape.data) - _TAIL, 0)):  # as good as `</html>`
         return False
     records = records_on(tape)
     last = records[-1][1] if records else {}
@@ -41,7 +43,7 @@ def breaks_off(
         if len(records) >= profile.records[0] and all(map(last.get, usually_filled)):
             return False
     # An element that no minifier leaves open has not ended, and holds values or would hold missing ones.
-    return any(element.start <= _start_of(last) or not all(last.values()) for element in _left_open(tape))
+    return any(start <= _start_of(last) or not all(last.values()) for start in _left_open(tape))
 
 
 def usual_ending(pages: Iterable[tuple[Tape, LastRecord]]) -> Ending | None:
@@ -57,7 +59,9 @@ def usual_ending(pages: Iterable[tuple[Tape, LastRecord]]) -> Ending | None:
 
 def _is_plainly_whole(tape: Tape) -> bool:
     data = tape.data
-    return data.endswith(_USUAL_ENDS) or b"</html>" in data[-_TAIL:].lower() or not _is_a_document(tape)
+    if data.endswith(_USUAL_ENDS) or data.find(b"</html>", -_TAIL) >= 0:
+        return True
+    return b"</html>" in data[-_TAIL:].lower() or not _is_a_document(tape)
 
 
 def _is_a_document(tape: Tape) -> bool:
@@ -71,11 +75,8 @@ def _start_of(record: LastRecord) -> int:
 
 def _is_closed(tape: Tape, record: LastRecord) -> bool:
     """An end tag before the values is that of a document that was pasted into this one."""
-    tree = tree_of(tape)
-    after = tree.tokens[max(tree.index_at(_start_of(record)), 0) :]
-    return any(token.kind == END and token.name in ("html", "body") for token in reversed(after))
+    return any(tape.next_tag(name, _start_of(record)) for name in ("/html", "/body"))
 
 
-def _left_open(tape: Tape) -> list[Element]:
-    size = len(tape.data)
-    return [each for each in tree_of(tape).around(size, size).lineage() if each.name not in _NEED_NO_END]
+def _left_open(tape: Tape) -> list[int]:
+    return [start for name, start in tape.left_open() if name not in _NEED_NO_END]

@@ -362,8 +362,13 @@ class RuleMatcher:
                 values = self.path.texts(self.path.follow(scope.node))
             else:
                 values = self.path.texts(self.path.follow_at(tape, start, end))
+            first, last = (
+                (scope.opening, scope.closing)
+                if self.scripts is None
+                else (tape.cursor(start), tape.cursor(end))
+            )
             for value in values:
-                if self._offer(reading, value, tape.cursor(start), tape.cursor(end), _IN_SCRIPT):
+                if self._offer(reading, value, first, last, _IN_SCRIPT):
                     return True
         return False
 

@@ -12,6 +12,7 @@ cdef class RowBuilder
 @cython.final
 cdef class FieldMatcher:
     cdef readonly str name, level, path
+    cdef bint is_always
     cdef readonly Checker checker
     cdef readonly RuleMatcher second, rival
     cdef readonly object field
@@ -22,7 +23,7 @@ cdef class FieldMatcher:
 
     @cython.locals(rule=RuleMatcher)
     cdef object read(self, Reading reading, Scope scope)
-    cdef object _reconsidered(self, Reading reading, Scope scope, found, other)
+    cdef object reconsidered(self, Reading reading, Scope scope, found, other)
     cdef object _checked(self, Reading reading, Scope scope, RuleMatcher rule, Checker checker, found)
     @cython.locals(reading=Reading, rule=RuleMatcher)
     cpdef bint has_rival(self, Tape tape, Scope scope) except -1
@@ -44,8 +45,10 @@ cdef class RowBuilder:
     cpdef list rows(self, Tape tape, list noted=*, list kept=*)
     @cython.locals(region=Scope, group=Cutter)
     cpdef tuple scopes(self, Tape tape, Scope page)
-    @cython.locals(scope=Scope, field=FieldMatcher, row=dict, is_record=bint, records=list, index=Py_ssize_t)
+    @cython.locals(scope=Scope, field=FieldMatcher, row=dict, is_record=bint, lacks_one=bint, noted=Py_ssize_t, records=list, index=Py_ssize_t)
     cdef list build(self, Reading reading, Scope page, list kept)
+    @cython.locals(field=FieldMatcher)
+    cdef _look_again(self, Reading reading, Scope scope, dict row)
     @cython.locals(field=FieldMatcher)
     cdef dict _shared(self, Reading reading, list records, dict levels)
 

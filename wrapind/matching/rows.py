@@ -50,7 +50,7 @@ class FieldMatcher:
         self.rules = rules
         self.many, self.required, self.level = field.many, field.required, field.level
         self.children, self.pairs = children, field.pairs
-        self.path = name
+        self.path, self.is_always = name, False
         self.checker: Checker | None = None
         self.second: RuleMatcher | None = None
         self.rival: RuleMatcher | None = None
@@ -64,6 +64,9 @@ class FieldMatcher:
 
     def check_with(self, path: str, checker: Checker | None) -> None:
         self.path, self.checker = path, checker
+        self.is_always = (
+            checker is not None and checker.check.always and bool(self.rules) and not self.is_shared
+        )
         if checker is not None and checker.check.second:
             self.second = RuleMatcher(checker.check.second, self.field.paragraphs)
 
@@ -77,16 +80,14 @@ class FieldMatcher:
                 if self.checker is not None:
                     found = self._checked(reading, scope, rule, self.checker, found)
                 break
-        if first is None and self.checker is not None and self.checker.is_always and self.rules:
-            return self._reconsidered(reading, scope, None, None)
         # What misled the first rule may mislead the second as well.
-        if self.second is not None and found is first and (found is None or reading.doubts is not None):
+        if self.second is not None and found is first and (found is not None or not self.is_always):
             other = self.second.read(reading, scope, self.many)
             if other is not None and other != found:
-                return self._reconsidered(reading, scope, found, other)
+                return self.reconsidered(reading, scope, found, other)
         return found
 
-    def _reconsidered(self, reading: Reading, scope: Scope, found: Any, other: Any) -> Any:
+    def reconsidered(self, reading: Reading, scope: Scope, found: Any, other: Any) -> Any:
         """`other` is what the second rule reads, if it was asked."""
         if found is not None and other is not None:
             reason = doubts.disagreement(found, other)
@@ -103,7 +104,7 @@ class FieldMatcher:
     ) -> Any:
         reason = None
         if not checker.passes(reading, scope, found):
-            return self._reconsidered(reading, scope, found, None)
+            return self.reconsidered(reading, scope, found, None)
         if checker.is_single and self.rival is not None and reading.doubts is not None:
             other = checks.rival(reading, self.rival, scope)
             if other is not None and other != found and checker.passes(reading, scope, other):
@@ -230,7 +231,8 @@ class RowBuilder:
         shared = self._shared(reading, records, levels) if self.has_shared and records else {}
         rows = []
         for index, scope in enumerate(records):
-            row, is_record = self.blank.copy(), False
+            row, is_record, lacks_one = self.blank.copy(), False, False
+            noted = 0 if reading.doubts is None else len(reading.doubts)
             for field in self.fields:
                 value = shared[field.name][index] if field.is_shared else field.read(reading, scope)
                 if value is not None:
@@ -239,11 +241,22 @@ class RowBuilder:
                 elif field.required:
                     is_record = False
                     break
+                else:
+                    lacks_one |= field.is_always
             if is_record:
+                if lacks_one:
+                    self._look_again(reading, scope, row)
                 rows.append(row)
                 if kept is not None:
                     kept.append(scope)
+            elif reading.doubts is not None and len(reading.doubts) > noted:
+                del reading.doubts[noted:]  # they are about no row
         return rows
+
+    def _look_again(self, reading: Reading, scope: Scope, row: Row) -> None:
+        for field in self.fields:
+            if field.is_always and row[field.name] is None:
+                row[field.name] = field.reconsidered(reading, scope, None, None)
 
     def _shared(
         self, reading: Reading, records: list[Scope], levels: dict[str, list[Scope]]

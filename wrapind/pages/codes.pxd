@@ -8,3 +8,5 @@ cdef int VOID, HEADING, TABLE_PART, CLOSES_PARAGRAPH, ENDS_OTHERS, SPECIAL, SHIE
 cdef int FRAME, BLOCK, LINE, UNSEEN, RAW, STRIKING
 cdef int* FLAGS
 cdef View LOWER, IS_SPACE
+
+cpdef int code_of(str name) except -1

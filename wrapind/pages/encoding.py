@@ -71,7 +71,7 @@ def _may_be_seven_bit(content: bytes) -> bool:
 
 def declared(content: bytes) -> Encoding | None:
     tape, end = Tape(content[:_HEAD_BYTES]), 0
-    while tag := tape.next_meta(end):
+    while tag := tape.next_tag("meta", end):
         start, end = tag
         if b"charset" in content[start:end].lower() and (found := _declared_by(content[start:end])):
             return None if found == UTF8 else found

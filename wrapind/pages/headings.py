@@ -5,8 +5,7 @@ from __future__ import annotations
 import re
 
 from wrapind.pages.tape import Tape
-from wrapind.pages.text import plain_text, visible_text
-from wrapind.pages.tree import START, tree_of
+from wrapind.pages.text import visible_text
 
 _CHALLENGE = re.compile(
     r"captcha|are you a (?:robot|human)|just a moment|checking your browser|attention required"
@@ -19,12 +18,9 @@ _TEXT_OF_A_CHALLENGE = 1500
 
 def heading_of(tape: Tape) -> str:
     """Its title and its first `h1`."""
-    found: dict[str, str] = {}
-    for token in tree_of(tape).tokens:
-        if token.kind == START and token.name in ("title", "h1") and not found.get(token.name):
-            read = plain_text if token.name == "title" else visible_text
-            found[token.name] = read(tape, token.element.inner_start, token.element.inner_end).strip()[:60]
-    return " / ".join(filter(None, (found.get("title"), found.get("h1"))))
+    tags = filter(None, (tape.next_tag("title"), tape.next_tag("h1")))
+    texts = (visible_text(tape, end, tape.inner_end(tape.tag_at(start)))[:60] for start, end in tags)
+    return " / ".join(filter(None, texts))
 
 
 def robot_check(tape: Tape) -> str | None:

@@ -40,11 +40,13 @@ cdef class Tape(Tokens):
     cpdef list attributes(self, Long token)
     cpdef int tag_at(self, Long offset) except -1
     cpdef str spaces(self, Long start, Long end)
-    cpdef tuple next_meta(self, Long offset)
+    cpdef tuple next_tag(self, str name, Long offset=*)
+    cpdef list left_open(self)
     cpdef list comments(self)
     cpdef tuple script_at(self, Long offset)
 
-cdef int _style_looks(bytes style) except -1
+@cython.locals(looks=int)
+cdef int _style_looks(View data, Long start, Long end) noexcept
 cdef int _class_looks(bytes names) except -1
 cdef int _name_start(View data, int position, int end) noexcept
 cdef int _name_end(View data, int position, int end) noexcept

@@ -190,7 +190,7 @@ class Tape(Tokens):
             if position - start == 6 and scanner.is_at(data, start, end, b"hidden"):
                 looks |= _HIDDEN
             elif position - start == 5 and scanner.is_at(data, start, end, b"style"):
-                looks |= _style_looks(self.data[value >> 32 : value & 0x7FFFFFFF])
+                looks |= _style_looks(data, value >> 32, value & 0x7FFFFFFF)
             elif asked & _OLD and position - start == 5 and scanner.is_at(data, start, end, b"class"):
                 looks |= _class_looks(self.data[value >> 32 : value & 0x7FFFFFFF])
             start = _name_start(data, _after_value(data, position, value), end)
@@ -240,10 +240,20 @@ class Tape(Tokens):
             cursor = self.after(token) if self.starts[token] < self.size else self.end
         return "".join(pieces)
 
-    def next_meta(self, offset: int) -> tuple[int, int] | None:
-        """Where the first `meta` tag from this offset on starts and ends."""
-        token = self.next_token(codes.META, self.cursor(offset) >> 32, self.end) if offset < self.size else 0
+    def next_tag(self, name: str, offset: int = 0) -> tuple[int, int] | None:
+        """Where the first tag of a known name, such as `b` or `/b`, lies from this offset on."""
+        code = codes.code_of(name.removeprefix("/")) + codes.END * name.startswith("/")
+        token = self.next_token(code, self.cursor(offset) >> 32, self.end) if offset < self.size else 0
         return (self.starts[token], self.ends[token]) if token else None
+
+    def left_open(self) -> list[tuple[str, int]]:
+        """The name and the start of each element that has not ended when the page does."""
+        element, found = self.holder(self.end), []
+        while element:
+            if not self.partners[element]:
+                found.append((self.name(element), self.starts[element]))
+            element = self.parents[element]
+        return found
 
     def comments(self) -> list[tuple[int, int]]:
         """Where each comment or declaration starts and ends."""
@@ -263,10 +273,21 @@ class Tape(Tokens):
         return self.starts[token], self.ends[token]
 
 
-def _style_looks(style: bytes) -> int:
-    rules = style.lower().replace(b" ", b"")
-    is_hidden = b"display:none" in rules or b"visibility:hidden" in rules
-    return _HIDDEN * is_hidden | _STRUCK * (b"line-through" in rules)
+def _style_looks(data: bytes, start: int, end: int) -> int:
+    looks = 0
+    while start < end:
+        colon = buffers.find_byte(data, ord(":"), start, end)
+        stop = buffers.find_byte(data, ord(";"), colon, end)
+        name, value = _name_start(data, start, colon), _name_start(data, colon + 1, stop)
+        if (scanner.is_at(data, name, colon, b"display") and scanner.is_at(data, value, stop, b"none")) or (
+            scanner.is_at(data, name, colon, b"visibility") and scanner.is_at(data, value, stop, b"hidden")
+        ):
+            looks |= _HIDDEN
+        elif scanner.is_at(data, name, colon, b"text-decoration"):
+            for position in range(value, stop):
+                looks |= _STRUCK * scanner.is_at(data, position, stop, b"line-through")
+        start = stop + 1
+    return looks
 
 
 def _class_looks(names: bytes) -> int:
