@@ -48,11 +48,12 @@ FROSTWORK_SELECTORS = {
         "format": "[itemprop=bookFormat]::text", "top_genre": "a.bookPageGenreLink::text",
     }),
     ("detail", "estantevirtual-blog"): (None, {
-        "title": "h1.entry-title::text", "date": "time.entry-date::text", "tags": (".tag-links a::text", "all"),
-        "author": "section[itemprop=author] [itemprop=name]::text",
+        "title": "h1.entry-title::text", "date": "time.entry-date::text",
+        "tags": (".tag-links a::text", "all"), "author": "section[itemprop=author] [itemprop=name]::text",
     }),
     ("detail", "tvguide"): (None, {
-        "title": ".tvobject-masthead-head-link::text", "description": ".tvobject-masthead-description-text::text",
+        "title": ".tvobject-masthead-head-link::text",
+        "description": ".tvobject-masthead-description-text::text",
         "metascore": ".tvobject-metascore-container > span::text",
     }),
     ("detail", "books-toscrape"): (None, {

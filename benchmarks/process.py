@@ -236,7 +236,11 @@ def main():
         "--cpu-time", action="store_true", help="not the time on the wall: for a busy machine"
     )
     options = parser.parse_args()
-    options.sites = options.sites or list([name for kind, name in FROSTWORK_SELECTORS if kind == "list"] if options.kind == "list" else DETAIL_SITES)
+    options.sites = options.sites or list(
+        [name for kind, name in FROSTWORK_SELECTORS if kind == "list"]
+        if options.kind == "list"
+        else DETAIL_SITES
+    )
     options.clock = cpu_time_of_children if options.cpu_time else time.perf_counter
     # An installer does this, as it has for the peers; a checkout may be without it.
     compileall.compile_dir(Path(find_spec("wrapind").origin).parent, quiet=2)

@@ -23,7 +23,9 @@ def seconds(programs, pages):
     """The programs take turns, so that a busy moment slows them all."""
     best = dict.fromkeys(programs, float("inf"))
     for number in range(PASSES):
-        fresh = [page.replace(b">", b" " * number + b">", 1) for page in pages]  # so that no program has seen them
+        fresh = [
+            page.replace(b">", b" " * number + b">", 1) for page in pages
+        ]  # so that no program has seen them
         for name, program in programs.items():
             if _LONG < best[name] < float("inf"):
                 continue
@@ -47,7 +49,11 @@ def beside_parsing(given, kind):
         )
         ratios[site.name] = quickest, lxml
         kinds[site.name] = kinds_of_rule(wrapper.spec, pages[0])
-        print(f"  {site.name:32} {quickest:6.2f} the quickest parse {lxml:6.2f} lxml's", *kinds[site.name], flush=True)
+        print(
+            f"  {site.name:32} {quickest:6.2f} the quickest parse {lxml:6.2f} lxml's",
+            *kinds[site.name],
+            flush=True,
+        )
     if ratios:
         quickest, lxml = map(geometric_mean, zip(*ratios.values()))
         slow = sum(ratio < 1 for ratio, _ in ratios.values())
@@ -90,9 +96,10 @@ def beside_selectors(given, kind):
         if its_kind != kind or given.only not in name:
             continue
         wrapper, rest = corpus.learn(kind, corpus.truth(corpus.site(given.corpus, kind, name)), list(fields))
-        programs = {"wrapind": wrapper.extract, "frostwork": frostwork_extractor(*FROSTWORK_SELECTORS[kind, name])} | {
-            n: extractor(peer, records, fields) for n, peer in PEERS.items()
-        }
+        programs = {
+            "wrapind": wrapper.extract,
+            "frostwork": frostwork_extractor(*FROSTWORK_SELECTORS[kind, name]),
+        } | {n: extractor(peer, records, fields) for n, peer in PEERS.items()}
         took = seconds(programs, [line["page"].read_bytes() for line in rest[:PAGES]])
         for program, extract in programs.items():
             ratio = took[program] / took["wrapind"]
