@@ -32,6 +32,8 @@ OPTION_PULL = 0.5
 """How hard a weight is held to its prior, in sites' worth of loss."""
 SHARPNESS = 2
 """Of the soft choice that stands in for taking the cheapest option."""
+NEEDLESS_RULE = 0.05
+"""What a further rule must earn, so that wrappers stay short."""
 
 
 def matrix(rows):
@@ -110,7 +112,9 @@ class Table:
 
         weights = fitting.least(of_finds, PRIOR, FIND_PULL)
         features = self.features(weights)
+        spare = self.own[:, [NAMES["spare rule"], NAMES["rule for the blanks"]]].sum(axis=1)
         merit = 1 - np.sqrt(self.best[self.owner] - self.f1)  # the root makes small losses count
+        merit = np.maximum(merit - NEEDLESS_RULE * spare, 0)
 
         def of_options(weights):
             costs = SHARPNESS * (features @ weights)
@@ -170,6 +174,8 @@ def main():
         if args.cache:
             args.cache.write_bytes(pickle.dumps(found))
     found = [decision for decision in found if any(option[3] for option in decision.options)]
+    # People label the first rows, so other tasks would mislead on what comes before those.
+    found = [decision for decision in found if (decision.task, decision.kind) != ("later rows", "records")]
     table = Table(found)
     weights, left_out = table.fit(True), np.zeros(len(found))
     for fold in range(FOLDS):

@@ -22,6 +22,8 @@ _NEAR = 1500
 _FEW_LABELS = 3
 _MARGIN = 1.5
 """An option that costs no more than this above the best is a rival."""
+_ONE_IN_TWENTY = -3.0
+"""Log odds against a value."""
 _DISPUTED = 3.0, "two rules fit your labels and differ on {}"
 _MISSING = 2.0, "every label has it, but it is missing on {}"
 _ODD = 2.0, "its value is unlike the labelled ones on {}"
@@ -101,7 +103,7 @@ def _of_field(choice: Choice) -> dict[tuple[float, str], list[int]]:
             kind = _UNSUPPORTED
         elif is_alone and rule.has_more(task.unlabelled[index]):
             kind = _REPEATED
-        elif ranking.evidence.of(index, answer).fitted() > -_MARGIN / 2:
+        elif ranking.evidence.of(index, answer).fitted() > _ONE_IN_TWENTY:
             kind = _ODD
         else:
             continue

@@ -82,7 +82,8 @@ PRIORS: dict[str, float] = {
     "new edges": 0.5, "new brackets": 0.5, "new separators": 0.25, "new text before": 0.75,
     "new text after": 0.25, "new link text": 1, "new element": 0.5, "new ancestors": 1.5,
     "new inner tags": 0.25, "scattered": 2.5, "struck out": 5, "a label's value": -0.25, "placeholder": 0.5,
-    "no digit": 3, "another unit": 2, "part of a rival": 0, "holds a rival": 0, "shorter list": 0.5,
+    "no digit": 3, "another unit": 2, "optional value elsewhere": 6, "part of a rival": 0, "holds a rival": 0,
+    "shorter list": 0.5,
     "longer list": -0.5,
     "unlikely start": 1.5, "unlikely end": 1.5,
     # Splitters, and how they fit the labelled records
@@ -105,7 +106,7 @@ PRIORS: dict[str, float] = {
     "before the labelled records": 2, "the list has moved": -4, "lacks a usual field": 0.5,
     "usual fields missing": 3, "fields of another family": 1.5, "fields of another shape": 0.5,
     "fields of another address": 4, "a kind of junk": 5,
-    "class that may mark junk": 4, "under the heading of junk": 8,
+    "class that may mark junk": 6, "under the heading of junk": 8,
     # Landmarks
     "further landmark": 1, "pages with the landmark": -5,
     # Groups

@@ -258,6 +258,8 @@ class Evidence:
         found = reader.outputs[index]
         shapes = [self._shapes.surprise(shape_traits(value)) for value in values[:30]]
         blank = votes[()][0] if () in votes else 0.0
+        surroundings = self._norm(reader).surprise(_surroundings(context, found[0]))
+        is_elsewhere = dict(surroundings.terms).get("new ancestors", 0) > 1
         cost = (
             feature("value")
             + feature("votes").times(share)
@@ -269,7 +271,8 @@ class Evidence:
             + feature("outvoted rule").times(self._dissent(reader))
             + feature("look-alike in a gap", reader.has_look_alikes and blank > 0.1)
             + (max(shapes) + total(shapes).times(1 / len(shapes))).times(0.5)
-            + self._norm(reader).surprise(_surroundings(context, found[0]))
+            + surroundings
+            + feature("optional value elsewhere", self._is_optional and blank > 0.1 and is_elsewhere)
             + feature("scattered", _widest_gap(found) > max(_FAR, 3 * self._widest_gap))
             + feature("struck out", not self._shows_struck and is_struck(context.sample.tape, found[0]))
             + feature("another unit", bool(self._unit) and _unit(values[0]) != self._unit)
