@@ -20,7 +20,6 @@ from wrapind.rules.model import KEY, PAGE_LEVEL, VALUE, Field, Spec
 _NOT_THE_FIRST_MATCH = (
     "many",
     "nth",
-    "region",
     "join",
     "column",
     "row",
@@ -57,7 +56,8 @@ class FieldMatcher:
         """What finds a further value like the first."""
         if len(rules) == 1 and field.left and not any(getattr(field, key) for key in _NOT_THE_FIRST_MATCH):
             loose = doubts.loosened(field)
-            self.rival = RuleMatcher(replace(loose, region=None)) if loose else rules[0]
+            is_same = not loose and not field.region
+            self.rival = rules[0] if is_same else RuleMatcher(replace(loose or field, region=None))
         self.is_shared = field.level is not None or field.ditto
         """Its values are found for all the records at once."""
         self.marks_record = not self.is_shared and not any(rule.rule.always_answers for rule in rules)
