@@ -2,6 +2,7 @@
 
 python benchmarks/text_options.py CORPUS wikigold --method crf --with spacy=en_core_web_sm
 python benchmarks/text_options.py CORPUS wikigold --method transformer-crf --with fine_tune
+python benchmarks/text_options.py CORPUS conll04 --method crf --with knowledge=roles --beside spacy=NAME
 """
 
 import time
@@ -42,12 +43,14 @@ if __name__ == "__main__":
     parser.add_argument("--with", dest="option", required=True, metavar="NAME[=VALUE]")
     parser.add_argument("--only-with", action="store_true", help="leave out the run without the option")
     parser.add_argument("--docs", type=int, help="train on the first N texts")
+    parser.add_argument("--beside", action="append", default=[], metavar="NAME=VALUE", help="in both runs")
     given = parser.parse_args()
     train, test = read_set(given.corpus, given.name)
     name, _, value = given.option.partition("=")
+    beside = dict(option.split("=", 1) for option in given.beside)
     for method in given.method:
-        for options in [{}, {name: value or True}][given.only_with :]:
-            result = scored(train[: given.docs], test, method=method, **options)
+        for options in [{}, {name: int(value) if value.isdecimal() else value or True}][given.only_with :]:
+            result = scored(train[: given.docs], test, method=method, **options, **beside)
             print(
                 f"{given.name} {method} {'with' if options else 'without'} {name}: {result}",
                 flush=True,

@@ -1,6 +1,8 @@
 """Our CRF beside python-crfsuite, from raw text to spans, in CPU time on one core.
 
-OMP_NUM_THREADS=1 python benchmarks/text_speed.py CORPUS [--only NAME]
+OMP_NUM_THREADS=1 python benchmarks/text_speed.py CORPUS [--only NAME] [--others]
+
+With --others: the other methods and relations, each against `crf` on the same texts.
 """
 
 import re
@@ -14,6 +16,7 @@ import scipy.optimize  # noqa: F401 - imports are not timed
 from corpus import arguments
 from text_corpus import read_set
 
+import wrapind
 from wrapind.labels.reading import read_labels
 from wrapind.learning.induction import Options
 from wrapind.text.learning import induce_text
@@ -117,9 +120,30 @@ def compare(corpus, name):
     print(f"{name:10} times as fast: {tagging:.1f} in a batch, {calls:.1f} a call, {training:.1f} to train")
 
 
+def compare_others(corpus, name):
+    """From 40 labelled texts to rows, through `Wrapper`."""
+    train, test = read_set(corpus, name)
+    texts, plain = (
+        [document["text"] for document in test],
+        [{"text": d["text"], "spans": d["spans"]} for d in train[:40]],
+    )
+    jobs = {method: (plain, method) for method in ("crf", "semi-crf", "auto", "whisk")}
+    if any(document.get("relations") for document in train):
+        jobs["relations"] = train[:40], "crf"
+    seconds = {}
+    for job, (labels, method) in jobs.items():
+        wrapper = wrapind.induce(labels, method=method)
+        seconds[job] = min(timed(list, wrapper.extract_many(texts))[0] for _ in range(3))
+    print(
+        f"{name}, time against crf:",
+        ", ".join(f"{job} {own / seconds['crf']:.1f}" for job, own in seconds.items()),
+    )
+
+
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--only", action="append", metavar="NAME")
+    parser.add_argument("--others", action="store_true")
     given = parser.parse_args()
-    for name in given.only or SETS:
-        compare(given.corpus, name)
+    for name in given.only or (("seminars", "conll04") if given.others else SETS):
+        (compare_others if given.others else compare)(given.corpus, name)

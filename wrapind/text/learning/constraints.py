@@ -65,7 +65,8 @@ def _candidates(texts: Sequence[Choices], fields: Sequence[str], rules: TextRule
     for pair in permutations(fields, 2):
         yield Constraint("before", pair)
         yield Constraint("requires", pair)
-        if pair[0] < pair[1]:
+        # Any common field mostly goes without a rare one, so this has to hold from both sides.
+        if pair[0] < pair[1] and _weight(Constraint("excludes", pair[::-1]), texts) >= _LEAST_WEIGHT:
             yield Constraint("excludes", pair)
 
 

@@ -25,7 +25,9 @@ from wrapind.text.taggers.vote import circumstances, pooled
 FOLDS = 3
 THRESHOLDS: dict[ModelMethod, float] = {"crf": 0.35, "semi-crf": 0.35, "boundary": 0.25, "hmm": 0.5}
 """F1 is highest below one half: a miss costs as much as an error, and rivals share the probability."""
-_VOTERS: tuple[ModelMethod, ...] = ("crf", "boundary", "hmm")
+_VOTERS: tuple[ModelMethod, ...] = ("crf", "semi-crf", "boundary", "hmm")
+_MOST_SEMI_FIELDS = 16
+"""With more, the semi-Markov CRF has too many states to be worth its time in a vote."""
 _VOTE_THRESHOLD = THRESHOLDS["crf"]
 _LEAST_SAY = 0.08
 """A tagger with less is not worth its time."""
@@ -124,14 +126,15 @@ def train_hmm(
 
 def train_vote(examples: Sequence[Example], fields: Sequence[str], given: TextRules) -> Learned:
     """All the taggers in a vote fitted to their left-out proposals (stacking), if it beats the CRF."""
+    methods = [method for method in _VOTERS if method != "semi-crf" or len(fields) <= _MOST_SEMI_FIELDS]
     trials = [
-        (left, {method: kept.fit(method).propose(left.features) for method in _VOTERS})
+        (left, {method: kept.fit(method).propose(left.features) for method in methods})
         for kept, left in _splits(examples, fields, given)
     ]
     if not trials:
         return train("crf", examples, fields, given)
-    says, vote, voted = _fitted_vote(trials, _VOTERS)
-    if len(heard := [method for method in _VOTERS if says[method] >= _LEAST_SAY]) < len(_VOTERS):
+    says, vote, voted = _fitted_vote(trials, methods)
+    if len(heard := [method for method in methods if says[method] >= _LEAST_SAY]) < len(methods):
         says, vote, voted = _fitted_vote(trials, heard or ["crf"])
     lefts, alone = [left for left, _ in trials], [proposals["crf"] for _, proposals in trials]
 

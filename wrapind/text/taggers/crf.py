@@ -28,12 +28,12 @@ from wrapind.text.taggers.segments import LONGEST, segment_evidence
 
 _PENALTY = 1.0
 _TRANSITION_PENALTY = 0.003
-_ITERATIONS = 30
+_ITERATIONS = 35
 _MARGIN, _MISS_MARGIN = 4.0, 2.0
 """By how much the true tag should beat a wrong one; and by how much more where that one says "outside"."""
 _TEMPER = 0.5
 """Margins inflate the weights. Scaled back by this, their marginals can be read as probabilities."""
-_COMMON = {False: 4, True: 16}
+_COMMON = {False: 4, True: 8}
 """A feature seen this often also gets weights against tags; by whether the training set is large."""
 _COMMON_SEGMENTS = 16
 _PREFIXES = ("", "segment_")
