@@ -59,8 +59,12 @@ class Pattern:
         self._loose: list[int] = []
         """The slots whose group may end in white space."""
         self.slots = 0
+        self._opening: str | None = None
         source = "".join([self._segment(segment) for segment in parse(text) if segment])
         self._match = regex.compile(source, regex.DOTALL | regex.VERSION0).match
+        # In a long text, a search for the first items passes most places far quicker than a skip does.
+        opening = self._opening if classes is not None else None
+        self._search = regex.compile(opening, regex.DOTALL | regex.VERSION0).search if opening else None
 
     # The False of each match keeps the interpreter's lock: releasing it costs more than most matches do.
 
@@ -87,7 +91,12 @@ class Pattern:
     def find_all(self, text: str) -> Iterator[Slots]:
         """Where each taken class lies, for one match after another."""
         position = 0
-        while position < len(text) and (match := self._match(text, position, None, False)):
+        while position < len(text):
+            opening = self._search(text, position, None, False) if self._search else None
+            if self._search and not opening:
+                return
+            if not (match := self._match(text, opening.start() if opening else position, None, False)):
+                return
             slots = list(match.regs[1:])
             for slot in self._loose:
                 slots[slot] = slots[slot][0], slots[slot][0] + len(match[slot + 1].rstrip())
@@ -104,6 +113,7 @@ class Pattern:
                 more = f"(?>.*?{following})" * _LAST[item]
                 run.append(f"(?={following}{more}(?!.*?{following}))")
             elif isinstance(item, Class) and item.name == TEXT:
+                self._note_opening(run)
                 if run:
                     source += f"(?>{lead}{_GAP.join(run)})"
                 elif index:
@@ -113,7 +123,12 @@ class Pattern:
                 run.append(self._group(_number(segment[:index], segment[index + 1 :]), item.taken))
             else:
                 run.append(self._item(item))
+        self._note_opening(run)
         return f"{source}(?>{lead}{_GAP.join(run)})"
+
+    def _note_opening(self, run: list[str]) -> None:
+        if self._opening is None:
+            self._opening = _GAP.join(run)
 
     def _text(self, taken: bool, after: Item | None) -> str:
         if after and (skip := _skip(after)):

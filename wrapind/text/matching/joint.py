@@ -222,5 +222,8 @@ def solve(gains: Sequence[float], clauses: Iterable[Clause], exclusive: Iterable
     limits = LinearConstraint(
         coo_array((factor, (row, column)), (len(rows), len(costs))), ub=[most for _, most in rows]
     )
-    best = milp(costs, integrality=1, bounds=(0, 1), constraints=limits, options={"mip_rel_gap": 0})
+    # The relaxed program is several times as quick, and its best choice is mostly a whole one already.
+    best = milp(costs, bounds=(0, 1), constraints=limits)
+    if any(abs(share - round(share)) > 1e-6 for share in best.x):
+        best = milp(costs, integrality=1, bounds=(0, 1), constraints=limits, options={"mip_rel_gap": 0})
     return [number for number in range(len(gains)) if best.x[number] > 0.5]
