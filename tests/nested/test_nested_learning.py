@@ -182,3 +182,16 @@ def test_children_in_json_files(as_document, tmp_path):
     for path, records in pages:
         path.write_text(as_document(records), "utf-8")
     assert_right(wrapind.induce([{"page": path, "records": records} for path, records in pages[:2]]), pages)
+
+
+def test_labelled_children_go_with_fields_that_are_found_by_name():
+    pages = site("table rows")
+    wrapper = learned(
+        pages,
+        2,
+        False,
+        lambda records: [{"facts": records[0]["facts"]}],
+        fields=["title"],
+        paragraphs=["facts.value"],
+    )
+    assert [wrapper.extract(html) for html, _ in pages] == [records for _, records in pages]

@@ -135,7 +135,12 @@ def collect(draft: Draft, rows: Rows, is_list: bool) -> list[Doubt]:
         if pages := Counter(context.sample for context in scopes if context.sample.records is None):
             found.append((1.0, None, f"{reason}, such as {_glimpse(scopes[0])}", pages))
     empty = Counter(sample for sample in unlabelled if not rows[sample])
-    if empty and not any(sample.records == [] for sample in rows):
+    are_children = any(sample.is_part for sample in rows)
+    if empty and are_children and not any(sample.records == [] for sample in rows):
+        found.append(
+            (len(empty) / len(unlabelled), None, "every label has some, but a record has none on {}", empty)
+        )
+    elif empty and not any(sample.records == [] for sample in rows):
         found.append(
             (
                 4.0 * len(empty) / len(unlabelled),
@@ -145,7 +150,7 @@ def collect(draft: Draft, rows: Rows, is_list: bool) -> list[Doubt]:
             )
         )
     novelty = +_new_layouts(rows, is_list)
-    if novelty and labelled < _FEW_LABELS:
+    if novelty and labelled < _FEW_LABELS and not any(sample.is_open_table for sample in rows):
         found.append((0.5, None, "parts of the layout that you have not labelled show on {}", novelty))
     worth: Counter[Sample] = Counter()
     for weight, _, _, pages in found:

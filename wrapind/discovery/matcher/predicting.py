@@ -19,7 +19,7 @@ from wrapind.discovery.survey import ALIGNED_PAGES, samples_of
 from wrapind.discovery.views import data_nodes, page_nodes
 from wrapind.drift.observations import evenly
 from wrapind.errors import NoFieldFound, PageError, WrapindError
-from wrapind.labels.model import Label, LabelledPage, Value
+from wrapind.labels.model import Label, LabelledPage, Value, labels_by_path
 from wrapind.labels.reading import field_names, read_labels
 from wrapind.learning import api as learning
 from wrapind.learning.examples import Sample
@@ -49,16 +49,19 @@ class Predictor:
         self.options, self.like, self.known = options, like, known
         self.labelled = [] if labels is None else read_labels(labels)
         self.by_hand = field_names(self.labelled)
+        paths = labels_by_path([record for page in self.labelled for record in page.records])
+        self.inner = [path for path in paths if path not in self.by_hand]
+        """The fields of labelled children, which are the learner's business alone."""
         targets = [Target(name) for name in self.by_hand]
         targets += [target for wrapper in like for target in targets_of(wrapper.spec)]
         targets += [*(targets_known(known) if known else ()), *map(Target, names)]
         self.targets = {target.name: target for target in joined(targets)}
         check_field_names(list(self.targets))
         for name in [*self.settings.types, *self.settings.paragraphs]:
-            if name not in self.targets:
+            if name not in self.targets and name not in self.inner:
                 raise WrapindError(f"there is no field {name!r}; the fields are {', '.join(self.targets)}")
         for name, kind in self.settings.types.items():
-            self.targets[name].type = kind
+            self.targets.get(name, Target(name)).type = kind
         self.wanted = [name for name in self.targets if name not in self.by_hand]
         self.problems: list[str] = []
         self.is_list = False
@@ -176,11 +179,15 @@ class Predictor:
 
     def _options(self, labels: list[LabelledPage]) -> dict[str, Any]:
         names = field_names(labels)
+        inner = {path: kind for path, kind in self.settings.types.items() if path in self.inner}
         prose = {n for w in self.like for n, rule in w.spec.fields.items() if rule.paragraphs}
         return self.options | {
             "many": self.settings.many or (self.is_list and not self.labelled),
-            "types": {name: self.targets[name].type for name in names if self.targets[name].type != "text"},
-            "paragraphs": tuple(name for name in names if name in {*prose, *self.settings.paragraphs}),
+            "types": {name: self.targets[name].type for name in names if self.targets[name].type != "text"}
+            | inner,
+            "paragraphs": tuple(
+                name for name in names + self.inner if name in {*prose, *self.settings.paragraphs}
+            ),
         }
 
     def _finished(self, learned: Wrapper, results: dict[str, Verdict]) -> Wrapper:
@@ -209,7 +216,7 @@ class Predictor:
         for name in fields:
             verdict = results.get(name)
             if not verdict:
-                report.fields.append(reports[name])
+                report.fields += [each for each in old.fields if f"{each.name}.".startswith(f"{name}.")]
             elif name in blank:
                 report.fields.append(FieldReport(name, "not learned", reason=verdict.reason))
                 report.problems.append(f"{name} is left blank: {verdict.reason}. Label it on {verdict.page}")
