@@ -76,6 +76,7 @@ def test_a_text_model_outlives_a_rename(site, serve, visit):
     me.press("Delete street")
     (weights,) = wrapind.load("flats.yaml").spec.weights
     assert f"Its model is in {weights}" in me.save()
+    assert not me.text("#problems")
     saved = wrapind.load("labels.yaml")
     assert saved.spec.weights == (weights,)
     assert saved.extract(Path("pages/1.txt")) == [{"price": "830"}]

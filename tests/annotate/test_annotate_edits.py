@@ -91,6 +91,8 @@ def test_records_do_not_depend_on_the_order_of_the_clicks(clicks):
     ("source", "expected"),
     [
         ("<dl><dt>A1<dd>x<dt>A2<dd>B</dl>", [{"a": "A1"}, {"a": "A2", "b": "B"}]),
+        ("<dl><dt>x<dd>A1<dt>B<dd>A2</dl>", [{"a": "A1"}, {"a": "A2", "b": "B"}]),
+        ("<pre>x A1\nB A2</pre>", [{"a": "A1"}, {"a": "A2", "b": "B"}]),
         ("<table><tr><td>A1<td>A2<tr><td>x<td>B</table>", [{"a": "A1"}, {"a": "A2", "b": "B"}]),
         ("<table><tr><td>A1<tr><td>B<tr><td>A2<tr><td>x</table>", [{"a": "A1", "b": "B"}, {"a": "A2"}]),
         ("<h2>B</h2><ul><li>A1<li>A2</ul>", [{"a": "A1", "b": "B"}, {"a": "A2"}]),
@@ -100,7 +102,16 @@ def test_records_do_not_depend_on_the_order_of_the_clicks(clicks):
             [{"a": "A1", "b": "B"}, {"a": "x?"}, {"a": "A2"}],
         ),
     ],
-    ids=["terms", "columns", "two rows a record", "a heading", "an item between", "a record skipped"],
+    ids=[
+        "terms",
+        "definitions",
+        "lines",
+        "columns",
+        "two rows a record",
+        "a heading",
+        "an item between",
+        "a record skipped",
+    ],
 )
 def test_where_a_value_ends_up(source, expected):
     assert labelled_in_turn(Page(source), [("a", "A1"), ("b", "B"), ("a", "A2")]) == expected

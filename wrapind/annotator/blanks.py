@@ -6,6 +6,13 @@ from typing import Any
 
 from wrapind.annotator.actions import Seen
 from wrapind.annotator.project import Project
+from wrapind.wrapper import Wrapper
+
+
+def has_rule(wrapper: Wrapper, path: str) -> bool:
+    """A text's fields have theirs under `text`."""
+    field = wrapper.spec.paths.get(path)
+    return field is not None and (wrapper.spec.text is not None or not field.is_blank)
 
 
 def why_blank(
@@ -17,7 +24,7 @@ def why_blank(
     project.check(seen)
     plan = project.plan
     wrapper, path = project.wrapper_of(seen.model, plan), plan.paths[plan.get(number).id]
-    if not wrapper or path not in wrapper.spec.paths or wrapper.spec.paths[path].is_blank:
+    if not wrapper or not has_rule(wrapper, path):
         return [_failure("It has no rule yet. Label it on a page that has one.")]
     if row is None and not wrapper.spec.text:
         rows = project.table(seen.model, seen.page, plan).rows

@@ -11,13 +11,16 @@ from itertools import accumulate, islice, takewhile
 from wrapind.discovery.siblings import siblings
 from wrapind.labels.locate import Locator, locator_of
 from wrapind.labels.model import Value
-from wrapind.pages.elements import HEADINGS
+from wrapind.pages.elements import BLOCKS, HEADINGS
 from wrapind.pages.page import Page
 from wrapind.pages.tree import START, Element
 
 _STEP = 1024
 _MOST_BYTES_AHEAD = 2 * 2**20
 _CELLS = ("td", "th")
+_BLOCK = 2
+_BREAKS = {"br": 1, "dd": 1, "td": 1, "th": 1, "dt": 3, **dict.fromkeys(HEADINGS, 3), "hr": 4}
+"""What starts a line, a block or, likeliest, a record."""
 _Look = tuple[str, str]
 
 
@@ -69,6 +72,14 @@ class Layout:
             return 0
         ranks = {self.children(each.parent or each).index(each) for each in (first, second)}
         return 1 + 2 * (self.look(first.parent) == self.look(second.parent)) + (len(ranks) == 1)
+
+    def break_between(self, start: int, end: int) -> int:
+        """How strongly the markup between two places parts them."""
+        tree = self.tree
+        tokens = tree.tokens[tree.index_at(self.byte(start)) + 1 : tree.index_at(self.byte(end)) + 1]
+        starts = [_BREAKS.get(t.name, _BLOCK * (t.name in BLOCKS)) for t in tokens if t.kind == START]
+        is_preformatted = any(each.name == "pre" for each in self.element(start).lineage())
+        return max([*starts, is_preformatted and "\n" in self.source[start:end]])
 
     def end_of_section(self, heading: int) -> int:
         """Where the next heading like this one starts."""
@@ -130,20 +141,24 @@ class Homes:
         table = next((each for each in cell.lineage() if each.name == "table"), None)
         return table, self.layout.children(cell.parent or self.layout.tree.root).index(cell)
 
+    def has_an_item(self, place: int) -> bool:
+        """It has a block or a named element to itself. A bare `<b>` shows nothing of where records are."""
+        item = self._branch(place)
+        return item is not None and (item.name in BLOCKS or bool(self.layout.look(item)[1]))
+
     def share_an_item(self, one: int, other: int) -> bool:
         return self._branch(one) is self._branch(other)
 
     def record_at(self, place: int) -> int | None:
-        """Records with no element of their own run from one anchor to the next."""
+        """Where records have no element of their own, it is the neighbour with the lesser break between."""
         if (index := self.holder(place)) is not None:
             return index
-        earlier = [(anchor, index) for index, anchor in enumerate(self.anchors) if anchor <= place]
-        holders = self.layout.element(place).lineage()
-        return (
-            max(earlier)[1]
-            if earlier and any(self._counts[each] > 1 for each in islice(holders, 6))
-            else None
-        )
+        if not any(self._counts[each] > 1 for each in islice(self.layout.element(place).lineage(), 6)):
+            return None
+        ranked = sorted((anchor, index) for index, anchor in enumerate(self.anchors))
+        middle = bisect_right(ranked, (place, len(ranked)))
+        neighbours = ranked[max(middle - 1, 0) : middle + 1]
+        return min(neighbours, key=lambda each: self.layout.break_between(*sorted((each[0], place))))[1]
 
     def is_heading(self, place: int) -> bool:
         """It is in no record, and stands over some."""
@@ -162,7 +177,12 @@ class Homes:
         """
         anchor = self.anchors[index]
         item, home = self._branch(place), self._branch(anchor)
-        if not (item and home) or item in self._homes or item.name != home.name:
+        if (
+            not (item and home)
+            or item in self._homes
+            or item.name != home.name
+            or not self.has_an_item(place)
+        ):
             return False
         if item.name == "tr" and (
             not self.layout.look(item)[1] or self.layout.look(item) != self.layout.look(home)

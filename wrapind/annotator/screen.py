@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
+from wrapind.annotator.blanks import has_rule
 from wrapind.annotator.editing import repeating
 from wrapind.annotator.plan import Planned
 from wrapind.annotator.project import Project
@@ -159,13 +160,12 @@ def _problems(project: Project, index: int, table: Table) -> Iterator[dict[str, 
         if other != index:
             found = project.table(project.model_number, other, plan).unmet()
             unmet = {name: (other, shown) for name, shown in found.items()} | unmet
-    ruled = {path for path, field in wrapper.spec.paths.items() if not field.is_blank} if wrapper else set()
     texts = [model.failure] if model.failure else []
     texts += [f"{name} cannot be read, so its labels are not learned from." for name in project.book.gone]
     texts += [
         f"{path}: it has no rule yet. Label it on a page that has one, or delete it."
         for path, field in plan.by_path.items()
-        if wrapper and field.kind == "value" and path not in ruled and path not in unmet
+        if wrapper and field.kind == "value" and not has_rule(wrapper, path) and path not in unmet
     ]
     texts += map(str, project.outcome_of(wrapper, index, True).notes)
     if not unmet and model.paths == plan.paths:  # else they say it again, or by names that are no more

@@ -163,7 +163,7 @@ class Table:
                     begun += [other] * (other not in begun)
                 else:
                     target = homes.record_at(place)
-                    other = known[index if target is None or homes.is_heading(place) else target]
+                    other = known[index if target is None else target]
                 if not other.labels.get(name):
                     other.labels[name] = row.labels.pop(name)
         rows[:] = [row for row in rows if row.marks()]
@@ -303,7 +303,7 @@ class Table:
             known = [start_of(value) for own in [*rows.own_values(), self.reject] for _, value in own]
             taken = {homes.record_at(place) for place in known if place != NOWHERE}
             for index, value in enumerate(run):
-                if value.at and index not in taken and value not in ends:
+                if value.at and index not in taken and value not in ends and homes.has_an_item(value.at[0]):
                     self.implied.add(value.at)
                     rows.put_in([Row(rows, {name: value}, {})])
 

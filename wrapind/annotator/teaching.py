@@ -152,7 +152,11 @@ class Teacher:
             key: getattr(base.spec, key) for key in ("date_order", "decimal_mark", "language", "base_url")
         }
         spec = replace(learned.spec, **settings)
-        if spec.text:
+        if spec.text and learned.report:
+            learned.report.problems.append(
+                f"The model was trained again, on your labels and on what it found in {len(labelled)} texts. "
+                "Check the other texts: with few, it may have become worse."
+            )
             return Wrapper(spec, learned.weights, learned.report)
         spec = replace(spec, groups=spec.groups | base.spec.groups if spec.record else {})
         olds = {
