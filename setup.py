@@ -6,6 +6,7 @@ WRAPIND_BUILD=compiled makes a failure to compile an error, and WRAPIND_BUILD=pl
 import os
 import sys
 from pathlib import Path
+from sysconfig import get_config_var
 
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
@@ -28,6 +29,9 @@ class Compile(build_ext):
     def run(self):
         self.parallel = self.parallel or min(os.cpu_count() or 1, MOST_JOBS)
         outputs = [Path(self.get_ext_fullpath(extension.name)) for extension in self.extensions]
+        for built in Path("wrapind").rglob(f"*{get_config_var('EXT_SUFFIX')}") if self.inplace else ():
+            if not built.with_name(built.name.partition(".")[0] + ".pxd").exists():
+                built.unlink()  # it would hide a source that is no longer compiled
         try:
             super().run()
         except (BaseError, CCompilerError) as error:

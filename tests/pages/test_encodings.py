@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-import httpx
 import pytest
-import requests
 from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scrapy.http import HtmlResponse
 
 import wrapind
 from wrapind import Page, WrapindError
@@ -110,6 +107,8 @@ def test_labels_show_the_encoding(labels, other, encoding, declared, stored):
 
 
 def test_responses_are_pages(wrapper):
+    httpx, requests = map(pytest.importorskip, ("httpx", "requests"))
+    HtmlResponse = pytest.importorskip("scrapy.http").HtmlResponse
     url, body, headers = "https://tea.example/a", page("Чай").encode("koi8-r"), {}
     headers["Content-Type"] = "text/html; charset=koi8-r"
     theirs = requests.Response()
