@@ -145,6 +145,12 @@ def test_known_records_that_are_all_elsewhere_are_named():
     assert "none of the known records" in wrapper.report.problems[-1]
 
 
+def test_a_column_without_values_goes_by_its_name():
+    known = [{"price": None, "a": row["a"]} for row in stock(20, 22)]
+    wrapper = wrapind.induce(None, details(new_detail), known=known)
+    assert list(wrapper.extract(new_detail(tea(40)))[0].values()) == [tea(40)["price"], tea(40)["name"]]
+
+
 ROWS = [{"title": ("Thé, vert",), "price": ("4.5",)}, {"title": ("Sencha",)}]
 
 
@@ -152,6 +158,7 @@ ROWS = [{"title": ("Thé, vert",), "price": ("4.5",)}, {"title": ("Sencha",)}]
     "content",
     [
         'title,price\n"Thé, vert",4.5\nSencha,\n'.encode(),
+        'Tea,,Money\ntitle,note,price\n"Thé, vert",,4.5\nSencha,,\n'.encode(),
         "Our stock\r\n\r\ntitle;price\r\nThé, vert;4.5\r\n;\r\nSencha;\r\n".encode("cp1252"),
         "_page\ttitle\tprice\tprice_currency\na\tThé, vert\t4.5\t£\nb\tSencha\t\t\n".encode("utf-16"),
     ],

@@ -39,9 +39,10 @@ def read_known(known: Known) -> KnownRecords:
         )
     if not is_file and not all(isinstance(record, Mapping) for record in records):
         raise WrapindError("`known` is the path of a table, or its records as dicts")
-    names = {name for record in records for name in record}
+    names = dict.fromkeys(str(name) for record in records for name in record)
     # The columns that `extract` adds are no fields.
-    own = {n for n in names if not n.startswith("_") and n.removesuffix("_currency") not in names - {n}}
+    added = {name for name in names if name.startswith("_")} | {f"{name}_currency" for name in names}
+    own = dict.fromkeys(name for name in names if name not in added)
     rows = [
         {name: texts for name, cell in r.items() if name in own and (texts := _texts(cell))} for r in records
     ]
@@ -49,7 +50,7 @@ def read_known(known: Known) -> KnownRecords:
         raise WrapindError(
             f"{origin} has no records; it needs a header row of field names, and a row for each record"
         )
-    return KnownRecords(list(filter(None, rows)))
+    return KnownRecords(list(filter(None, rows)), list(own))
 
 
 def _texts(cell: object) -> tuple[str, ...]:
@@ -112,9 +113,13 @@ def _regularity(lines: list[str], separator: str) -> tuple[int, int]:
 
 
 def _header(rows: _Table) -> int | None:
-    """A title or a note above it fills fewer cells."""
+    """A title or a note above it fills fewer cells, and so does a row that heads groups of columns."""
     counts = [sum(cell != "" for cell in row) for row in rows[:_TOP]]
-    return next((index for index, count in enumerate(counts) if 2 * count > max(counts)), None)
+    header = next((index for index, count in enumerate(counts) if 2 * count > max(counts)), None)
+    if header is None or counts[header + 1 : header + 2] <= [counts[header]]:
+        return header
+    are_names = all(isinstance(cell, str) and not cell[:1].isdigit() for cell in rows[header + 1])
+    return header + are_names
 
 
 def _under_header(rows: _Table, path: Path) -> list[dict[str, Any]]:

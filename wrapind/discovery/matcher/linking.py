@@ -44,9 +44,9 @@ def keys_of(text: str, has_dates: bool) -> tuple[str, ...]:
 
 
 class KnownRecords:
-    def __init__(self, rows: Sequence[Row]) -> None:
+    def __init__(self, rows: Sequence[Row], names: Sequence[str] = ()) -> None:
         self.rows = rows
-        self.names = list(dict.fromkeys(name for row in rows for name in row))
+        self.names = list(names or dict.fromkeys(name for row in rows for name in row))
         sample = (values[0] for row in evenly(list(rows), 20) for values in row.values())
         self.has_dates = any(look_of(value) == "date" for value in sample)
         self._index: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))

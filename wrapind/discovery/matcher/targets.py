@@ -128,6 +128,9 @@ def targets_known(known: KnownRecords) -> list[Target]:
     targets = []
     for name in known.names:
         cells = evenly([row[name] for row in known.rows if name in row], 12)
+        if not cells:
+            targets.append(Target(name))
+            continue
         lengths = sorted(len(values[0]) for values in cells)
         several = sum(len(values) > 1 for values in cells) / len(cells)
         examples = tuple(as_example(values[0]) for values in cells)
