@@ -62,7 +62,11 @@ def test_a_field_that_is_gone_stays_blank_though_its_like_is_there(detail_wrappe
 
 
 def test_two_columns_that_nothing_tells_apart(list_wrapper):
-    pages = lists(cards, price=lambda t: f'<b class="k">{t["postage"]}</b><u class="m">{t["price"]}</u>')
+    def two(t):
+        other = tea(int(t["url"][5:]) - 1000 ^ 1)  # its neighbour, so both columns hold the same prices
+        return f'<b class="k">{other["price"]}</b><u class="m">{t["price"]}</u>'
+
+    pages = lists(cards, price=two)
     result = wrapind.repair(list_wrapper, pages)
     assert states(result)["price"] == "blank"
     assert "it could be" in result.problems[0]

@@ -26,6 +26,7 @@ SURE = 0.2
 _LEAD = 1.5
 """How many times as probable they must be as any other values."""
 JOINT = ("taken", "near the others", "in order")
+_TIE = 0.2
 _NEVER = np.float32(-50)
 _WEIGHED = 25
 _NEAR = 12
@@ -98,7 +99,8 @@ def assign(
     targets: list[Target], candidates: Candidates, features: list[Features], weights: Mapping[str, float]
 ) -> dict[str, Match]:
     """Each field's likeliest column, however unlikely. The surest choose first."""
-    joint = joint_features(targets, candidates, [scores_of(each, weights) for each in features])
+    alone = [scores_of(each, weights) for each in features]
+    joint = joint_features(targets, candidates, alone)
     features = [own | more for own, more in zip(features, joint)]
     scores = dict(
         enumerate(
@@ -111,6 +113,9 @@ def assign(
         number = max(choices, key=lambda each: (round(choices[each][1], 2), scores[each].max()))
         index, probability, rival, its_probability = choices.pop(number)
         column = candidates.columns[index]
+        if rival and targets[number].is_same_site:  # a redesign moves things, so a place alone cannot decide
+            is_tie = abs(alone[number][index] - alone[number][candidates.columns.index(rival)]) < _TIE
+            its_probability = probability if is_tie else its_probability
         strengths = {name: float(feature[index]) for name, feature in features[number].items()}
         match = Match(column, probability, strengths, candidates.namings[index], rival, its_probability)
         matches[targets[number].name] = match
