@@ -93,6 +93,18 @@ def test_a_related_price_fills_no_gap(written):
     assert (outcome.rows, outcome.notes) == ([{"name": "Assam tin", "price": None}], [])
 
 
+def test_another_products_price_does_not_replace_a_struck_one(written):
+    def page(number, price=None):
+        other = f'<p>{"Goes well with this. " * 30}</p><div class="buy"><span>£1{number}.00</span></div>'
+        return detail(number, price, after="").replace("<p>Code", f"{other}<p>Code")
+
+    rules = """fields: {price: {left: '<div class="buy"> <span>'}}"""
+    wrapper = wrapind.remember(written(rules), map(page, range(12)))
+    assert wrapper.examine(page(20, "<span hidden>£99.00</span>")).notes
+    assert wrapper.examine(page(20, "<s><span>£99.00</span></s>")).notes
+    assert wrapper.examine(page(20, "Sold out")).notes
+
+
 def test_a_banners_heading_is_passed_over(product):
     outcome = product.examine(detail(20, before='<div class="consent"><h1>We value your privacy</h1></div>'))
     assert (outcome.rows, outcome.notes) == ([tea(20)], [])
@@ -140,6 +152,7 @@ def test_a_second_rule_is_learned_and_compared():
     labels = [{"page": wrapind.Page(page(n)), "records": [{"name": tea(n)["name"]}]} for n in range(3)]
     wrapper = wrapind.induce(labels, [page(n) for n in range(3, 10)])
     assert not wrapper.examine(page(0, "ASSAM Tin!")).notes
+    assert wrapper.examine(page(0, "Choose your country"), spans=True).spans
     assert "second rule" in wrapper.examine(page(0, "Choose your country")).notes[0]
     assert wrapind.remember(wrapper, map(page, range(9))).spec.profile.checks["name"].second
     changed = [page(n, "Choose your country") for n in range(9)]

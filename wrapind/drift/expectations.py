@@ -142,7 +142,7 @@ def _check(field: FieldMatcher, seen: list[_Seen]) -> Check:
     is_single = check.shape == "figures" and field.rival is not None and not field.level
     is_counted = field.field.nth and len(field.rules) == 1 and not (field.level or field.field.many)
     counts = {field.count_matches(each.tape, each.scope) for each in seen} if is_counted else set()
-    return replace(
+    check = replace(
         check,
         inside=tuple(home for home in _homes(field, placed) if _holds_all(Check(inside=(home,)), seen)),
         under=_under([each for each, _ in placed], seen) if not seen[0].scope.start else None,
@@ -150,6 +150,30 @@ def _check(field: FieldMatcher, seen: list[_Seen]) -> Check:
         may=tuple(oddities),
         single=is_single and not any(field.has_rival(each.tape, each.scope) for each in seen),
     )
+    return replace(check, first=_first_of_its_kind(field, check, placed, seen))
+
+
+def _first_of_its_kind(
+    field: FieldMatcher, check: Check, placed: list[tuple[_Seen, dict[str, Element]]], seen: list[_Seen]
+) -> str | None:
+    """An element whose first holds the value, where later matches of the rule would pass every other test."""
+    checker = Checker(check)
+    rivalled = (
+        (marks, rival)
+        for each, marks in placed[:_RIVALS]
+        for rival in _rivals(field, each)
+        if not _faults(checker, each._replace(values=[rival]))
+    )
+    marks, rival = next(rivalled, ({}, None))
+    apart = (mark for mark, element in reversed(marks.items()) if rival and element.inner_end < rival.start)
+    return next((mark for mark in apart if _holds_all(Check(first=mark), seen)), None)
+
+
+def _rivals(field: FieldMatcher, seen: _Seen) -> list[Found]:
+    if field.field.many or field.field.nth or not field.rules:
+        return []
+    matches = field.rules[0].every(seen.tape, seen.scope, _RIVALS, True)
+    return [found for found in matches if found.value not in ("", seen.values[0].value)]
 
 
 def _holds_all(check: Check, seen: list[_Seen]) -> bool:
@@ -181,6 +205,7 @@ def _shape(values: list[str]) -> Check:
     figures = distinct - others
     shapes = set(map(shape_of, figures))
     is_regular = len(figures) >= _MANY and URL not in shapes and max(map(len, figures)) <= _LONGEST_FIGURES
+    is_regular |= len(figures) >= _FEW and len(shapes) == 1 and "9" in min(shapes)
     has_few_others = not others or (len(others) <= 2 and len(figures) >= _MANY and max(map(len, others)) < 20)
     if figures and has_few_others and (is_regular or all(map(is_figure, shapes))):
         is_amount = len(figures) >= _MANY and all(_AMOUNT.fullmatch(shape) for shape in shapes)
@@ -231,12 +256,9 @@ def _look_alikes_place(
     field: FieldMatcher, sample: list[_Seen], places: list[dict[str, Element]]
 ) -> str | None:
     """The element in which the rule matches other values after the right one, such as related products."""
-    if field.field.many or field.field.nth or not field.rules:
-        return None
     rivalled: Counter[str] = Counter()
     for seen, own in zip(sample, places):
-        matches = field.rules[0].every(seen.tape, seen.scope, _RIVALS, True)
-        rivals = [found for found in matches if found.value not in ("", seen.values[0].value)]
+        rivals = _rivals(field, seen)
         marks = (mark for found in rivals for mark in reversed(_marks(seen, [found])) if mark not in own)
         rivalled.update(dict.fromkeys(marks, 1))
     taken = Counter(mark for marks in places for mark in marks)
@@ -301,4 +323,7 @@ def records_place(sights: list[Sight], splitter: Splitter) -> Check:
 def elements_beside(sights: list[Sight]) -> int:
     """How many elements beside the records may look like them: with room to spare, where that varies."""
     counts = [len(like_elements(sight.tape, [scope for scope, _ in sight.records])) for sight in sights]
-    return max(counts) if not any(counts) or (len(set(counts)) == 1 < len(counts)) else 2 * max(counts) + 1
+    usual = max((count for count, sight in zip(counts, sights) if sight.is_labelled), default=0)
+    if usual == 0 and sum(map(bool, counts)) <= _SELDOM * len(counts):
+        return 0  # the few pages that have some may well be losing records
+    return counts[0] if len(set(counts)) == 1 < len(counts) else 2 * max(counts) + 1

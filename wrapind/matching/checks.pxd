@@ -1,5 +1,6 @@
 cimport cython
 
+from wrapind cimport buffers
 from wrapind.buffers cimport Long
 from wrapind.matching cimport scopes
 from wrapind.matching.fields cimport Reading, RuleMatcher
@@ -16,7 +17,7 @@ cdef class Checker:
     cdef readonly int odd_looks, odd_inner_looks
     cdef Long under, under_mask
     cdef list homes
-    cdef Left elsewhere
+    cdef Left elsewhere, first
     cdef int shape
     cdef Long longest, matches
     cdef str unit
@@ -35,6 +36,6 @@ cdef class Checker:
 
 cdef bint is_inside(Tape tape, Hit hit, int element, Long first, Left tag) except -1
 cdef object rival(Reading reading, RuleMatcher rule, Scope scope)
-@cython.locals(record=Scope, following=Scope, cursor=Long, token=Long, parent=int, code=int, smallest=Long, largest=Long)
+@cython.locals(record=Scope, following=Scope, cursor=Long, token=Long, parent=int, code=int, is_header=bint, smallest=Long, largest=Long)
 cpdef list like_elements(Tape tape, list records)
 cdef _add_children(Tape tape, list found, int parent, int code, Long cursor, Long limit)

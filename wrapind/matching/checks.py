@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
+from wrapind import buffers
 from wrapind.matching import scopes
 from wrapind.matching.delimiters import Hit, Left, left_delimiter
 from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Reading, RuleMatcher
@@ -14,7 +15,7 @@ from wrapind.rules.model import Check
 
 HOLDS_UNSEEN, LOOK_ALIKE, DISPLACED, MISSHAPEN = 8, 16, 32, 64
 """With the looks of its elements, what may be wrong with a value."""
-MOST_UNDER = 4
+MOST_UNDER = 7
 _MOST_WRAPPERS = 3
 _FIGURES, _WORDS, _IN_SCRIPT, _NOWHERE = 1, 2, IN_SCRIPT, NOWHERE
 
@@ -24,6 +25,7 @@ class Checker:
         self.check = check
         self.homes = [left_delimiter(home) for home in check.inside]
         self.elsewhere = left_delimiter(check.outside) if check.outside else None
+        self.first = left_delimiter(check.first) if check.first else None
         self.shape = {"figures": _FIGURES, "words": _WORDS, None: 0}[check.shape]
         self.longest = check.longest or 2**30
         self.unit, self.exceptions = check.unit, check.but
@@ -55,7 +57,7 @@ class Checker:
         faults, element, depth, outermost = 0, holder, 0, 0
         while element >= first and depth < scanner.DEEPEST:
             faults |= tape.looks(element, self.odd_looks)
-            outermost = (outermost & 0xFFFFFF) << 8 | tape.codes[element]
+            outermost = (outermost & (buffers.widened(1) << 48) - 1) << 8 | tape.codes[element]
             element, depth = tape.parents[element], depth + 1
         for token in range(start >> 32, min(end >> 32, tape.count)):
             if codes.OTHER <= tape.codes[token] < codes.END and tape.looks(token, self.odd_inner_looks):
@@ -72,6 +74,11 @@ class Checker:
                     tape, hit, scope.opening, scope.closing, scope.closing
                 ):
                     return faults | DISPLACED
+        if self.first is not None and (
+            not self.first.search(tape, hit, scope.opening, start, scope.closing)
+            or tape.element_end(hit.tag, start) < start
+        ):
+            return faults | DISPLACED
         return faults
 
     def stray_record(self, tape: Tape, records: list[Scope]) -> Scope | None:
@@ -155,7 +162,8 @@ def like_elements(tape: Tape, records: list[Scope]) -> list[tuple[int, int]]:
     found = []
     for token in siblings:
         end = tape.inner_end(token)
-        if smallest <= 2 * (end - tape.starts[token]) <= 6 * largest:
+        is_header = tape.codes[tape.after(token) >> 32] == codes.TH
+        if smallest <= 2 * (end - tape.starts[token]) <= 6 * largest and not is_header:
             found.append((tape.starts[token], end))
     return found
 

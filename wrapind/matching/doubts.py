@@ -22,7 +22,7 @@ from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Found, RuleMatcher, rule_matcher
 from wrapind.matching.misfits import error_page
 from wrapind.matching.outcome import Note, Row
-from wrapind.matching.scopes import Scope
+from wrapind.matching.scopes import Scope, region_finder
 from wrapind.pages.tape import HIDDEN, OLD, STRUCK, Tape
 from wrapind.pages.text import visible_text
 from wrapind.rules.model import Profile, Region, Rule, Spec, checksum
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from wrapind.matching.rows import FieldMatcher
 
 _MOST_TRIED = 40
+_BESIDE = 400
 _GLIMPSE = 5000
 _LONGEST_SHOWN = 60
 _WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d]+")
@@ -92,7 +93,7 @@ def reconsidered(field: FieldMatcher, tape: Tape, scope: Scope) -> tuple[list[Fo
     checker, many = field.checker, field.field.many
     values, reason = _best_of(field.rules, many, checker, tape, scope)
     if (reason or not values) and not many and (loose := loosened(field.rules[0].rule)):
-        others, its_reason = _best_of([rule_matcher(loose)], many, checker, tape, scope)
+        others, its_reason = _best_in_first_region(loose, checker, tape, scope)
         if others and not (values and its_reason):
             values, reason = others, its_reason
     if field.second is None or (values and not reason):
@@ -118,6 +119,15 @@ def loosened(rule: Rule) -> Rule | None:
     return replace(rule, region=Region(head.strip(), f"</{opened[-1]}>"), left=f"<{tag}")
 
 
+def _best_in_first_region(
+    rule: Rule, checker: Checker, tape: Tape, scope: Scope
+) -> tuple[list[Found], str | None]:
+    assert rule.region
+    regions = region_finder(rule.region).find(tape, scope)
+    values, reason = _best_of([rule_matcher(rule)], False, checker, tape, scope) if regions else ([], None)
+    return (values, reason) if values and values[0].start <= regions[0].end else ([], None)
+
+
 def _best_of(
     rules: list[RuleMatcher], many: bool, checker: Checker, tape: Tape, scope: Scope
 ) -> tuple[list[Found], str | None]:
@@ -133,7 +143,7 @@ def _best_of(
                 return [each for each, _ in kept], next(reasons, None)
         elif not faults[0] & (_ELSEWHERE | HOLDS_UNSEEN):
             return found, _reason(found[0], faults[0])
-        elif better := _in_its_place(checker, rule, tape, scope, bool(faults[0] & _ELSEWHERE)):
+        elif better := _in_its_place(checker, rule, tape, scope, found[0], faults[0]):
             return [better], _reason(better, 0 if checker.fits(better.value) else MISSHAPEN)
         elif not faults[0] & LOOK_ALIKE and not fallback[1]:
             fallback = found, _reason(found[0], faults[0])
@@ -157,15 +167,18 @@ def fault_of(checker: Checker, tape: Tape, scope: Scope, found: Found) -> str | 
 
 
 def _in_its_place(
-    checker: Checker, rule: RuleMatcher, tape: Tape, scope: Scope, is_elsewhere: bool
+    checker: Checker, rule: RuleMatcher, tape: Tape, scope: Scope, first: Found, faults: int
 ) -> Found | None:
     """The first match that stands where it should, read without what is struck out or hidden in it."""
-    if is_elsewhere and rule.rule.nth:
-        return None  # a rule that counts cannot tell which match has taken the place
-    if not is_elsewhere:
+    if not faults & _ELSEWHERE:
         return next(iter(rule.find(tape, scope, False, checker.odd_inner_looks)), None)
+    if rule.rule.nth:
+        return None  # a rule that counts cannot tell which match has taken the place
+    # What replaces a struck or hidden value stands right beside it; a match further on is another's.
+    reach = scope.end if faults & (DISPLACED | LOOK_ALIKE) else first.end + _BESIDE
     matches = rule.every(tape, scope, _MOST_TRIED, True, checker.odd_inner_looks)
-    return next((f for f in matches if f.value and not _faults(checker, tape, scope, f) & _ELSEWHERE), None)
+    near = (found for found in matches if found.value and found.start <= reach)
+    return next((found for found in near if not _faults(checker, tape, scope, found) & _ELSEWHERE), None)
 
 
 def _reason(found: Found, faults: int) -> str | None:

@@ -81,7 +81,11 @@ class FieldMatcher:
                     found = self._checked(reading, scope, rule, self.checker, found)
                 break
         # What misled the first rule may mislead the second as well.
-        if self.second is not None and found is first and (found is not None or not self.is_always):
+        if (
+            self.second is not None
+            and found is first
+            and (not self.is_always if found is None else reading.doubts is not None)
+        ):
             other = self.second.read(reading, scope, self.many)
             if other is not None and other != found:
                 return self.reconsidered(reading, scope, found, other)

@@ -43,7 +43,7 @@ class _Loader(yaml.BaseLoader):
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if self.check_event(yaml.AliasEvent):
-            line = self.peek_event().start_mark.line + 1
+            line = self.peek_event().start_mark.line + 1  # type: ignore[no-untyped-call]
             raise WrapindError(f"line {line}: put quotes around a pattern that starts with *")
         return super().compose_node(parent, index)
 

@@ -164,6 +164,8 @@ class Check(Part, frozen=True):
     """The names of the outermost elements around it, as in `div table tr`."""
     outside: str | None = None
     """An element in which the rule matches only look-alikes."""
+    first: str | None = None
+    """It lies in the first such element; the later ones hold look-alikes."""
     shape: Literal["figures", "words"] | None = None
     """It has a digit, or a letter."""
     unit: str | None = None
