@@ -36,7 +36,7 @@ cdef class Grid:
 
 cpdef Grid grid_at(Tape tape, int table)
 cpdef Grid grid_around(Tape tape, Long position)
-@cython.locals(cell=Cell, line=list, place=Py_ssize_t, count=Py_ssize_t, height=Py_ssize_t, width=Py_ssize_t)
+@cython.locals(cell=Cell, line=list, place=Py_ssize_t, count=Py_ssize_t, height=Py_ssize_t, width=Py_ssize_t, start=int, end=int, covered=Py_ssize_t)
 cdef Grid _read(Tape tape, int table)
 cdef list _start_line(dict hanging, Py_ssize_t number)
 cdef int _span(Tape tape, int token, bytes name) except -1

@@ -162,7 +162,7 @@ def _read(tape: Tape, table: int) -> Grid:
     hanging: dict[
         int, tuple[Cell, int]
     ] = {}  # by place: a cell that reaches down, and the line after its last
-    cursor, count, place, start = tape.after(table), 0, 0, 0
+    cursor, count, place, start, end = tape.after(table), 0, 0, 0, 0
     while cursor >> 32 < tape.count and tape.codes[cursor >> 32] % codes.END not in (codes.TABLE, codes.EDGE):
         token = cursor >> 32
         code, cursor = tape.codes[token], tape.after(token)
@@ -170,9 +170,11 @@ def _read(tape: Tape, table: int) -> Grid:
         if code == codes.CAPTION:
             cursor = tape.element_end(token, tape.end)
         elif code == codes.TR or (is_cell and line is None):
-            line, place, start = _start_line(hanging, len(lines)), 0, tape.starts[token]
+            if lines:
+                spans.append((start, end))
+            line, place = _start_line(hanging, len(lines)), 0
+            start, end = tape.starts[token], tape.ends[token]
             lines.append(line)
-            spans.append((start, tape.ends[token]))
             count += len(line)
         elif codes.FLAGS[code] & codes.TABLE_PART and code % codes.END not in (codes.TD, codes.TH):
             line = None
@@ -188,12 +190,14 @@ def _read(tape: Tape, table: int) -> Grid:
             for covered in range(place, place + width):
                 if covered == len(line):
                     line.append(cell)
-                line[covered] = cell
+                else:
+                    line[covered] = cell
                 if height > 1:
                     hanging[covered] = cell, len(lines) - 1 + height
-            cursor, count = cell.closing, count + width
-            spans[len(spans) - 1] = start, cell.inner_end
+            cursor, count, end = cell.closing, count + width, cell.inner_end
         _check_size(count)
+    if lines:
+        spans.append((start, end))
     return Grid(tape, lines, spans)
 
 
