@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from wrapind.drift.observations import Sight, evenly
 from wrapind.matching.checks import DISPLACED, HOLDS_UNSEEN, LOOK_ALIKE, MOST_UNDER, Checker, like_elements
 from wrapind.matching.delimiters import left_delimiter
-from wrapind.matching.doubts import disagreement
+from wrapind.matching.doubts import disagreement, loosened
 from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Found, rule_matcher
 from wrapind.matching.rows import Child, FieldMatcher
 from wrapind.matching.scopes import Scope, whole
@@ -150,7 +150,11 @@ def _check(field: FieldMatcher, seen: list[_Seen]) -> Check:
         may=tuple(oddities),
         single=is_single and not any(field.has_rival(each.tape, each.scope) for each in seen),
     )
-    return replace(check, first=_first_of_its_kind(field, check, placed, seen))
+    loose = None if field.field.many or not field.rules else loosened(field.rules[0].rule)
+    is_same = loose and all(rule_matcher(loose).find(e.tape, e.scope, False) == e.values for e in sample)
+    return replace(
+        check, first=_first_of_its_kind(field, check, placed, seen), loose=bool(sample and is_same)
+    )
 
 
 def _first_of_its_kind(
@@ -311,13 +315,9 @@ def records_place(sights: list[Sight], splitter: Splitter) -> Check:
         seen.append(_Seen(sight.tape, whole(sight.tape), edges, [], False))
     marks = (mark for mark in _marks(seen[0], seen[0].values) if _holds_all(Check(inside=(mark,)), seen))
     home = next((mark for mark in marks if all(_is_unique(mark, e.tape, e.scope) for e in seen)), None)
-    is_hidden = any(_faults(Checker(Check()), each) & HIDDEN for each in seen)
-    return Check(
-        inside=(home,) if home else (),
-        under=_under(seen, seen),
-        may=("be hidden",) if is_hidden else (),
-        of=checksum(splitter),
-    )
+    place = Check(inside=(home,) if home else (), under=_under(seen, seen), of=checksum(splitter))
+    is_odd = any(Checker(place).stray_record(s.tape, [scope for scope, _ in s.records]) for s in sights)
+    return replace(place, may=("be hidden", "be struck")) if is_odd else place
 
 
 def elements_beside(sights: list[Sight]) -> int:

@@ -28,7 +28,7 @@ cdef class Checker:
     cdef bint passes(self, Reading reading, Scope scope, found) except -1
     @cython.locals(home=Left, faults=int, token=Long, outermost=Long)
     cdef int faults(self, Tape tape, Hit hit, Scope scope, Long start, Long end) except -1
-    @cython.locals(record=Scope, hit=Hit)
+    @cython.locals(record=Scope, hit=Hit, cleared=Long)
     cpdef Scope stray_record(self, Tape tape, list records)
     @cython.locals(character=Py_UCS4)
     cpdef bint fits(self, str value) except -1

@@ -82,12 +82,20 @@ class Checker:
         return faults
 
     def stray_record(self, tape: Tape, records: list[Scope]) -> Scope | None:
-        """The first or the last, if it does not stand where records do."""
+        """The first or the last, if it does not stand where records do; or any that is hidden or struck."""
         hit, page = Hit.__new__(Hit), scopes.whole(tape)
         for record in (records[0], records[len(records) - 1]):
             start = tape.after(record.opening >> 32) if tape.tag_at(record.start) else record.opening
-            if self.faults(tape, hit, page, start, start) & (DISPLACED | HIDDEN):
+            if self.faults(tape, hit, page, start, start) & DISPLACED:
                 return record
+        cleared = 0
+        for record in records if self.odd_looks else []:
+            element = tape.holder(record.opening)
+            while element > cleared:  # those before hold the last record too
+                if tape.looks(element, self.odd_looks):
+                    return record
+                element = tape.parents[element]
+            cleared = (record.opening >> 32) - 1
         return None
 
     def fits(self, value: str) -> bool:

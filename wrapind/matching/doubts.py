@@ -22,7 +22,7 @@ from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Found, RuleMatcher, rule_matcher
 from wrapind.matching.misfits import error_page
 from wrapind.matching.outcome import Note, Row
-from wrapind.matching.scopes import Scope, region_finder
+from wrapind.matching.scopes import Scope
 from wrapind.pages.tape import HIDDEN, OLD, STRUCK, Tape
 from wrapind.pages.text import visible_text
 from wrapind.rules.model import Profile, Region, Rule, Spec, checksum
@@ -92,8 +92,8 @@ def reconsidered(field: FieldMatcher, tape: Tape, scope: Scope) -> tuple[list[Fo
     assert field.checker
     checker, many = field.checker, field.field.many
     values, reason = _best_of(field.rules, many, checker, tape, scope)
-    if (reason or not values) and not many and (loose := loosened(field.rules[0].rule)):
-        others, its_reason = _best_in_first_region(loose, checker, tape, scope)
+    if (reason or not values) and checker.check.loose and (loose := loosened(field.rules[0].rule)):
+        others, its_reason = _best_of([rule_matcher(loose)], many, checker, tape, scope)
         if others and not (values and its_reason):
             values, reason = others, its_reason
     if field.second is None or (values and not reason):
@@ -117,15 +117,6 @@ def loosened(rule: Rule) -> Rule | None:
     if not opened or not last.last_tag:
         return None
     return replace(rule, region=Region(head.strip(), f"</{opened[-1]}>"), left=f"<{tag}")
-
-
-def _best_in_first_region(
-    rule: Rule, checker: Checker, tape: Tape, scope: Scope
-) -> tuple[list[Found], str | None]:
-    assert rule.region
-    regions = region_finder(rule.region).find(tape, scope)
-    values, reason = _best_of([rule_matcher(rule)], False, checker, tape, scope) if regions else ([], None)
-    return (values, reason) if values and values[0].start <= regions[0].end else ([], None)
 
 
 def _best_of(

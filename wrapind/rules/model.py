@@ -177,6 +177,8 @@ class Check(Part, frozen=True):
     """How many a rule with `nth` has to count among."""
     always: bool = False
     """It was never blank."""
+    loose: bool = False
+    """The rule reads the same if something may stand between its last two tags."""
     single: bool = False
     """The rule matches no other value right after it."""
     may: tuple[Oddity, ...] = ()
