@@ -225,3 +225,11 @@ def test_mentions_of_one_value_are_listed_once_but_amounts_are_not():
     )
     assert outcome.rows == [{"time": ["7:30 PM"], "count": ["3", "3"]}]
     assert len(outcome.spans) == 4
+
+
+def test_a_long_text_is_solved_by_passage_or_refused():
+    text = ("near Ely in Wells" + " ." * 14_000 + "\n\n") * 3
+    assert rows("{rule: once, fields: [city], weight: 5}", text) == [(None, ["Wells"] * 3)]
+    assert rows("{rule: once, fields: [city]}", text) == [(None, ["Wells"])]
+    with pytest.raises(WrapindError, match="limit of 3000"):
+        rows("{rule: once, fields: [city]}", "in Ely " * 3001)

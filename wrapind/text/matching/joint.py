@@ -7,18 +7,21 @@ the highest sum of log-odds, less the weight of each clause that it breaks.
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from math import log
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from wrapind.errors import WrapindError
+from wrapind.errors import PageError, WrapindError
 from wrapind.rules.text import Constraint, TextRules
+from wrapind.text.passages import PASSAGE, passages
 
 if TYPE_CHECKING:
     from wrapind.text.matching.tagger import Tagged
 
+MOST_CHOICES = 3000
 LEAST_ODDS = 0.05
 """The least that a value of the plain reading is worth, so that only a rule displaces it."""
 _DOUBT = 0.002
@@ -141,11 +144,37 @@ class Joint:
         self._constraints = [with_plain_table(rule) for rule in rules.constraints]
         for rule in rules.constraints:
             _check(rule, rules)
-        if single := (*rules.at_most_one, *rules.exactly_one):
-            self._constraints.append(Constraint("once", single))
+        self._is_hard = any(rule.weight is None and rule.rule != "links" for rule in rules.constraints)
+        self._single = (*rules.at_most_one, *rules.exactly_one)
+        if self._single:
+            self._constraints.append(Constraint("once", self._single))
 
     def best(self, text: str, reading: Reading) -> Reading:
+        """Weighted rules alone are applied to each passage by itself, so that time stays linear."""
+        if len(text) <= PASSAGE or self._is_hard:
+            return self._best(text, reading)
+        starts = [start for start, _ in passages(text)]
+        parts: list[tuple[list[Tagged], list[Tagged], list[Bond]]] = [([], [], []) for _ in starts]
+        for value in reading.values:
+            parts[bisect_right(starts, value[0]) - 1][0].append(value)
+        for rival in reading.rivals:
+            if rival[2] not in self._single:
+                parts[bisect_right(starts, rival[0]) - 1][1].append(rival)
+        for bond in reading.bonds:
+            values, _, bonds = parts[bisect_right(starts, bond[0][0]) - 1]
+            if all(end[2] not in self._single or end in values for end in bond[:2]):
+                bonds.append(bond)
+        solved = [self._best(text, Reading(*part)) for part in parts]
+        return Reading(
+            [v for part in solved for v in part.values], (), [b for part in solved for b in part.bonds]
+        )
+
+    def _best(self, text: str, reading: Reading) -> Reading:
         choices = Choices(text, reading)
+        if self._is_hard and len(choices.values) > MOST_CHOICES:
+            raise PageError(
+                f"it has more than the limit of {MOST_CHOICES} possible values for hard constraints; split it"
+            )
         if not choices.breaks(self._clauses(choices, choices.plain)):
             return reading
         values, count = choices.values, len(choices.values)
