@@ -13,6 +13,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from math import log
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from unicodedata import normalize
 
 from wrapind.errors import PageError, WrapindError
 from wrapind.rules.text import Constraint, TextRules
@@ -53,7 +54,7 @@ class Clause(NamedTuple):
 
 def plain_words(value: str) -> str:
     """As tables and `consistent` compare them. A spreadsheet drops the zeros before a number."""
-    return value.lstrip("0") if value.isdecimal() else " ".join(value.casefold().split())
+    return value.lstrip("0") if value.isdecimal() else " ".join(normalize("NFC", value.casefold()).split())
 
 
 def log_odds(chance: float) -> float:
