@@ -113,7 +113,8 @@ class Anchors:
         anchors = [Anchor(mark.text, mark.cost, index) for mark in own] or [
             Anchor(plain, BARE + feature("after an end tag"), index)
         ]
-        chain, label, repeats, has_marks = "", None, True, False
+        chain, label, repeats = "", None, True
+        has_marks = is_placed = False
         for first in range(index - 1, max(index - _LONGEST_CHAIN, -1), -1):
             token = self.tokens[first]
             words = self.template.plain(self.tree, token) if token.start >= self.start else None
@@ -151,8 +152,9 @@ class Anchors:
             repeats = (
                 token.kind == START and repeats and not label and self._has_like_sibling(token.element, first)
             )
-            is_sibling = token.kind == END and token.name == self.tokens[first + 1].name and not label
-            steps += feature("after a like sibling", is_sibling and self.tokens[first + 1].kind == START)
+            following = self.tokens[first + 1]
+            is_placed |= token.kind == END and following.kind == START and token.name == following.name
+            steps += feature("after a like sibling", is_placed and not label)
             for lead, cost in dict(reversed(leads)).items():
                 anchors.append(
                     Anchor(joined(lead, chain, plain), cost + steps, first, None, bool(label), repeats)

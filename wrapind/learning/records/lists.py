@@ -383,7 +383,8 @@ def _reader(choices: dict[str, Choice], usual: tuple[str, ...]) -> Reader:
             cost = feature("lacks a usual field", bool(missing))
             cost += feature("usual fields missing", len(missing) / (len(usual) or 1))
             cost += total(
-                feature(f"fields of another {trait}", unlike[trait] / len(usual) ** 0.5) for trait in unlike
+                feature(f"fields of another {trait}", min(unlike[trait] / len(usual) ** 0.5, 1))
+                for trait in unlike
             )
             known[key] = Contents(frozenset(values), missing, len(missing) / (len(usual) or 1), cost)
         return known[key]

@@ -87,7 +87,6 @@ class Ranking:
                 candidate.outputs = [candidate.find(context, task.many) for context in task.unlabelled]
             candidates += self._variants(candidates)
             self.evidence = Evidence(task, candidates, classifier)
-            self._varies = any(len(set(answers) - {()}) > 1 for answers in self.evidence.answers.values())
             self.options = [
                 option for option in self._options(candidates) if self._is_general(option.subject)
             ]
@@ -205,7 +204,6 @@ class Ranking:
         needed = next(n for n in range(1, len(rules) + 1) if in_turn(rules[:n], task.examples) == verdicts)
         evidence = min(len(answers) ** 0.5, _MOST_EVIDENCE)
         errors = len(verdicts) - verdicts.count(RIGHT)
-        is_constant = len({values for values in answers if values} | self._label_values()) == 1
         cost = (
             total(rule.cost for rule in rules[:needed]).times(1 / needed)
             + feature("further rule", needed - 1)
@@ -217,16 +215,13 @@ class Ranking:
             + feature("misses a label", min(errors, 4) ** 0.5)
             + feature("labels missed", errors / len(verdicts))
             + feature("labels wrong", verdicts.count(WRONG) / len(verdicts))
-            + feature("the same everywhere", evidence * (is_constant and self._varies))
+            + feature("the same everywhere", evidence * (rules[0] in self.evidence.constant))
             + self._list_cost(rules[0])
         )
         if junk := task.no_records[:10]:
             cost += feature("found in junk", sum(bool(Choice(task, rules).find(c)) for c in junk) / len(junk))
         finds = [self.evidence.of(index, values) for index, values in enumerate(answers) if values]
         return Option(rules, cost, finds, scale=evidence / (len(answers) or 1))
-
-    def _label_values(self) -> set[Values]:
-        return {tuple(w.text for w in example.wanted) for example in self.task.examples[:5] if example.wanted}
 
     def _list_cost(self, candidate: Candidate) -> Cost:
         """A rule that finds longer lists has found how they go on, unless it splits at a rare mark."""

@@ -133,10 +133,17 @@ class _Norm:
 class Evidence:
     def __init__(self, task: Task, candidates: list[Candidate], classifier: bool) -> None:
         self.task = task
+        labels = {tuple(w.text for w in example.wanted) for example in task.examples[:5] if example.wanted}
+        answers = {c: [values_of(found) for found in c.outputs] for c in candidates}
+        variety = {c: len((set(each) | labels) - {()}) for c, each in answers.items()}
+        self.constant = {
+            c for c in candidates if variety[c] == 1 < max(variety.values()) - 1 and any(answers[c])
+        }
+        """The rules that only ever find the label itself, where others find data. They read the template."""
         self.candidates = sorted(candidates, key=self._standing)
         least = self._standing(self.candidates[0])
         self._weights = {c: exp(-0.7 * (self._standing(c) - least)) for c in self.candidates}
-        self.answers = {c: [values_of(found) for found in c.outputs] for c in self.candidates}
+        self.answers = {c: answers[c] for c in self.candidates}
         ballots: dict[tuple[int, ...], dict[int, tuple[float, Candidate]]] = {}
         self._votes = [self._vote(answers, ballots) for answers in zip(*self.answers.values())]
         """For each unlabelled scope, each answer's share of the votes and the best rule that gives it."""
@@ -168,6 +175,7 @@ class Evidence:
             candidate.cost
             + feature("labels missed", wrong + blank / 10)
             + feature("misses a label", wrong > 0)
+            + feature("constant rule", candidate in self.constant)
         )
 
     def _vote(
@@ -276,6 +284,7 @@ class Evidence:
             + feature("scattered", _widest_gap(found) > max(_FAR, 3 * self._widest_gap))
             + feature("struck out", not self._shows_struck and is_struck(context.sample.tape, found[0]))
             + feature("another unit", bool(self._unit) and _unit(values[0]) != self._unit)
+            + feature("constant rule", reader in self.constant)
             + feature("a label's value", values[0] in self._labels)
             + feature("placeholder", self._are_unique and self._counts[values] > max(len(self._votes) / 4, 3))
             + feature(
