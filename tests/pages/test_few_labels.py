@@ -204,3 +204,13 @@ def test_a_field_of_the_one_labelled_page_that_no_page_gives_needs_a_look(comman
     command("induce", "1.html", *examples, "-o", "w.yaml")
     command("extract", "w.yaml", "1.html", "2.html")
     assert "town" in command("extract", "w.yaml", "2.html", status=3).stderr
+
+
+def test_many_rows_that_are_unlike_the_labelled_ones_are_a_problem(learn):
+    records = [{"name": TEAS[n], "link": f"/tea/{n}"} for n in range(6)]
+    items = [f"<li><a href={record['link']}>{record['name']}</a></li>" for record in records]
+    for place in (4, 6):
+        items.insert(place, f"<li hidden><a href=/tea/9{place}>Sample {place}</a></li>")
+    html = f"<ul>{''.join(items)}</ul>"
+    wrapper = learn([(html, records[:3])], complete=False)
+    assert ["are unlike the labelled records" in problem for problem in wrapper.report.problems] == [True]

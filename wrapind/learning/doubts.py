@@ -20,6 +20,7 @@ Rows = dict[Sample, list[tuple[Scope, Record]]]
 _TEMPLATE_WORDS = re.compile(r"\D{2,60}")
 _NEAR = 1500
 _FEW_LABELS = 3
+_MANY_ROWS = 0.05
 _MARGIN = 1.5
 """An option that costs no more than this above the best is a rival."""
 _ONE_IN_TWENTY = -3.0
@@ -109,6 +110,18 @@ def _of_field(choice: Choice) -> dict[tuple[float, str], list[int]]:
             continue
         doubts.setdefault(kind, []).append(index)
     return doubts
+
+
+def problems(draft: Draft, rows: Rows) -> list[str]:
+    """A doubt about many of the rows needs a look before any is used."""
+    count = sum(map(len, rows.values()))
+    if not draft.unlike or len(draft.unlike) < _MANY_ROWS * count:
+        return []
+    first = draft.unlike[0]
+    return [
+        f"{first.sample.name}: {len(draft.unlike)} of {count} rows are unlike the labelled records, such as "
+        f"{_glimpse(first)}. Label one if they are records, or else mark a page as complete"
+    ]
 
 
 def collect(draft: Draft, rows: Rows, is_list: bool) -> list[Doubt]:

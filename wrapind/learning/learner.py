@@ -102,6 +102,7 @@ class Learner:
         }
         report = reporting.replay(spec, rows)
         report.notes, report.problems = self.report.notes, self.report.problems + report.problems
+        report.problems += [] if self.is_child else doubts.problems(draft, rows)
         for field in report.fields:
             field.confidence = round(draft.choices[field.name].confidence, 2)
         order = list(spec.paths)
