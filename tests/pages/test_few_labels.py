@@ -209,8 +209,7 @@ def test_a_field_of_the_one_labelled_page_that_no_page_gives_needs_a_look(comman
 def test_many_rows_that_are_unlike_the_labelled_ones_are_a_problem(learn):
     records = [{"name": TEAS[n], "link": f"/tea/{n}"} for n in range(6)]
     items = [f"<li><a href={record['link']}>{record['name']}</a></li>" for record in records]
-    for place in (4, 6):
-        items.insert(place, f"<li hidden><a href=/tea/9{place}>Sample {place}</a></li>")
-    html = f"<ul>{''.join(items)}</ul>"
+    aside = "<aside><ul><li><a href=/tea/90><img><b>Gift card</b></a></li></ul></aside>"
+    html = f"<ul>{''.join(items[:4])}</ul>{aside}<ul>{''.join(items[4:])}</ul>"
     wrapper = learn([(html, records[:3])], complete=False)
     assert ["are unlike the labelled records" in problem for problem in wrapper.report.problems] == [True]

@@ -15,6 +15,7 @@ PRIORS: dict[str, float] = {
     "word of the field's name": -0.25, "field's name": -0.5, "another field's name": 0.5,
     # Words as a delimiter
     "caption with colon": 0.5, "caption set off": 0.75, "plain words": 1.25, "phrase": 0.5,
+    "caption like the value": 1,
     "long caption": 1.5,
     "digit in words": 1, "words of a link": 1, "caption not on all pages": 0.25, "words not on all pages": 1,
     "words seen once": 0.5, "words without their tag": 0.5, "caption and its class": 0.25,
@@ -118,6 +119,6 @@ PRIORS: dict[str, float] = {
 BRITTLE = frozenset([
     "generated name", "state name", "on no other page", "words of a link", "words seen once",
     "digit in words", "word of a label", "marks between", "holds a label",
-    "long caption", "after a like sibling",
+    "long caption", "caption like the value", "after a like sibling",
 ])
 """One part of a rule can make up for another's being vague, but not for its being data."""

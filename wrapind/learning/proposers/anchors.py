@@ -127,6 +127,10 @@ class Anchors:
                     break
                 mark = self.template.of_text(self.tree, token)
                 label = mark if mark and mark.cost < BARE else None
+                if not label and any(map(str.isalnum, words)):
+                    break  # data
+                if label and last.kind == START and self._are_alike(token.element, last.element):
+                    label = label._replace(cost=label.cost + feature("caption like the value"))
                 leads = (
                     [(words, label.cost + feature("words without their tag"))]
                     if label
@@ -169,6 +173,11 @@ class Anchors:
             chain = joined(words, chain)
             has_marks |= token.kind == TEXT and bool(words) and not label
         return anchors
+
+    def _are_alike(self, one: Element, other: Element) -> bool:
+        """Such as two of a page's tags, of which the first is data too."""
+        classes = [self.tree.attributes(element).get("class") for element in (one, other)]
+        return one.name == other.name and classes[0] == classes[1] and (one.name == "a" or bool(classes[0]))
 
     @staticmethod
     def _has_like_sibling(element: Element, index: int) -> bool:
@@ -265,6 +274,9 @@ class Anchors:
             )
             return
         head = joined(anchor.left, *filter(None, closers))
+        texts = (t for t in self.tokens[anchor.landmark + 1 : last + 1] if t.kind == TEXT)
+        words = filter(None, (self.template.of_text(self.tree, text) for text in texts))
+        anchor = anchor._replace(cost=sum((each.cost.secondary() for each in words), anchor.cost))
         tails: list[tuple[str | tuple[str, ...], Cost]] = [(own_end, feature("region to the end tag"))]
         after = self.tokens[index + 1 : min(shared.last, index + 400)]
         if branch and any(
