@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from wrapind.learning.costs import Cost
 from wrapind.learning.examples import Context, Sample, overlaps
 from wrapind.learning.induction import Doubt
 from wrapind.learning.records.lists import Draft
@@ -69,6 +70,11 @@ def _new_layouts(rows: Rows, is_list: bool) -> Counter[Sample]:
     return Counter({sample: sum(counts[part] for part in found & new) for sample, found in parts.items()})
 
 
+def _is_odd(value: Cost) -> bool:
+    """Where rules disagree, their margin says more than a value's looks do."""
+    return value.fitted() > (0 if dict(value.terms).get("rival votes") else _ONE_IN_TWENTY)
+
+
 def _of_field(choice: Choice) -> dict[tuple[float, str], list[int]]:
     """The unlabelled scopes in which the chosen rules may be wrong, by the kind of doubt."""
     doubts: dict[tuple[float, str], list[int]] = {}
@@ -104,7 +110,7 @@ def _of_field(choice: Choice) -> dict[tuple[float, str], list[int]]:
             kind = _UNSUPPORTED
         elif is_alone and rule.has_more(task.unlabelled[index]):
             kind = _REPEATED
-        elif ranking.evidence.of(index, answer).fitted() > _ONE_IN_TWENTY:
+        elif _is_odd(ranking.evidence.of(index, answer)):
             kind = _ODD
         else:
             continue
