@@ -28,6 +28,7 @@ _UNLABELLED_PAGES = 8
 _UNLABELLED_PARENTS = 40
 _MOST_SCOPES = 400
 _KEPT = 6
+_LIKELY = -1.5
 _UNREAD = Contents(frozenset(["any"]))
 
 
@@ -200,7 +201,7 @@ class FrameSearch:
                 lost = [
                     c
                     for c, cost in rows
-                    if cost < 0 and c.scope.start not in starts and not overlaps(c.scope, scopes)
+                    if cost < _LIKELY and c.scope.start not in starts and not overlaps(c.scope, scopes)
                 ]
                 left_out |= {(sample, context.scope.start): context for context in lost if len(lost) > normal}
                 if cutting is cuttings[0]:
