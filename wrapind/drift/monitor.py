@@ -129,7 +129,7 @@ class Monitor:
             return False
         health.pages += 1
         health.rows += len(rows)
-        if len(rows) > 1 or None in rows[0].values():
+        if not all(map(all, map(dict.values, rows))):  # quicker than comparing each value with None
             self._count_blanks(page, outcome, health)
         self._seen += 1
         return self._seen >= self._next_look
