@@ -43,9 +43,9 @@ LABEL = """async (action) => {
 }"""
 
 
-def cpu_seconds():
+def cpu_seconds(children):
     total = time.process_time()
-    for child in psutil.Process().children(recursive=True):
+    for child in children:
         with suppress(psutil.Error):
             total += sum(child.cpu_times()[:2])
     return total
@@ -82,8 +82,9 @@ def measure(browser, truth):
             time.sleep(2 if click is planned[0] else 0)  # a person looks at the page first
             project = server.sitting.project
             seen = {"tab": "", "page": 0, "revision": project.revision, "model": project.model_number}
-            before = cpu_seconds()
-            yield tab.evaluate(LABEL, {"do": "give", **seen, **click}), cpu_seconds() - before
+            children = psutil.Process().children(recursive=True)
+            before = cpu_seconds(children)
+            yield tab.evaluate(LABEL, {"do": "give", **seen, **click}), cpu_seconds(children) - before
 
 
 def report(name, times):

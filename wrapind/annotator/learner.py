@@ -11,7 +11,6 @@ import gc
 import os
 import signal
 import threading
-import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -22,7 +21,7 @@ from wrapind.annotator.lessons import Lesson, Model, learned, prepare
 from wrapind.children import Child, Pipe
 from wrapind.pages.page import Page
 
-_DRAWING_SECONDS = 0.4
+_DRAWING_SECONDS = 0.15
 _PAGES_PREPARED = 4
 
 
@@ -119,10 +118,9 @@ def _work(pipe: Pipe) -> None:
             has_news.wait()
             continue
         lesson = lessons.get()
-        began = time.monotonic()
         for is_final in (False, True):
             if is_final and lessons.empty():  # leave the cores to the preview while it is drawn
-                has_news.wait(min(2 * (time.monotonic() - began), _DRAWING_SECONDS))
+                has_news.wait(_DRAWING_SECONDS)
             with suppress(_Superseded):
                 is_learning = True
                 model = learned(lesson, pages, is_final) if lessons.empty() else None

@@ -15,8 +15,8 @@ export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}
 
 export const clipped = (text, most) => (text.length > most ? `${text.slice(0, most - 1)}…` : text);
 
-const HUES = [215, 28, 150, 320, 50, 265, 185, 0, 95, 240];
-export const hueOf = ({ id }) => HUES[id % HUES.length];
+export const HUES = [215, 28, 150, 320, 50, 265, 185, 0, 95, 240];
+const hueOf = ({ id }) => HUES[id % HUES.length];
 
 export function tinted(node, field) {
   node.style.setProperty("--hue", hueOf(field));

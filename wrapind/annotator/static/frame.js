@@ -1,9 +1,21 @@
 // The saved page in its frame, and the map between what is shown there and the page's source.
 // A place is [start, end] in characters of the source.
 
-import { hueOf } from "./dom.js";
+import { HUES } from "./dom.js";
 
 const MARKER = /\ufdd0(\d+),(\d+)\ufdd1/;
+
+// All are there from the start: a change of style sheet has the browser style the whole page again.
+const COLOURS = HUES.flatMap((hue, index) =>
+  [["label", 76, "solid"], ["guess", 91, "dashed"]].map(([kind, light, line]) => {
+    const [name, ink] = [`${kind}${index}`, `hsl(${hue} 80% 42%)`];
+    const rules = `
+      ::highlight(${name}) { background: hsl(${hue} 95% ${light}%); color: #111; text-decoration: underline 2px ${line} ${ink} }
+      [data-wrapind-${name}] { outline: 2px ${line} ${ink} !important; outline-offset: 1px !important }
+      img[data-wrapind-${name}] { outline-offset: -2px !important }`;
+    return { name, rules };
+  }),
+);
 
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
@@ -43,10 +55,10 @@ export class Frame {
       .map((node) => ({ node, start: placeOfTag(node)[0], end: placeOfTag(node)[1] }))
       .sort((a, b) => a.start - b.start);
     this.outlined = new Map();
-    this.colours = new this.window.CSSStyleSheet();
+    this.painted = new Map();
     const base = new this.window.CSSStyleSheet();
-    base.replaceSync(baseStyles);
-    for (const root of this.roots) root.adoptedStyleSheets = [base, this.colours];
+    base.replaceSync(baseStyles + COLOURS.map(({ rules }) => rules).join(""));
+    for (const root of this.roots) root.adoptedStyleSheets = [base];
   }
 
   #all(selector) {
@@ -195,6 +207,8 @@ export class Frame {
 
   // Light up these places, in place of all that was lit under this name.
   paint(name, places, priority = 0) {
+    if ((this.painted.get(name) ?? "") === `${places}`) return;
+    this.painted.set(name, `${places}`);
     const found = places.map((place) => this.locate(place)).filter(Boolean);
     const highlight = new this.window.Highlight();
     highlight.priority = priority;
@@ -207,25 +221,9 @@ export class Frame {
 
   // `values` are those of `valuesOf`. A missed label is lit as a label, and a wrong value not at all.
   paintValues(values) {
-    const rules = [];
     const placed = values.filter(({ value }) => value.at && value.state !== "wrong");
-    const lit = Map.groupBy(placed, ({ field, value }) => `${value.state === "guess" ? "guess" : "label"}${field.id}`);
-    for (const name of this.lit ?? []) if (!lit.has(name)) this.paint(name, []);
-    this.lit = [...lit.keys()];
-    for (const [name, own] of lit) {
-      const hue = hueOf(own[0].field);
-      const [light, line] = name.startsWith("label") ? [76, "solid"] : [91, "dashed"];
-      const ink = `hsl(${hue} 80% 42%)`;
-      this.paint(name, own.map(({ value }) => value.at));
-      rules.push(
-        `::highlight(${name}) { background: hsl(${hue} 95% ${light}%); color: #111;
-           text-decoration: underline 2px ${line} ${ink} }`,
-        `[data-wrapind-${name}] { outline: 2px ${line} ${ink} !important; outline-offset: 1px !important }`,
-        `img[data-wrapind-${name}] { outline-offset: -2px !important }`,
-      );
-    }
-    const text = rules.join("\n");
-    if (text !== this.rules) this.colours.replaceSync((this.rules = text));
+    const lit = Map.groupBy(placed, ({ field, value }) => `${value.state === "guess" ? "guess" : "label"}${field.id % HUES.length}`);
+    for (const { name } of COLOURS) this.paint(name, (lit.get(name) ?? []).map(({ value }) => value.at));
   }
 }
 

@@ -41,7 +41,7 @@ export class Session {
 
   async #take(next) {
     if (next.pageCount !== this.project.names.length) await this.loadProject();
-    if (next.page !== this.page || (this.screen?.page === next.page && next.version < this.screen.version)) return;
+    if (next.page !== this.page || (this.screen?.page === next.page && next.version <= this.screen.version)) return;
     this.screen = next;
     this.onScreen();
   }
