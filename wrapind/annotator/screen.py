@@ -167,7 +167,7 @@ def _problems(project: Project, index: int, table: Table) -> Iterator[dict[str, 
         for path, field in plan.by_path.items()
         if wrapper and field.kind == "value" and not has_rule(wrapper, path) and path not in unmet
     ]
-    texts += map(str, project.outcome_of(wrapper, index, True).notes)
+    texts += project.outcome_of(wrapper, index, True).notes
     if not unmet and model.paths == plan.paths:  # else they say it again, or by names that are no more
         texts += model.report.problems
     yield from ({"text": text, "page": None} for text in texts)

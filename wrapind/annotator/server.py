@@ -7,6 +7,7 @@ nothing else, so a page that learns its own address gains nothing.
 from __future__ import annotations
 
 import secrets
+import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
@@ -87,7 +88,7 @@ class Server(ThreadingHTTPServer):
 
 
 def _json(data: object, status: HTTPStatus = HTTPStatus.OK) -> _Reply:
-    return _Reply(msgspec.json.encode(data), status=status)
+    return _Reply(msgspec.json.encode(data, enc_hook=str), status=status)  # a Note is a kind of str
 
 
 def _refusal(status: HTTPStatus, message: object) -> _Reply:
@@ -118,6 +119,11 @@ class _Handler(BaseHTTPRequestHandler):
             reply = _refusal(HTTPStatus.BAD_REQUEST, error)
         except (LookupError, OSError):
             reply = _refusal(HTTPStatus.NOT_FOUND, "there is no such thing here")
+        except Exception as error:  # without an answer, the tab would take the server for stopped
+            traceback.print_exc()
+            reply = _refusal(
+                HTTPStatus.INTERNAL_SERVER_ERROR, f"wrapind failed ({error!r}); please report this"
+            )
         is_text = reply.media_type.startswith("text/")
         with suppress(ConnectionError):  # the tab was closed, or has moved on
             self.send_response(reply.status)
