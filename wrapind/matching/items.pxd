@@ -58,6 +58,7 @@ cdef class SpaceItem(Item):
 cdef bint _fits(View wanted, int size, View data, int position, int end) except -1
 @cython.locals(is_meant=bint)
 cdef Long _step(View wanted, int index, int size, View data, int position, int end) except -1
+cdef Long _common_length(View wanted, Long index, Long size, View data, Long position, Long end) noexcept
 cdef bint _is_letter(int byte) noexcept
 cdef bint _is_digit(int byte) noexcept
 @cython.locals(size=int, is_implied=bint)

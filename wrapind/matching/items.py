@@ -142,7 +142,10 @@ def _fits(wanted: bytes, size: int, data: bytes, position: int, end: int) -> boo
     """Is this stretch the wanted value? Only the last `*` is ever tried again."""
     index, after_star, retry = 0, 0, 0
     while position < end:
-        step = 0
+        step = _common_length(wanted, index, size, data, position, end)
+        index, position, step = index + step, position + step, 0
+        if position == end:
+            break
         if index < size:
             if wanted[index] == _STAR:
                 index = after_star = index + 1
@@ -168,6 +171,14 @@ def _fits(wanted: bytes, size: int, data: bytes, position: int, end: int) -> boo
     while index < size and wanted[index] == _STAR:
         index += 1
     return index == size
+
+
+def _common_length(wanted: bytes, index: int, size: int, data: bytes, position: int, end: int) -> int:
+    """How many bytes are plainly the same, and so need no `_step` each."""
+    length, most, lower = 0, min(size - index, end - position), codes.LOWER
+    while length < most and ord("&") < wanted[index + length] == lower[data[position + length]] < _ES:
+        length += 1
+    return length
 
 
 def _step(wanted: bytes, index: int, size: int, data: bytes, position: int, end: int) -> int:
@@ -225,6 +236,10 @@ class WordsItem(Item):
                 step = _step(wanted, index, size, data, position, end) if position < end else 0
                 if not step:
                     return 0
+                length = _common_length(
+                    wanted, index + (step >> 32), size, data, position + (step & 0x7FFFFFFF), end
+                )
+                step += length << 32 | length
             index, cursor = index + (step >> 32), cursor + (step & 0x7FFFFFFF)
         position = cursor & 0x7FFFFFFF
         if position < limit & 0x7FFFFFFF and (

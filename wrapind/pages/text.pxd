@@ -7,6 +7,7 @@ from wrapind.pages.tape cimport Tape
 
 cdef View _KINDS, _SHOWN, _IS_ALPHANUMERIC
 cdef int _ONE_LINE, _PARAGRAPHS, _PIECES
+cdef Long _ONES
 cdef dict _references
 cdef bytearray _NO_MEMORY
 
@@ -34,7 +35,7 @@ cdef class Writer:
     cdef add_source(self, int start, int end, bint in_attribute)
     cdef bint _follows_a_digit(self, int start, int end) noexcept
     cdef _reserve(self, Py_ssize_t size)
-    @cython.locals(reference=Reference)
+    @cython.locals(reference=Reference, is_spaced=int)
     cdef _copy(self, View data, int position, int end, bint has_references, bint in_attribute)
     @cython.locals(is_line=bint)
     cdef _add_break(self, int token, int breaks)
@@ -42,6 +43,7 @@ cdef class Writer:
     cdef int _trim(self) noexcept
     cdef str take(self)
 
+cdef bint _is_plain(Long word, Long is_spaced) noexcept
 cdef int _character(View data, int start, int size) noexcept
 cdef bint _is_space(int character) noexcept
 cpdef str visible_text(Tape tape, Long start=*, end=*, int breaks=*)

@@ -11,6 +11,7 @@ from wrapind.pages.tape import Tape
 
 ONE_LINE, PARAGRAPHS, PIECES = _ONE_LINE, _PARAGRAPHS, _PIECES = range(3)  # private: as C variables
 """Where a text has line breaks: nowhere, between blocks, or at every tag."""
+_ONES = int.from_bytes(b"\1" * 8, "little")
 _MOST_REFERENCES = 20_000
 _LONGEST_REFERENCE = 40
 _LONGEST_UNENDED_NAME = 6
@@ -145,7 +146,18 @@ class Writer:
     def _copy(self, data: bytes, position: int, end: int, has_references: bool, in_attribute: bool) -> None:
         buffer, length, is_spaced = self.buffer, self.length, self.is_spaced
         kinds, shown = _KINDS, _SHOWN
+        plain_from = position
         while position < end:
+            if position >= plain_from and position + 8 <= end:
+                word = buffers.word(data, position)
+                if _is_plain(word, is_spaced):
+                    buffers.move(data, position, buffer, length, 8)
+                    position, length, is_spaced = position + 8, length + 8, data[position + 7] == ord(" ")
+                    continue
+                if is_spaced and word == 32 * _ONES:
+                    position += 8
+                    continue
+                plain_from = position + 8
             byte = data[position]
             kind = kinds[byte]
             position += 1
@@ -203,6 +215,14 @@ class Writer:
 
 
 _NO_MEMORY = bytearray()
+
+
+def _is_plain(word: int, is_spaced: int) -> bool:
+    """Are these eight bytes shown as they are: ASCII, with no control, no `&` and no space after a space?"""
+    high, low = 128 * _ONES, 127 * _ONES
+    spaces = ~(((word ^ 32 * _ONES) & low) + low) & high
+    others = word | word - 32 * _ONES | (word ^ ord("&") * _ONES) - _ONES
+    return not (others & high | spaces & (spaces << 8 | is_spaced << 7))
 
 
 def _character(data: bytes, start: int, size: int) -> int:
