@@ -118,6 +118,8 @@ def test_a_banners_heading_is_passed_over(product):
         ('<s><span class="price">£99.00</span></s>', "crossed out"),
         ('<span class="price" hidden>£0.00</span>', "hidden"),
         ('<span class="price a">£99.00</span><span class="price b">{price}</span>', "stands beside"),
+        ('Was <span class="price">£99.00</span> Now <b>{price}</b>', "stands beside"),
+        ('<b class="sale">{price}</b>', "reads nothing, though '£23.50'"),
     ],
 )
 def test_what_is_truly_unsure_is_named(product, price, reason):
@@ -207,3 +209,37 @@ def test_one_odd_page_in_a_thousand_is_named(command, shop):
     shop.save("w.yaml")
     for words in (["extract", "w.yaml", "pages", "-o", "rows.csv"], ["check", "w.yaml", "pages"]):
         assert f"{odd}.html" in command(*words, status=3).output
+
+
+def test_a_row_that_lacks_a_cell_is_named(written):
+    def table(short=None):
+        rows = (
+            f"<tr><td>Team {n}{'<td>Leeds' * (n != short)}<td>{n + 20}<td>{n + 50}</tr>" for n in range(9)
+        )
+        return f"<table><tr><th>Name<th>Town<th>Won<th>Lost</tr>{''.join(rows)}</table>"
+
+    rules = "record: {open: <table>, table: rows}\nfields: {won: {column: Won}}"
+    wrapper = wrapind.remember(written(rules), [table()])
+    assert not wrapper.examine(table()).notes
+    assert "'Team 4 24 54' is hidden, lacks a cell" in wrapper.examine(table(4)).notes[0]
+
+
+def test_a_number_that_the_pattern_misses_is_named(written):
+    rules = "fields: {name: {left: <h1>}, grams: {left: <i>, pattern: '{Number} g {End}'}}"
+    wrapper = wrapind.remember(written(rules), [f"<h1>Tea</h1><i>{n}0 g</i>" for n in range(1, 9)])
+    assert wrapper.examine("<h1>Tea</h1><i>1.5 kg</i>").notes == ["grams: its pattern does not fit '1.5 kg'"]
+
+
+def test_an_advert_among_the_records_is_named(written):
+    fields = "{name: {left: <h2>}, price: {left: <span>}, first: {left: <span>, pattern: '{Integer}'}}"
+    rules = f"record: {{open: <li>, close: </li>}}\nfields: {fields}"
+    wrapper = wrapind.remember(written(rules), map(listing, range(3)))
+    advert = listing(5, lambda _: '<li class="tea"><h2>Join our newsletter</h2></li>')
+    assert "'Join our newsletter' lacks most" in wrapper.examine(advert).notes[0]
+
+
+def test_an_old_price_on_an_unlabelled_page_does_not_become_usual():
+    labels = [{"page": wrapind.Page(detail(n)), "records": [tea(n)]} for n in range(3)]
+    sale = detail(12, '<span class="price"><s>£99.00</s> {price}</span>')
+    wrapper = wrapind.induce(labels, [sale, *map(detail, range(3, 12))])
+    assert wrapper.extract(sale) == [tea(12)]

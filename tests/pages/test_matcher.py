@@ -14,6 +14,8 @@ TABLE = "<table><tr><th></th><th>Net</th><th>Gross</th></tr><tr><th>Tea</th><td>
         ("left: '<b class=\"x\">'", "<B id=1 CLASS='y  x'>a</B>", "a"),
         ("left: '<b class=\"x\">'", '<b class="xx">no</b><b data-class=x>no</b><b class=x>a</b>', "a"),
         ("left: '<a href=\"/p/*\">'", '<a href="/q/1">no</a><a href="/p/2">a</a>', "a"),
+        ("left: <a href>", '<a>no</a><a href="/x">a</a>', "a"),
+        ("left: <b>", '<template class="shadow-lg"><b>no</b></template><b>a</b>', "a"),
         ("left: 'Price: * <b>'", "<b>no</b>Price: <i>now</i> <b>a</b>", "a"),
         ("left: '<b> Price: </b>'", "<b><!-- <i> -->Price:&nbsp;</b> a<br>no", "a"),
         ("left: '<b> Price: </b>'", "<b><!-- <b>Price:</b> no -->Price:</b> a<br>no", "a"),

@@ -137,9 +137,12 @@ def _check(field: FieldMatcher, seen: list[_Seen]) -> Check:
     if faults & HOLDS_UNSEEN:
         unstruck = Checker(replace(check, may=("be struck",)))
         oddities += ["hold hidden"] if any(_faults(unstruck, each) & HOLDS_UNSEEN for each in seen) else []
-        faults = reduce(or_, (_faults(Checker(replace(check, may=("hold hidden",))), each) for each in seen))
-    oddities += ["be struck"] if faults & (STRUCK | OLD | HOLDS_UNSEEN) else []
-    is_single = check.shape == "figures" and field.rival is not None and not field.level
+    striking = Checker(replace(check, may=("be hidden", "hold hidden")))
+    struck = [each for each in seen if faults and _faults(striking, each) & (STRUCK | OLD | HOLDS_UNSEEN)]
+    # A few struck values on pages that nobody labelled are the very fault that the check is for.
+    is_vouched = any(each.is_labelled for each in struck) or not any(each.is_labelled for each in seen)
+    oddities += ["be struck"] if struck and (is_vouched or len(struck) > 0.5 * len(seen)) else []
+    is_single = check.shape == "figures" and len(field.rules) == 1 and not (field.level or field.field.nth)
     is_counted = field.field.nth and len(field.rules) == 1 and not (field.level or field.field.many)
     counts = {field.count_matches(each.tape, each.scope) for each in seen} if is_counted else set()
     check = replace(
@@ -148,7 +151,11 @@ def _check(field: FieldMatcher, seen: list[_Seen]) -> Check:
         under=_under([each for each, _ in placed], seen) if not seen[0].scope.start else None,
         matches=counts.pop() if len(counts) == 1 and len(seen) >= _MANY else None,
         may=tuple(oddities),
-        single=is_single and not any(field.has_rival(each.tape, each.scope) for each in seen),
+        single=is_single
+        and not any(
+            field.has_rival(each.tape, Checker(replace(check, may=tuple(oddities))), each.scope)
+            for each in seen
+        ),
     )
     loose = None if field.field.many or not field.rules else loosened(field.rules[0].rule)
     is_same = loose and all(rule_matcher(loose).find(e.tape, e.scope, False) == e.values for e in sample)
@@ -212,9 +219,18 @@ def _shape(values: list[str]) -> Check:
     is_regular |= len(figures) >= _FEW and len(shapes) == 1 and "9" in min(shapes)
     has_few_others = not others or (len(others) <= 2 and len(figures) >= _MANY and max(map(len, others)) < 20)
     if figures and has_few_others and (is_regular or all(map(is_figure, shapes))):
-        is_amount = len(figures) >= _MANY and all(_AMOUNT.fullmatch(shape) for shape in shapes)
+        is_amount = len(figures) >= _FEW and all(_AMOUNT.fullmatch(shape) for shape in shapes)
         units = (unit.removesuffix("s") for unit in _UNIT.findall(min(figures)) if is_amount)
-        unit = next((unit for unit in units if unit and all(unit in value for value in figures)), None)
+        unit = next(
+            (
+                unit
+                for unit in units
+                if unit
+                and (len(figures) >= _MANY or not unit.isalpha())
+                and all(unit in value for value in figures)
+            ),
+            None,
+        )
         return Check(shape="figures", unit=unit, but=tuple(sorted(others)))
     is_words = len(distinct) > _FEW and all(sum(map(str.isalpha, value)) > _FEW for value in distinct)
     return Check(shape="words" if is_words and not figures else None)
@@ -316,8 +332,13 @@ def records_place(sights: list[Sight], splitter: Splitter) -> Check:
     marks = (mark for mark in _marks(seen[0], seen[0].values) if _holds_all(Check(inside=(mark,)), seen))
     home = next((mark for mark in marks if all(_is_unique(mark, e.tape, e.scope) for e in seen)), None)
     place = Check(inside=(home,) if home else (), under=_under(seen, seen), of=checksum(splitter))
-    is_odd = any(Checker(place).stray_record(s.tape, [scope for scope, _ in s.records]) for s in sights)
-    return replace(place, may=("be hidden", "be struck")) if is_odd else place
+
+    def is_sound(check: Check) -> bool:
+        return not any(Checker(check).stray_record(s.tape, [scope for scope, _ in s.records]) for s in sights)
+
+    place = place if is_sound(place) else replace(place, may=("be hidden", "be struck"))
+    is_table = tree_of(seen[0].tape).around(*seen[0].values[0][1:3]).name == "tr"
+    return replace(place, full=is_table and is_sound(replace(place, full=True)))
 
 
 def elements_beside(sights: list[Sight]) -> int:

@@ -49,12 +49,6 @@ def texts_before(tree: Tree, position: int, floor: int) -> Iterator[tuple[str, l
             yield text, between
 
 
-def texts_after(tree: Tree, position: int, limit: int) -> Iterator[str]:
-    for token in tree.tokens[max(tree.index_at(position), 0) : tree.index_at(limit) + 1]:
-        if token.kind == TEXT and (text := plain_text(tree.tape, max(token.start, position), token.end)):
-            yield text
-
-
 def _own_text(tape: Tape, found: Found) -> tuple[str, str]:
     """What comes before and after the value in the text that it was cut from."""
     if found.kind != IN_TEXT or found.end - found.start > 4 * _REACH:

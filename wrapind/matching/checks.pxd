@@ -9,7 +9,7 @@ from wrapind.matching.scopes cimport Scope
 from wrapind.pages cimport codes, scanner
 from wrapind.pages.tape cimport Tape
 
-cdef int _FIGURES, _WORDS, _IN_SCRIPT, _NOWHERE, _MOST_WRAPPERS
+cdef int _FIGURES, _WORDS, _NEAR, _IN_TEXT, _IN_SCRIPT, _NOWHERE, _MOST_WRAPPERS
 
 @cython.final
 cdef class Checker:
@@ -19,6 +19,7 @@ cdef class Checker:
     cdef list homes
     cdef Left elsewhere, first
     cdef int shape
+    cdef readonly int sign
     cdef Long longest, matches
     cdef str unit
     cdef tuple exceptions
@@ -35,6 +36,9 @@ cdef class Checker:
     cpdef int faults_of(self, Tape tape, Scope scope, str value, start, Long end) except -1
 
 cdef bint is_inside(Tape tape, Hit hit, int element, Long first, Left tag) except -1
+@cython.locals(record=Scope, cells=Long, fewest=Long, most=Long, token=Long)
+cdef Scope _short_row(Tape tape, list records)
+cdef str next_price(Reading reading, Checker checker, Scope scope)
 cdef object rival(Reading reading, RuleMatcher rule, Scope scope)
 @cython.locals(record=Scope, following=Scope, cursor=Long, token=Long, parent=int, code=int, is_header=bint, smallest=Long, largest=Long)
 cpdef list like_elements(Tape tape, list records)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from typing import Any
+from unicodedata import category
 
 from wrapind import buffers
 from wrapind.matching import scopes
 from wrapind.matching.delimiters import Hit, Left, left_delimiter
-from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Reading, RuleMatcher
+from wrapind.matching.fields import IN_SCRIPT, IN_TEXT, NOWHERE, Reading, RuleMatcher
 from wrapind.matching.scopes import Scope
 from wrapind.pages import codes, scanner
 from wrapind.pages.tape import HIDDEN, OLD, STRUCK, Tape
@@ -16,8 +17,8 @@ from wrapind.rules.model import Check
 HOLDS_UNSEEN, LOOK_ALIKE, DISPLACED, MISSHAPEN = 8, 16, 32, 64
 """With the looks of its elements, what may be wrong with a value."""
 MOST_UNDER = 7
-_MOST_WRAPPERS = 3
-_FIGURES, _WORDS, _IN_SCRIPT, _NOWHERE = 1, 2, IN_SCRIPT, NOWHERE
+_MOST_WRAPPERS, _NEAR = 3, 120
+_FIGURES, _WORDS, _IN_TEXT, _IN_SCRIPT, _NOWHERE = 1, 2, IN_TEXT, IN_SCRIPT, NOWHERE
 
 
 class Checker:
@@ -29,6 +30,9 @@ class Checker:
         self.shape = {"figures": _FIGURES, "words": _WORDS, None: 0}[check.shape]
         self.longest = check.longest or 2**30
         self.unit, self.exceptions = check.unit, check.but
+        is_currency = check.unit and len(check.unit) == 1 and category(check.unit) == "Sc"
+        self.sign = check.unit.encode()[-1] if check.unit and is_currency else 0
+        """The last byte of its currency's sign."""
         self.matches = check.matches or 0
         self.is_single = check.single
         struck = 0 if "be struck" in check.may else STRUCK | OLD * (check.shape == "figures")
@@ -82,12 +86,14 @@ class Checker:
         return faults
 
     def stray_record(self, tape: Tape, records: list[Scope]) -> Scope | None:
-        """The first or the last, if it does not stand where records do; or any that is hidden or struck."""
+        """The first or the last if it is out of place, or any that is hidden, struck or short."""
         hit, page = Hit.__new__(Hit), scopes.whole(tape)
         for record in (records[0], records[len(records) - 1]):
             start = tape.after(record.opening >> 32) if tape.tag_at(record.start) else record.opening
             if self.faults(tape, hit, page, start, start) & DISPLACED:
                 return record
+        if self.check.full and (short := _short_row(tape, records)) is not None:
+            return short
         cleared = 0
         for record in records if self.odd_looks else []:
             element = tape.holder(record.opening)
@@ -122,6 +128,35 @@ def is_inside(tape: Tape, hit: Hit, element: int, first: int, tag: Left) -> bool
             return True
         element, depth = tape.parents[element], depth + 1
     return False
+
+
+def _short_row(tape: Tape, records: list[Scope]) -> Scope | None:
+    shortest, fewest, most = None, tape.size, 0
+    for record in records:
+        row, cells = record.opening >> 32, 0
+        if row < tape.count and tape.codes[row] == codes.TR:
+            for token in range(row + 1, min(tape.element_end(row, tape.end) >> 32, tape.count)):
+                cells += tape.parents[token] == row and tape.codes[token] in (codes.TD, codes.TH)
+            if cells < fewest:
+                shortest, fewest = record, cells
+            most = max(most, cells)
+    return shortest if fewest < most else None
+
+
+def next_price(reading: Reading, checker: Checker, scope: Scope) -> str | None:
+    """The text after the value just read, in the element above its own, if that has the same currency."""
+    tape, start, sign = reading.tape, reading.end, checker.sign
+    if not sign or reading.kind != _IN_TEXT or start >= scope.closing:
+        return None
+    outer = tape.parents[tape.holder(reading.start)]
+    end = tape.element_end(outer, scope.closing) if outer else scope.closing
+    last = min(end & 0x7FFFFFFF, (start & 0x7FFFFFFF) + _NEAR)
+    if buffers.find_byte(tape.view, sign, start & 0x7FFFFFFF, last) == last:
+        return None
+    reading.writer.omits = checker.odd_inner_looks
+    reading.writer.add(start, min(end, tape.cursor(last)), 0)
+    text = reading.writer.take()
+    return text if checker.unit and checker.unit in text else None
 
 
 def rival(reading: Reading, rule: RuleMatcher, scope: Scope) -> Any:

@@ -61,7 +61,7 @@ class Step:
             return self._search_everywhere(tape, hit, cursor, before, limit)
         clue, token = self.first.clue, tape.next_token(self.code, cursor >> 32, before)
         while token:
-            if clue is None or clue.may_be_in(tape.view, tape.starts[token] + 4, tape.ends[token]):
+            if clue is None or clue.may_be_in(tape.view, tape.starts[token] + 3, tape.ends[token]):
                 end = self.match(tape, hit, tape.before(token), limit)
                 if end:
                     return end

@@ -63,7 +63,10 @@ class PageCheck:
             if self.place and (stray := self.place.stray_record(tape, records)):
                 words = shown(visible_text(tape, stray.start, min(stray.end, stray.start + _GLIMPSE)))
                 doubts.append(
-                    Doubt(None, f"the record {words} is hidden, or not where the records usually are")
+                    Doubt(
+                        None,
+                        f"the record {words} is hidden, lacks a cell or is not where records usually are",
+                    )
                 )
             if (
                 self.place
@@ -82,9 +85,17 @@ class PageCheck:
                 if 2 * len(lacking) >= len(self.usual):
                     return cause
                 doubts.append(Doubt(None, cause))
-            elif 2 * len(blank) > len(self.usual) and len(blank) > 1:
-                doubts.append(Doubt(None, f"most of its usual fields have no value: {', '.join(blank)}"))
+            else:
+                doubts += mostly_blank(self.usual, rows[0])
         return None
+
+
+def mostly_blank(usual: list[str], row: Row) -> list[Doubt]:
+    blank = [name for name in usual if row[name] is None]
+    if len(blank) < 2 or 2 * len(blank) <= len(usual):
+        return []
+    known = next(filter(None, row.values()), "")
+    return [Doubt(None, f"the row of {shown(known)} lacks most of its usual fields: {', '.join(blank)}")]
 
 
 def reconsidered(field: FieldMatcher, tape: Tape, scope: Scope) -> tuple[list[Found], str | None]:
@@ -96,12 +107,30 @@ def reconsidered(field: FieldMatcher, tape: Tape, scope: Scope) -> tuple[list[Fo
         others, its_reason = _best_of([rule_matcher(loose)], many, checker, tape, scope)
         if others and not (values and its_reason):
             values, reason = others, its_reason
+    if not values and checker.check.always:
+        reason = _why_missed(field.rules[0].rule, checker, tape, scope)
     if field.second is None or (values and not reason):
         return values, reason
     others, its_reason = _best_of([field.second], many, checker, tape, scope)
     if others and not its_reason and others[0].kind not in (IN_SCRIPT, NOWHERE) and checker.check.inside:
         return others, None  # it stands in the usual element, so it is no other fact
     return values, reason or (disagreement(None, others) if others else None)
+
+
+def _why_missed(rule: Rule, checker: Checker, tape: Tape, scope: Scope) -> str | None:
+    """For figures that were never blank: what the page shows where they should be."""
+    check = checker.check
+    if rule.pattern and check.shape == "figures" and (rule.left or rule.column):
+        texts = rule_matcher(replace(rule, pattern=None)).every(tape, scope, 2)
+        if len(texts) == 1 and any(map(str.isdigit, texts[0].value)):
+            return f"its pattern does not fit {shown(texts[0])}"
+    if checker.sign and check.unit and (check.inside or scope.start):
+        home = Rule(left=check.inside[-1]) if check.inside else Rule(pattern="{Text}")
+        for found in rule_matcher(home).find(tape, scope, False, checker.odd_inner_looks):
+            sign = re.escape(check.unit)
+            if price := re.search(rf"{sign} ?\d[\d.,]*|\d[\d.,]* ?{sign}", found.value):
+                return f"its rule reads nothing, though {shown(price[0])} stands in its usual element"
+    return None
 
 
 @lru_cache(maxsize=1024)

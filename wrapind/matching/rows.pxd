@@ -24,9 +24,10 @@ cdef class FieldMatcher:
     @cython.locals(rule=RuleMatcher)
     cdef object read(self, Reading reading, Scope scope)
     cdef object reconsidered(self, Reading reading, Scope scope, found, other)
+    cdef object _rival(self, Reading reading, Checker checker, Scope scope, found)
     cdef object _checked(self, Reading reading, Scope scope, RuleMatcher rule, Checker checker, found)
     @cython.locals(reading=Reading, rule=RuleMatcher)
-    cpdef bint has_rival(self, Tape tape, Scope scope) except -1
+    cpdef bint has_rival(self, Tape tape, Checker checker, Scope scope) except -1
     @cython.locals(rule=RuleMatcher)
     cpdef Long count_matches(self, Tape tape, Scope scope) except -1
     cdef object _read_children(self, Reading reading, Scope scope, RowBuilder builder)

@@ -109,10 +109,9 @@ class FieldMatcher:
         reason = None
         if not checker.passes(reading, scope, found):
             return self.reconsidered(reading, scope, found, None)
-        if checker.is_single and self.rival is not None and reading.doubts is not None:
-            other = checks.rival(reading, self.rival, scope)
-            if other is not None and other != found and checker.passes(reading, scope, other):
-                reason = doubts.rivalry(found, other)
+        if checker.is_single and reading.doubts is not None:
+            other = self._rival(reading, checker, scope, found)
+            reason = None if other is None else doubts.rivalry(found, other)
         elif checker.matches and reading.doubts is not None and rule.count(reading, scope) != checker.matches:
             reason = doubts.miscount(found, reading.seen, checker.matches)
         if reason is not None and reading.doubts is not None:
@@ -123,14 +122,17 @@ class FieldMatcher:
         rule = self.rules[0]
         return rule.count(Reading(tape, False), scope)
 
-    def has_rival(self, tape: Tape, scope: Scope) -> bool:
+    def _rival(self, reading: Reading, checker: Checker, scope: Scope, found: Any) -> Any:
+        price = checks.next_price(reading, checker, scope)
+        other = checks.rival(reading, self.rival, scope) if self.rival is not None else None
+        return (
+            other if other is not None and other != found and checker.passes(reading, scope, other) else price
+        )
+
+    def has_rival(self, tape: Tape, checker: Checker, scope: Scope) -> bool:
         reading, rule = Reading(tape, False), self.rules[0]
         found = rule.read(reading, scope, False)
-        return (
-            self.rival is not None
-            and found is not None
-            and checks.rival(reading, self.rival, scope) not in (None, found)
-        )
+        return found is not None and self._rival(reading, checker, scope, found) is not None
 
     def _read_children(self, reading: Reading, scope: Scope, builder: RowBuilder) -> Any:
         if reading.with_places:
@@ -261,6 +263,9 @@ class RowBuilder:
         for field in self.fields:
             if field.is_always and row[field.name] is None:
                 row[field.name] = field.reconsidered(reading, scope, None, None)
+        if self.cutter is not None and reading.doubts is not None:
+            usual = [field.name for field in self.fields if field.is_always]
+            reading.doubts += doubts.mostly_blank(usual, row)
 
     def _shared(
         self, reading: Reading, records: list[Scope], levels: dict[str, list[Scope]]

@@ -6,6 +6,8 @@ the WHATWG tree construction as far as that decides where elements end; nothing 
 
 from __future__ import annotations
 
+import re
+
 from wrapind import buffers
 from wrapind.pages import codes
 
@@ -13,6 +15,7 @@ DEEPEST = 512
 """How far up a search goes among open elements, which keeps time linear. Browsers nest no deeper."""
 _BATCH = 64
 _XHTML_HEAD = 2048
+_SHADOW_ROOT = re.compile(rb"\sshadow(?:root|mode|rootmode)\s*=", re.IGNORECASE)
 
 # Most of a scan is spent on names, so they are compared as words: eight bytes in one integer.
 _LOWER_CASE = int.from_bytes(b" " * 7, "little")
@@ -395,7 +398,7 @@ def _pass_raw(tape: Tokens, token: int, code: int) -> int:
     tag, start = tape.starts[token], tape.ends[token]
     if code != codes.TEMPLATE:
         end = _raw_end(tape, tag, start, code)
-    elif b"shadow" in tape.data[tag:start].lower():
+    elif _SHADOW_ROOT.search(tape.data, tag, start):
         return start  # a declarative shadow root, which a person sees
     else:
         end = _template_end(tape, start)

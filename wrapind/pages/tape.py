@@ -27,8 +27,8 @@ HIDDEN, STRUCK, OLD = _HIDDEN, _STRUCK, _OLD = 1, 2, 4  # private: as C variable
 _NAMES = codes.NAMES
 # Style sheets are not read, but the classes that they cross out have telling names.
 _STRIKING_CLASS = re.compile(
-    rb"line-?through|strike|crossed|compare[-_]?at|(?<![a-z])(?:old|was)(?![a-z])"
-    rb"|(?:old|was|original|previous|former|before)[-_]*price|price[-_]*(?:old|was|original|previous|before)",
+    rb"line-?through|strike|crossed|(?<![a-z])(?:old|was|compare|rrp)(?![a-z])"
+    rb"|(?:old|was|original|regular|previous|former|before)[-_]*price|price[-_]*(?:old|was|original|previous|before)",
     re.IGNORECASE,
 )
 _MOST_CLASSES = 10_000

@@ -58,6 +58,9 @@ def any_suspect(rows: list[dict[str, Any]]) -> bool:
             if type(cell) is str:
                 if _is_suspect(cell):
                     return True
+            elif type(cell) is dict:
+                if any_suspect([cell]):
+                    return True
             elif type(cell) is list:
                 for item in cell:
                     if _is_suspect(item) if type(item) is str else type(item) is dict and any_suspect([item]):

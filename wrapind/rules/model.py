@@ -179,8 +179,10 @@ class Check(Part, frozen=True):
     """It was never blank."""
     loose: bool = False
     """The rule reads the same if something may stand between its last two tags."""
+    full: bool = False
+    """Of a table's rows: all on a page have as many cells."""
     single: bool = False
-    """The rule matches no other value right after it."""
+    """No other match of the rule, or other price, stands right after it."""
     may: tuple[Oddity, ...] = ()
     """What some healthy values do, and so is no fault."""
     second: Rule | None = None

@@ -55,12 +55,6 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return indices
 
 
-def row_maxima(table: Array) -> Array:
-    """`table.max(axis=1)`, which numpy does slowly where rows are many and short."""
-    maxima: Array = np.asfortranarray(table).max(axis=1)
-    return maxima
-
-
 def sigmoid(scores: Array) -> Array:
     chances: Array = 1 / (1 + np.exp(-np.clip(scores, -30, 30)))
     return chances
