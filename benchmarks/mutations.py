@@ -17,7 +17,7 @@ import corpus
 
 from wrapind import Page
 from wrapind.errors import PageError
-from wrapind.matching.fields import IN_TEXT
+from wrapind.matching.reading import IN_TEXT
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.tape import Tape
 from wrapind.pages.tree import tree_of

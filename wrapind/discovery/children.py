@@ -20,7 +20,7 @@ from wrapind.labels.compare import fold
 from wrapind.learning.examples import Sample, Wanted, WantedRecord
 from wrapind.learning.proposers.template import Template
 from wrapind.learning.records.lists import ListLearner
-from wrapind.matching.fields import Found
+from wrapind.matching.reading import Found
 from wrapind.matching.records import PageMatcher, Record
 from wrapind.matching.rows import Child
 from wrapind.pages.text import visible_text

@@ -14,7 +14,7 @@ from wrapind.discovery.nodes import RUN, Node
 from wrapind.discovery.template import Slot, merge
 from wrapind.discovery.wording import Wording, label_key
 from wrapind.learning.examples import Sample
-from wrapind.matching.fields import IN_SCRIPT, Found
+from wrapind.matching.reading import IN_SCRIPT, Found
 from wrapind.pages.elements import BLOCKS
 
 Cells: TypeAlias = dict[int, list[Found]]

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 
 from wrapind.discovery.columns import Cells, Column
-from wrapind.matching.fields import Found, part_of
+from wrapind.matching.reading import Found, part_of
 from wrapind.types.shapes import IMAGE, URL, shape_of
 
 _MOST = 0.85

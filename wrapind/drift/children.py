@@ -18,7 +18,7 @@ from wrapind.errors import WrapindError
 from wrapind.labels.model import LabelledPage
 from wrapind.learning.api import induce
 from wrapind.learning.examples import Sample
-from wrapind.matching.fields import Found
+from wrapind.matching.reading import Found
 from wrapind.matching.records import PageMatcher, Record
 from wrapind.matching.rows import Child, child_of
 from wrapind.matching.scopes import Scope

@@ -16,7 +16,8 @@ from wrapind.drift.observations import Sight, evenly
 from wrapind.matching.checks import DISPLACED, HOLDS_UNSEEN, LOOK_ALIKE, MOST_UNDER, Checker, like_elements
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.doubts import disagreement, loosened
-from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Found, rule_matcher
+from wrapind.matching.fields import rule_matcher
+from wrapind.matching.reading import IN_SCRIPT, NOWHERE, Found
 from wrapind.matching.rows import Child, FieldMatcher
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.tape import HIDDEN, OLD, STRUCK, Tape

@@ -7,7 +7,7 @@ from copy import copy
 from typing import NamedTuple, TypeVar
 
 from wrapind.drift.surroundings import label_of, prefix_of, unit_after
-from wrapind.matching.fields import Found
+from wrapind.matching.reading import Found
 from wrapind.matching.records import PageMatcher, Record
 from wrapind.matching.rows import Child
 from wrapind.matching.scopes import Scope, stretch, whole

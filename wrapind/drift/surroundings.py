@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from itertools import count, islice, takewhile
 
 from wrapind.matching.delimiters import left_delimiter
-from wrapind.matching.fields import IN_ATTRIBUTE, IN_SCRIPT, IN_TEXT, Found
 from wrapind.matching.places import byte_span
+from wrapind.matching.reading import IN_ATTRIBUTE, IN_SCRIPT, IN_TEXT, Found
 from wrapind.pages.elements import BLOCKS, STRIKING
 from wrapind.pages.tables import Grid, grid_around
 from wrapind.pages.tape import Tape

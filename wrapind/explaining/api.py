@@ -15,8 +15,8 @@ from wrapind.explaining.model import Explanation, FieldExplanation, Step, counte
 from wrapind.explaining.records import page_steps, record_steps
 from wrapind.explaining.rules import RuleTrace
 from wrapind.matching.doubts import disagreement, fault_of
-from wrapind.matching.fields import Found, Reading
 from wrapind.matching.outcome import Outcome, Row, children_of
+from wrapind.matching.reading import Found, Reading
 from wrapind.matching.records import PageMatcher, Record
 from wrapind.matching.rows import FieldMatcher, RowBuilder, holder_indexes
 from wrapind.matching.scopes import Scope, whole

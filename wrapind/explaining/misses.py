@@ -13,8 +13,8 @@ from wrapind.errors import WrapindError
 from wrapind.explaining.mending import MOST_COST, USELESS, Penalty, distance, items_of, write_items
 from wrapind.explaining.model import Miss, line_at, shown
 from wrapind.matching.embedded import PLAIN_KEY, JsonPath, json_text
-from wrapind.matching.fields import Found
 from wrapind.matching.patterns import compiled
+from wrapind.matching.reading import Found
 from wrapind.matching.scopes import Scope
 from wrapind.pages.tables import HEADER_PATH, grid_around, header_key
 from wrapind.pages.tape import Tape

@@ -13,7 +13,7 @@ from wrapind.explaining.model import MOST_SHOWN, Miss, Step, counted, line_at, m
 from wrapind.explaining.rules import RuleTrace, glimpse, missed_delimiter, region_step
 from wrapind.matching.comments import commented_markup
 from wrapind.matching.delimiters import left_delimiter
-from wrapind.matching.fields import Reading
+from wrapind.matching.reading import Reading
 from wrapind.matching.rows import FieldMatcher, RowBuilder
 from wrapind.matching.scopes import Scope, cutter, whole
 from wrapind.pages.tape import Tape

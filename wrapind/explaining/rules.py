@@ -15,8 +15,9 @@ from wrapind.explaining.mending import USELESS, Penalty, longest_prefix, nearest
 from wrapind.explaining.model import MOST_SHOWN, Match, Miss, Step, counted, line_at, matched, shown, written
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.embedded import json_at, read_json
-from wrapind.matching.fields import IN_SCRIPT, Found, RuleMatcher, Tagger
+from wrapind.matching.fields import RuleMatcher
 from wrapind.matching.payloads import payload_of, payloads_of
+from wrapind.matching.reading import IN_SCRIPT, Found, Tagger
 from wrapind.matching.scopes import Scope, region_finder, stretch
 from wrapind.pages.tape import Tape
 from wrapind.pages.text import visible_text

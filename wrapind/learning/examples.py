@@ -10,7 +10,7 @@ from wrapind.labels.compare import fold
 from wrapind.labels.locate import Locator, Spot, kept_locators
 from wrapind.labels.model import Children
 from wrapind.matching.comments import uncommented
-from wrapind.matching.fields import Found
+from wrapind.matching.reading import Found
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.page import Page
 from wrapind.pages.tree import Tree, tree_of

@@ -3,7 +3,8 @@ cimport cython
 from wrapind cimport buffers
 from wrapind.buffers cimport Long
 from wrapind.matching cimport scopes
-from wrapind.matching.fields cimport Reading, RuleMatcher
+from wrapind.matching.fields cimport RuleMatcher
+from wrapind.matching.reading cimport Reading
 from wrapind.matching.delimiters cimport Hit, Left
 from wrapind.matching.scopes cimport Scope
 from wrapind.pages cimport codes, scanner

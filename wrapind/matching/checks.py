@@ -8,7 +8,8 @@ from unicodedata import category
 from wrapind import buffers
 from wrapind.matching import scopes
 from wrapind.matching.delimiters import Hit, Left, left_delimiter
-from wrapind.matching.fields import IN_SCRIPT, IN_TEXT, NOWHERE, Reading, RuleMatcher
+from wrapind.matching.fields import RuleMatcher
+from wrapind.matching.reading import IN_SCRIPT, IN_TEXT, NOWHERE, Reading
 from wrapind.matching.scopes import Scope
 from wrapind.pages import codes, scanner
 from wrapind.pages.tape import HIDDEN, OLD, STRUCK, Tape

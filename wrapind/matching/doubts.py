@@ -19,9 +19,10 @@ from wrapind.matching.checks import (
     like_elements,
 )
 from wrapind.matching.delimiters import left_delimiter
-from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Found, RuleMatcher, rule_matcher
+from wrapind.matching.fields import RuleMatcher, rule_matcher
 from wrapind.matching.misfits import error_page
 from wrapind.matching.outcome import Note, Row
+from wrapind.matching.reading import IN_SCRIPT, NOWHERE, Found
 from wrapind.matching.scopes import Scope
 from wrapind.pages.tape import HIDDEN, OLD, STRUCK, Tape
 from wrapind.pages.text import visible_text

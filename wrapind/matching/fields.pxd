@@ -4,6 +4,7 @@ from wrapind.buffers cimport Long
 from wrapind.matching cimport delimiters, icons
 from wrapind.matching.delimiters cimport ElementEnd, Hit, Left, Right
 from wrapind.matching.icons cimport Icons
+from wrapind.matching.reading cimport Reading
 from wrapind.matching.scopes cimport RegionFinder, Scope
 from wrapind.pages cimport codes, tables, text
 from wrapind.pages.tables cimport Cell
@@ -11,23 +12,7 @@ from wrapind.pages.tape cimport Tape
 from wrapind.pages.text cimport Writer
 
 cdef Long _ENDLESS
-cdef int _EFFORT_A_TEXT, _UNSEEN_LOOKS, _IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES
-
-@cython.final
-@cython.no_gc
-cdef class Reading:
-    cdef Tape tape
-    cdef Hit hit
-    cdef Writer writer
-    cdef bint with_places, keeps_blanks
-    cdef Long effort, seen, skipped, most, start, end, first_start
-    cdef int kind, omits, looks
-    cdef object first
-    cdef list values, doubts
-
-    cdef expect(self, Long skipped, Long most)
-    cdef bint take(self, str value, Py_ssize_t offset, confidence) except -1
-    cdef object found(self, str value, Py_ssize_t offset, confidence)
+cdef int _EFFORT_A_TEXT, _IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES
 
 @cython.final
 cdef class RuleMatcher:

@@ -3,104 +3,49 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from wrapind.matching import delimiters, icons
-from wrapind.matching.delimiters import ElementEnd, Hit, Left, Right, left_delimiter, right_delimiter
+from wrapind.matching.delimiters import ElementEnd, Left, Right, left_delimiter, right_delimiter
 from wrapind.matching.icons import Icons
+from wrapind.matching.reading import (
+    ENDLESS,
+    IN_ATTRIBUTE,
+    IN_PIECES,
+    IN_SCRIPT,
+    IN_TEXT,
+    NOWHERE,
+    Found,
+    Reading,
+    Tagger,
+)
 from wrapind.matching.scopes import Scope, region_finder
 from wrapind.pages import codes, tables, text
 from wrapind.pages.tables import HEADER_PATH, Cell
-from wrapind.pages.tape import HIDDEN, STRUCK, Tape
-from wrapind.pages.text import ONE_LINE, PARAGRAPHS, PIECES, Writer
+from wrapind.pages.tape import HIDDEN, Tape
+from wrapind.pages.text import ONE_LINE, PARAGRAPHS, PIECES
 from wrapind.rules.model import Framework, Rule, choices
 from wrapind.rules.notation import escape
 
 if TYPE_CHECKING:
-    from wrapind.matching.doubts import Doubt
     from wrapind.matching.embedded import JsonPath, Scripts
     from wrapind.matching.joining import Joiner
     from wrapind.matching.patterns import Pattern
     from wrapind.matching.selectors import Selector
 
-IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, IN_PIECES = range(5)
-_IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES = range(5)  # the same, as C variables
+# The same, as C variables.
+_IN_TEXT, _IN_ATTRIBUTE, _IN_SCRIPT, _NOWHERE, _IN_PIECES = (
+    IN_TEXT,
+    IN_ATTRIBUTE,
+    IN_SCRIPT,
+    NOWHERE,
+    IN_PIECES,
+)
 LINE_BREAK = "<br>"
 EVERY_TAG = "<*>"
-_UNSEEN_LOOKS = HIDDEN | STRUCK
-_ENDLESS = 2**62
+_ENDLESS = ENDLESS
 _EFFORT_A_TEXT = 80
-
-
-class Found(NamedTuple):
-    """A value, the stretch of source that it was read from, and its offset in that stretch's text."""
-
-    value: str
-    start: int
-    end: int
-    kind: int = IN_TEXT
-    offset: int = 0
-    confidence: float | None = None
-
-
-Tagger: TypeAlias = Callable[[Tape, Found], list[Found]]
-"""A model that picks the values out of what a rule found."""
-
-
-class Reading:
-    """The state of the loop on one page. Rules keep none, so threads may share them."""
-
-    def __init__(self, tape: Tape, with_places: bool, effort: int = _ENDLESS) -> None:
-        self.tape = tape
-        self.hit = Hit.__new__(Hit)
-        self.writer = Writer(tape)
-        self.with_places = with_places
-        """Values are `Found`s, and not mere text."""
-        self.effort = effort
-        """About how many more bytes of text may be read."""
-        self.seen = self.skipped = self.most = 0
-        self.keeps_blanks = False
-        self.omits = 0
-        self.looks = self.first_start = 0
-        """Those of the elements of `values`, and the cursor of the first."""
-        self.first: Any = None
-        self.values: list[Any] | None = None
-        self.doubts: list[Doubt] | None = None
-        """Kept on request."""
-        self.start = self.end = 0
-        """The cursors around the text that is being read."""
-        self.kind = _IN_TEXT
-
-    def expect(self, skipped: int, most: int) -> None:
-        """With `most` 0, the next value is `first`; else so many are `values`."""
-        self.seen, self.skipped, self.most, self.looks, self.first_start = 0, skipped, most, 0, 0
-        self.first, self.values = None, [] if most else None
-
-    def take(self, value: str, offset: int, confidence: float | None) -> bool:
-        """Returns whether that is enough."""
-        self.seen += 1
-        if self.seen <= self.skipped:
-            return False
-        if not value and not self.keeps_blanks:
-            return self.values is None
-        found = self.found(value, offset, confidence) if self.with_places else value
-        if self.values is None:
-            self.first = found
-            return True
-        self.values.append(found)
-        if self.kind in (_IN_TEXT, _IN_ATTRIBUTE):
-            self.first_start = self.first_start or self.start
-            self.looks |= self.tape.looks(self.tape.holder(self.start), _UNSEEN_LOOKS)
-        return len(self.values) >= self.most
-
-    def found(self, value: str, offset: int, confidence: float | None) -> Found:
-        start, end = self.start & 0x7FFFFFFF, self.end & 0x7FFFFFFF
-        return _new_tuple(Found, (value, start, end, self.kind, offset, confidence))
-
-
-_new_tuple = tuple.__new__
 
 
 class RuleMatcher:
@@ -437,14 +382,6 @@ def _header_word(header: str) -> Left:
     """The longest word of a header, by which its table is found."""
     words = header.rpartition(HEADER_PATH)[2].split() or [""]
     return left_delimiter(escape(max(words, key=len).rstrip(":") or ":"))
-
-
-def part_of(found: Found, start: int, end: int) -> Found:
-    """The value between two offsets of another, without white space at its ends."""
-    value = found.value[start:end]
-    start += len(value) - len(value.lstrip())
-    offset = found.offset + start - found.value.count("\n\n", 0, start)
-    return Found(value.strip(), found.start, found.end, found.kind, offset)
 
 
 @lru_cache(maxsize=8192)

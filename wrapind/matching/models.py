@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache, cached_property
 from typing import TYPE_CHECKING
 
-from wrapind.matching.fields import Found, Tagger, part_of
+from wrapind.matching.reading import Found, Tagger, part_of
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import Rule, Spec
 

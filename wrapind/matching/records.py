@@ -14,8 +14,9 @@ from wrapind.matching.comments import uncommented
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.doubts import Doubt, PageCheck, as_notes
 from wrapind.matching.endings import CUT_SHORT, breaks_off
-from wrapind.matching.fields import Found, Reading, RuleMatcher
+from wrapind.matching.fields import RuleMatcher
 from wrapind.matching.outcome import Outcome, ValueSpan
+from wrapind.matching.reading import Found, Reading
 from wrapind.matching.rows import Child, FieldMatcher, RowBuilder
 from wrapind.matching.scopes import Scope, whole
 from wrapind.pages.page import Page

@@ -3,7 +3,8 @@ cimport cython
 from wrapind.buffers cimport Long
 from wrapind.matching cimport checks, scopes
 from wrapind.matching.checks cimport Checker
-from wrapind.matching.fields cimport Reading, RuleMatcher
+from wrapind.matching.fields cimport RuleMatcher
+from wrapind.matching.reading cimport Reading
 from wrapind.matching.scopes cimport Cutter, RegionFinder, Scope
 from wrapind.pages.tape cimport Tape
 

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from wrapind.matching import checks, doubts, scopes
 from wrapind.matching.checks import Checker
 from wrapind.matching.doubts import Doubt
-from wrapind.matching.fields import Found, Reading, RuleMatcher
+from wrapind.matching.fields import RuleMatcher
 from wrapind.matching.outcome import Row
+from wrapind.matching.reading import Found, Reading
 from wrapind.matching.scopes import Scope, cutter, region_finder
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import KEY, PAGE_LEVEL, VALUE, Field, Spec

@@ -7,9 +7,9 @@ from collections.abc import Mapping
 from typing import cast
 
 from wrapind.matching.embedded import without_references
-from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
 from wrapind.matching.outcome import Row, children_of
 from wrapind.matching.places import byte_span
+from wrapind.matching.reading import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
 from wrapind.matching.records import PageMatcher, Record
 from wrapind.matching.rows import Child
 from wrapind.pages.elements import STRIKING

@@ -8,8 +8,8 @@ from wrapind.discovery.columns import Column
 from wrapind.discovery.survey import Reading
 from wrapind.labels.model import Children, Label, LabelledPage, Record, Value
 from wrapind.learning.examples import Sample
-from wrapind.matching.fields import IN_SCRIPT, NOWHERE, Found
 from wrapind.matching.places import character_offsets
+from wrapind.matching.reading import IN_SCRIPT, NOWHERE, Found
 from wrapind.matching.rows import Child
 from wrapind.pages.page import Page
 

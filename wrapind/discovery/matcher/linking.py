@@ -14,7 +14,7 @@ from wrapind.discovery.matcher.looks import look_of, words_of_value
 from wrapind.discovery.matcher.vocabulary import unaccented
 from wrapind.discovery.parts import DATE
 from wrapind.drift.observations import evenly
-from wrapind.matching.fields import part_of
+from wrapind.matching.reading import part_of
 from wrapind.types.dates import date_readings
 from wrapind.types.numbers import NotConverted, numeral
 

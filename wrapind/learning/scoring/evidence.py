@@ -21,7 +21,7 @@ from wrapind.learning.examples import Context, Task
 from wrapind.learning.scoring.boundaries import BoundaryClassifier, Span
 from wrapind.learning.scoring.candidates import BLANK, RIGHT, WRONG, Candidate, Values, values_of
 from wrapind.learning.scoring.trials import trial
-from wrapind.matching.fields import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
+from wrapind.matching.reading import IN_ATTRIBUTE, IN_PIECES, IN_TEXT, Found
 from wrapind.pages.text import plain_text
 from wrapind.pages.tree import START, TEXT, Token
 from wrapind.types.shapes import URL, family_of, is_figure, shape_of

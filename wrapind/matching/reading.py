@@ -1,0 +1,94 @@
+"""A value with its place, and the state in which the loop gathers such values on one page."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from wrapind.matching.delimiters import Hit
+from wrapind.pages.tape import HIDDEN, STRUCK, Tape
+from wrapind.pages.text import Writer
+
+if TYPE_CHECKING:
+    from wrapind.matching.doubts import Doubt
+
+IN_TEXT, IN_ATTRIBUTE, IN_SCRIPT, NOWHERE, IN_PIECES = range(5)
+ENDLESS = 2**62
+_IN_TEXT, _IN_ATTRIBUTE, _UNSEEN_LOOKS = IN_TEXT, IN_ATTRIBUTE, HIDDEN | STRUCK  # as C variables
+
+
+class Found(NamedTuple):
+    """A value, the stretch of source that it was read from, and its offset in that stretch's text."""
+
+    value: str
+    start: int
+    end: int
+    kind: int = IN_TEXT
+    offset: int = 0
+    confidence: float | None = None
+
+
+Tagger: TypeAlias = Callable[[Tape, Found], list[Found]]
+"""A model that picks the values out of what a rule found."""
+
+
+class Reading:
+    """The state of the loop on one page. Rules keep none, so threads may share them."""
+
+    def __init__(self, tape: Tape, with_places: bool, effort: int = ENDLESS) -> None:
+        self.tape = tape
+        self.hit = Hit.__new__(Hit)
+        self.writer = Writer(tape)
+        self.with_places = with_places
+        """Values are `Found`s, and not mere text."""
+        self.effort = effort
+        """About how many more bytes of text may be read."""
+        self.seen = self.skipped = self.most = 0
+        self.keeps_blanks = False
+        self.omits = 0
+        self.looks = self.first_start = 0
+        """Those of the elements of `values`, and the cursor of the first."""
+        self.first: Any = None
+        self.values: list[Any] | None = None
+        self.doubts: list[Doubt] | None = None
+        """Kept on request."""
+        self.start = self.end = 0
+        """The cursors around the text that is being read."""
+        self.kind = _IN_TEXT
+
+    def expect(self, skipped: int, most: int) -> None:
+        """With `most` 0, the next value is `first`; else so many are `values`."""
+        self.seen, self.skipped, self.most, self.looks, self.first_start = 0, skipped, most, 0, 0
+        self.first, self.values = None, [] if most else None
+
+    def take(self, value: str, offset: int, confidence: float | None) -> bool:
+        """Returns whether that is enough."""
+        self.seen += 1
+        if self.seen <= self.skipped:
+            return False
+        if not value and not self.keeps_blanks:
+            return self.values is None
+        found = self.found(value, offset, confidence) if self.with_places else value
+        if self.values is None:
+            self.first = found
+            return True
+        self.values.append(found)
+        if self.kind in (_IN_TEXT, _IN_ATTRIBUTE):
+            self.first_start = self.first_start or self.start
+            self.looks |= self.tape.looks(self.tape.holder(self.start), _UNSEEN_LOOKS)
+        return len(self.values) >= self.most
+
+    def found(self, value: str, offset: int, confidence: float | None) -> Found:
+        start, end = self.start & 0x7FFFFFFF, self.end & 0x7FFFFFFF
+        return _new_tuple(Found, (value, start, end, self.kind, offset, confidence))
+
+
+_new_tuple = tuple.__new__
+
+
+def part_of(found: Found, start: int, end: int) -> Found:
+    """The value between two offsets of another, without white space at its ends."""
+    value = found.value[start:end]
+    start += len(value) - len(value.lstrip())
+    offset = found.offset + start - found.value.count("\n\n", 0, start)
+    return Found(value.strip(), found.start, found.end, found.kind, offset)
