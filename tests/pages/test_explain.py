@@ -209,3 +209,27 @@ def test_the_command(command, tmp_path):
     assert "try price" in command("explain", "w.yaml", "pages/1.html", "prize", status=1).output
     assert "several pages" in command("explain", "w.yaml", "pages", status=1).output
     assert "price: '2" in command("explain", "w.yaml", "pages", "--page", "pages/2.html").output
+
+
+def test_a_folder_is_explained_by_the_wrapper_that_reads_the_page(tmp_path):
+    for name, tag in (("one", "q"), ("other", "b")):
+        (tmp_path / f"{name}.yaml").write_text(f"format: 2\nfields: {{{name}: {{left: <{tag}>}}}}")
+    folder = wrapind.load_folder(tmp_path)
+    assert list(wrapind.explain(folder, "<b>4</b>").fields) == ["other"]
+    with pytest.raises(wrapind.WrapindError, match="name one wrapper's file"):
+        wrapind.explain(folder, "<p>4</p>")
+
+
+def test_values_in_free_text_are_shown_with_their_places(root):
+    wrapper, text = wrapind.load(root / "rules/text-rentals.yaml"), "Eastwick, 2 bedrooms <BR> $675"
+    fields = wrapind.explain(wrapper, text).fields
+    assert {name: field.value for name, field in fields.items()} == wrapper.extract(text)[0]
+    assert any("675' at character" in step.result for field in fields.values() for step in field.steps)
+
+
+def test_a_rule_with_a_model(root):
+    pages = sorted((root / "fixtures/shop/pages").glob("*.html"))
+    wrapper = wrapind.induce(root / "fixtures/shop/labels.jsonl", pages[:2], method="boundary")
+    field = wrapind.explain(wrapper, pages[0], "price").fields["price"]
+    assert "boundary" in [step.key for step in field.steps]
+    assert (field.value, field.failure) == (wrapper.extract(pages[0])[0]["price"], None)

@@ -88,7 +88,9 @@ def _in_free_text(name: str, outcome: Outcome, row: int) -> FieldExplanation:
             confidence = f", confidence {span.confidence:.2f}" if span.confidence else ""
             steps.append(Step("text", "", f"{shown(span.value)} at character {span.start}{confidence}"))
     value = outcome.rows[row][name] if outcome.rows else None
-    return FieldExplanation(name, "", value, steps or [Step("text", "", "the model picks nothing", True)])
+    return FieldExplanation(
+        name, "", value, steps or [Step("text", "", "no pattern or model finds it", True)]
+    )
 
 
 def _texts(matcher: FieldMatcher, values: list[Found]) -> str | list[str] | None:
