@@ -219,3 +219,18 @@ def test_an_answer_that_drips_is_given_up_on(start):
 def test_a_part_of_a_page_is_not_taken_for_the_page(site, shop, extract, covered, status):
     site.pages = {"/a": (206, {"Content-Range": covered}, shop.html("Tea"))}
     assert ("only a part" in extract(f"{site.url}/a", status=status).stderr) == bool(status)
+
+
+@pytest.mark.parametrize("way", ["saved page", "blank page", "several servers", "table without pages"])
+def test_a_scraped_link_names_no_server(site, other_site, shop, extract, sql, way):
+    site.pages = other_site.pages = {"/a": shop.html("A"), "/b": shop.html("B")}
+    origin = {"saved page": "list.html", "several servers": f"{other_site.url}/"}.get(way, "")
+    rows = [(f"{site.url}/" if way == "several servers" else origin, f"{site.url}/b")]
+    rows.append((origin, f"{other_site.url}/b"))
+    Path("links.csv").write_text("\n".join(map(",".join, [("_page", "link"), *rows])))
+    extract(f"{site.url}/a", "-o", "out.db")
+    sql("CREATE VIEW links AS SELECT '{}' AS link UNION SELECT '{}'".format(*(link for _, link in rows)))
+    column = "@out.db::link" if way == "table without pages" else "@links.csv::link"
+    extract(f"{site.url}/a", column, "-H", f"Authorization: {SECRET}", "--delay", 0)
+    assert site.asked("/b")[0].headers["Authorization"] == SECRET
+    assert other_site.asked("/b")[0].headers["Authorization"] is None

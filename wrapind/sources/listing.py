@@ -124,11 +124,14 @@ class _Lister:
         if column:
             from wrapind.sources.addresses import leaves_the_web
 
-            for place, link, origin in column_of(path, column):
+            links = list(column_of(path, column))
+            # Where the rows are from several servers, scraped links may have led to some of those.
+            homes = {_server_of(origin) for _, _, origin in links if origin}
+            for place, link, origin in links:
                 if leaves_the_web(origin, link):
                     yield Skipped(place, f"{origin} links off the web, to {without_password(link)}")
                 else:
-                    yield from _only_url(link, place, origin)
+                    yield from _only_url(link, place, origin, not origin or homes == {_server_of(link)})
         else:
             stream = sys.stdin.buffer if path == STANDARD_INPUT else open(path, "rb")  # noqa: SIM115
             yield from _read_list(stream, path, lambda line, _: self.listed(line))
@@ -158,10 +161,13 @@ def _read_list(
                 yield Skipped(without_password(line), reason_for(error))
 
 
-def _only_url(link: str, place: str, origin: str = "") -> list[Entry]:
-    """Links may come from a scraped page, so none is taken for a file or trusted on another server."""
+def _server_of(name: str) -> str:
+    return "/".join(name.split("/")[:3]) if is_url(name) else ""
+
+
+def _only_url(link: str, place: str, origin: str = "", is_named: bool = True) -> list[Entry]:
+    """Links may come from a scraped page, so none is taken for a file."""
     if is_url(link):
-        is_named = not is_url(origin) or origin.split("/")[:3] == link.split("/")[:3]
         return [Url(without_password(link), link, is_named)]
     remedy = "a field with `type: url` gives whole ones" if origin else "start it with https://"
     return [Skipped(place, f"{link[:80]!r} is not an http(s) URL; {remedy}")]

@@ -87,7 +87,10 @@ def holds_links(content: bytes) -> bool:
 
 
 def column_of(path: str, column: str) -> Iterator[tuple[str, str, str]]:
-    """(place, value, the row's `_page`) for each distinct value in a column of CSV, JSON Lines or SQLite."""
+    """(place, value, the row's `_page`) for each distinct value in a column of CSV, JSON Lines or SQLite.
+
+    A scraped row whose page is not known has `path` for it, and only a row of the user's own has "".
+    """
     if path.lower().endswith((".xlsx", ".parquet")):
         raise PageError("links are read from CSV, JSON Lines or SQLite; save it as one of those")
     column, seen = _folded(column), set()
@@ -100,13 +103,13 @@ def column_of(path: str, column: str) -> Iterator[tuple[str, str, str]]:
         else:
             rows = _json_rows(lines, column) if kind_of(path) == "jsonl" else _csv_rows(lines, column)
         for number, row in enumerate(rows, 1):
-            cell = row.get(column)
+            cell, is_scraped = row.get(column), "_page" in row or "_run" in row
             if isinstance(cell, str) and cell.startswith('["'):
                 cell = msgspec.json.decode(cell)
             for value in cell if isinstance(cell, list) else [cell]:
                 if (text := str(value or "").strip()) and text not in seen:
                     seen.add(text)
-                    yield f"{path}{MEMBER}row {number}", text, str(row.get("_page") or "")
+                    yield f"{path}{MEMBER}row {number}", text, str(row.get("_page", "") or path * is_scraped)
 
 
 def _database_rows(path: str, column: str) -> Iterator[dict[str, Any]]:
@@ -130,7 +133,10 @@ def _database_rows(path: str, column: str) -> Iterator[dict[str, Any]]:
         table, name = ('"' + part.replace('"', '""') + '"' for part in found[0])
         page = "_page" if (found[0][0], "_page") in every else "NULL"
         lines = database.execute(f"SELECT {page}, {name} FROM {table}").fetchall()
-    return ({"_page": origin, column: cell} for origin, cell in lines)
+        is_scraped = database.execute("SELECT 1 FROM sqlite_master WHERE name = '_wrapind'").fetchone()
+    return (
+        {"_page": origin, column: cell} if origin or is_scraped else {column: cell} for origin, cell in lines
+    )
 
 
 def _folded(name: str) -> str:
