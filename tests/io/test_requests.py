@@ -234,3 +234,32 @@ def test_a_scraped_link_names_no_server(site, other_site, shop, extract, sql, wa
     extract(f"{site.url}/a", column, "-H", f"Authorization: {SECRET}", "--delay", 0)
     assert site.asked("/b")[0].headers["Authorization"] == SECRET
     assert other_site.asked("/b")[0].headers["Authorization"] is None
+
+
+@pytest.mark.parametrize("way", ["cookies", "password"])
+def test_a_rerun_does_not_reuse_another_visitors_rows(site, shop, extract, way):
+    def run(visitor):
+        site.pages = {"/a": lambda: answer(visitor)}
+        Path("c.txt").write_text(f"127.0.0.1\tFALSE\t/\tFALSE\t0\tsession\t{visitor}")
+        with_password = [site.url.replace("//", f"//{visitor}:x@") + "/a"]
+        extract(
+            *([f"{site.url}/a", "--cookies", "c.txt"] if way == "cookies" else with_password), "-o", "o.csv"
+        )
+        return Path("o.csv").read_text("utf-8").split(",")[-1].strip()
+
+    def answer(visitor):
+        return (
+            (304, {}, "") if site.now.headers["If-None-Match"] else (200, {"ETag": '"1"'}, shop.html(visitor))
+        )
+
+    assert [run("Ann"), run("Ann"), run("Bob")] == ["Ann", "Ann", "Bob"]
+    assert [request.headers["If-None-Match"] for request in site.asked("/a")] == [None, '"1"', None]
+
+
+def test_a_copy_that_was_fetched_with_another_header_is_no_login(site, shop, extract, login):
+    site.pages = {"/a": members_only(site, shop.html("Tea")), "/login": shop.html("Guest")}
+    words = (f"{site.url}/a", "--cache", "keep", "--delay", 0)
+    assert "Guest" in extract(*words, "-H", "Accept-Language: fr").stdout
+    assert "Tea" in extract(*words, *login).stdout
+    site.pages.clear()
+    assert "Tea" in extract(*words, *login).stdout

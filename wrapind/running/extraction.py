@@ -153,7 +153,7 @@ class _Run:
         wrappers += [
             (path, each.spec) for level in self._levels for path, each in level.wrapper.members.items()
         ]
-        return [wrappers, options.view, options.follow, sorted(fetching.ways - {"login"}), fetching.max_loads]
+        return [wrappers, options.view, options.follow, sorted(fetching.ways), fetching.max_loads]
 
     def _described(self, started: str, output: Path) -> Run:
         self.judge()

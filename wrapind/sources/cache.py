@@ -21,7 +21,7 @@ class Response(msgspec.Struct):
     content_type: str
     body: bytes
     ways: list[str] = []
-    """As `Fetching.ways`."""
+    """As `Fetching.ways` and `Credentials.ways`."""
     looks: dict[str, tuple[str, bytes]] = {}
     """The media type and content of a rendered page's style sheets, images and fonts."""
 

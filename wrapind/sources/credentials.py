@@ -17,7 +17,7 @@ from urllib.request import Request
 import msgspec
 
 from wrapind.errors import PageError, WrapindError
-from wrapind.sources.addresses import Address
+from wrapind.sources.addresses import Address, address_of
 from wrapind.sources.entries import Fetching
 from wrapind.sources.streams import lines_of, open_location, reason_for
 
@@ -125,9 +125,16 @@ class Credentials:
         self._jars[is_named].extract_cookies(answer, Request(address.url))
         self._has_cookies = True
 
-    def digest(self, salt: str) -> str:
+    @property
+    def ways(self) -> set[str]:
+        """The names of the headers that a named server gets. A renewed session is still the same way."""
+        return {f"header {name}" for name in [*self._headers, *["cookie"] * bool(self._cookies)]}
+
+    def digest(self, asked: Address, final_url: str) -> str:
         """Tells who asks, since a page that is unchanged for one visitor may be another for the next."""
-        asker = [salt, self._headers, sorted(cookie.name for cookie in self._cookies)]
+        cookies = sorted((c.domain, c.path, c.name, c.value) for c in self._cookies if not c.has_expired)
+        logins = [asked.login, *(self._logins.get(each.origin) for each in (asked, address_of(final_url)))]
+        asker = [final_url, self._headers, cookies, logins]
         return hashlib.sha256(msgspec.json.encode(asker)).hexdigest()[:8]
 
 

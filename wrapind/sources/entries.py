@@ -125,6 +125,6 @@ class Fetching(Struct, frozen=True):
 
     @property
     def ways(self) -> set[str]:
-        """Those of its settings that can give a page more than a plain request does."""
+        """What a browser does, which can give a page more than a plain request does."""
         ways = {"render": self.is_rendered, f"click {self.click}": self.click, "scroll": self.scroll}
-        return {way for way, is_used in (ways | {"login": self.headers or self.cookies}).items() if is_used}
+        return {way for way, is_used in ways.items() if is_used}

@@ -75,8 +75,12 @@ class Fetcher:
     def _recall(self, url: Url) -> Response | None:
         """A copy that was fetched more plainly than is now asked for would lack what the user is after."""
         kept = recall(url.page_identity) if self._settings.cache == "keep" else None
-        is_of_use = kept and self._settings.ways <= set(kept.ways) and not _robot_check(_page_of(kept, url))
+        is_of_use = kept and self._ways(url) <= set(kept.ways) and not _robot_check(_page_of(kept, url))
         return kept if is_of_use else None
+
+    def _ways(self, url: Url) -> set[str]:
+        is_named = url.is_named or self._credentials.is_named(address_of(url.address))
+        return self._settings.ways | (self._credentials.ways if is_named else set())
 
     async def _fetch(
         self,
@@ -95,7 +99,7 @@ class Fetcher:
         if (
             is_rendered
             or is_kept
-            or (validators and validators.asker != self._credentials.digest(validators.url))
+            or (validators and validators.asker != self._credentials.digest(address, validators.url))
         ):
             validators = None
         try:
@@ -111,7 +115,7 @@ class Fetcher:
                 response = Response(reply.address.url, reply.headers.get("Content-Type", ""), reply.body)
                 conditions = validators_of(reply)
                 validators = (
-                    Validators(response.url, conditions, self._credentials.digest(response.url))
+                    Validators(response.url, conditions, self._credentials.digest(address, response.url))
                     if conditions
                     else None
                 )
@@ -121,7 +125,7 @@ class Fetcher:
             if is_kept:
                 if check := _robot_check(page):
                     raise PageError(f"{check}; try --cookies or --render, or save it from a browser")
-                response.ways = sorted(settings.ways)
+                response.ways = sorted(self._ways(url))
                 remember(url.page_identity, response)
         except Exception as error:
             if isinstance(error, WrapindError) and not isinstance(error, PageError):
