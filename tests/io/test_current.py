@@ -443,3 +443,30 @@ def test_records_in_another_layout_are_not_called_gone(site, crawl, table):
     site.pages["/2"] = site.pages["/2"].replace("<li class=tea>", "<li class=new>", 1)
     assert "gave no row" in crawl(None, status=3)
     assert table() == MONDAY
+
+
+@pytest.mark.parametrize("key", [(), ("--key", "link")])
+@pytest.mark.parametrize(("page", "to"), [("/2", "/1"), ("/3", "/1"), ("/2", "/3")])
+def test_a_page_that_redirects_to_another_of_the_list_is_named(site, crawl, table, key, page, to):
+    crawl(MONDAY, *key)
+    site.pages[page] = (302, {"Location": to}, "")
+    assert f"now redirects to {site.url}{to}" in crawl(None, status=3)
+    if key or to == "/1":
+        assert table() == MONDAY
+
+
+def test_a_list_that_ends_in_a_redirect_can_be_said_to(site, crawl, table):
+    crawl(MONDAY, "--key", "link")
+    site.pages["/3"] = (302, {"Location": "/1"}, "")
+    assert "add --max-pages 2 once" in crawl(None, status=3)
+    crawl(None, "--max-pages", 2)
+    crawl(None)
+    assert table() == without(MONDAY, "t9", "t10", "t11", "t12")
+
+
+@pytest.mark.parametrize(("answer", "rows"), [(503, 12), (403, 12), (404, 4), (410, 4)])
+def test_a_lost_page_is_gone_only_if_the_server_says_so(site, crawl, table, answer, rows):
+    crawl(MONDAY, "--key", "link")
+    site.pages |= {"/1": site.pages["/1"].replace("rel=next", "class=on"), "/2": (answer, {}, "")}
+    errors = crawl(None, status=3 * (rows == 12))
+    assert (len(table()), f"answered {answer}" in errors) == (rows, rows == 12)

@@ -26,6 +26,8 @@ class Walk:
         """Once it has ended, how."""
         self._visited: set[str] = set()
         self._marks: set[int] = set()
+        self._diversion = ""
+        """How a page that had records of its own now redirects to another of the list."""
 
     def steps(self) -> Generator[Url, Visit]:
         """Gives each URL to visit, and is sent what came of it."""
@@ -39,6 +41,8 @@ class Walk:
         url, host, is_whole, most = self._start, "", True, self._options.max_pages
         for _ in range(most or USUAL_MAX_PAGES):
             visit = yield url
+            if self._is_diverted(url, visit):
+                self._diversion = f"{url.name} had records of its own, and now redirects to {visit.url}"
             if visit.url in self._visited:  # past the last page, some sites redirect to the first
                 return is_whole and (yield from self._is_really_the_end(end))
             if visit.url:
@@ -67,19 +71,30 @@ class Walk:
             url = Url(link.url, link.url, is_named=False)
         if most is None:
             end.skip(url.name, f"--follow stops after {USUAL_MAX_PAGES} pages; --max-pages raises that")
+        elif is_whole and url.page_identity in self._earlier:  # the user may be saying that it ends here
+            return (yield url).url in self._visited
         return False
+
+    def _is_diverted(self, url: Url, visit: Visit) -> bool:
+        is_of_the_list = visit.url in self._visited or visit.url in self._earlier
+        return visit.url != url.page_identity and is_of_the_list and url.page_identity in self._earlier
 
     def _is_really_the_end(self, end: Summary) -> Generator[Url, Visit, bool]:
         """A list that has become shorter looks just like one whose link the wrapper no longer finds."""
+        doubt = self._diversion or (yield from self._doubt_from_dropped_page())
+        if doubt:
+            remedy = f"if the list does end here, add --max-pages {len(self.pages)} once"
+            end.note(self.pages[-1].name, f"{doubt}; {remedy}")
+        return not doubt
+
+    def _doubt_from_dropped_page(self) -> Generator[Url, Visit, str]:
         dropped = next((page for page in self._earlier if page not in self._visited), None)
         if dropped is None or self._options.view != "rows":
-            return True
+            return ""
         visit = yield Url(dropped, dropped, is_named=False)
+        ends = f"{self._options.follow} no longer leads on"
+        if visit.failure:
+            return f"{ends}, and {dropped} may still have records ({visit.failure})"
         if visit.url in self._visited or marks_of(self._wrapper, visit.rows) <= self._marks:
-            return True
-        end.note(
-            self.pages[-1].name,
-            f"{self._options.follow} no longer leads on, yet {dropped} still has further records; see "
-            f"`wrapind check`, or if the list does end here, add --max-pages {len(self.pages)} once",
-        )
-        return False
+            return ""
+        return f"{ends}, yet {dropped} still has further records (see `wrapind check`)"

@@ -23,7 +23,7 @@ from wrapind.running.summary import Summary
 from wrapind.running.visits import Visit, Visits
 from wrapind.running.workers import Workers
 from wrapind.sinks.base import Sink
-from wrapind.sources.entries import Seen, Skipped, Url
+from wrapind.sources.entries import Missing, Seen, Skipped, Url
 from wrapind.sources.fetcher import Answer
 from wrapind.sources.kinds import is_url
 from wrapind.sources.reading import Reader
@@ -223,4 +223,4 @@ def marks_of(wrapper: Wrapper, rows: list[tuple[Any, ...]]) -> set[int]:
 def failed_visit(skipped: Skipped) -> Visit:
     summary = Summary()
     summary.skip(writable(skipped.name), writable(skipped.reason))
-    return Visit(summary)
+    return Visit(summary, failure="" if isinstance(skipped, Missing) else writable(skipped.reason))

@@ -38,6 +38,8 @@ class Visit(msgspec.Struct, array_like=True, dict=True):
     validators: Validators | None = None
     source: str | None = None
     """Only a report needs it."""
+    failure: str = ""
+    """Why it could not be fetched, unless that is because there is no such page."""
 
     @cached_property
     def page(self) -> PageRows | None:

@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import cast
 
 from wrapind.documents.kinds import read_document
-from wrapind.errors import PageError
+from wrapind.errors import NoSuchPage, PageError
 from wrapind.pages.page import MAX_PAGE_BYTES, Page
 from wrapind.sources.kinds import Kind, has_markup, is_binary, starts_as_a_page
 from wrapind.sources.streams import TOO_LARGE, decompressed, read_all
@@ -71,6 +71,8 @@ def _media_type(content_type: str) -> str:
 
 def require_whole(status: int, complaint: str, content_range: str) -> None:
     """Refuse an HTTP answer that is an error, or only a part of its page."""
+    if status in (404, 410):
+        raise NoSuchPage(complaint)
     if not 200 <= status < 300:
         raise PageError(complaint + "; -H or --cookies gives it a login" * (status == 401))
     covered = re.fullmatch(r"bytes 0-(\d{1,18})/(\d{1,18})", content_range.strip())

@@ -26,6 +26,10 @@ class Skipped(Struct):
     reason: str
 
 
+class Missing(Skipped):
+    """A URL at which, by its server's word, there is no page."""
+
+
 class PassedOver(Skipped):
     """What lies among pages and is none, such as an image. It is counted, and needs no look."""
 

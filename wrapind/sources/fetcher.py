@@ -8,7 +8,7 @@ from concurrent.futures import Future
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from wrapind.errors import PageError, WrapindError
+from wrapind.errors import NoSuchPage, PageError, WrapindError
 from wrapind.pages.headings import robot_check
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
@@ -16,7 +16,7 @@ from wrapind.sources.addresses import Address, address_of
 from wrapind.sources.cache import Response, recall, remember
 from wrapind.sources.content import page_of_response, require_whole
 from wrapind.sources.credentials import Credentials
-from wrapind.sources.entries import Fetching, Lack, Records, Skipped, Url, Validators
+from wrapind.sources.entries import Fetching, Lack, Missing, Records, Skipped, Url, Validators
 from wrapind.sources.streams import reason_for
 
 if TYPE_CHECKING:
@@ -130,7 +130,9 @@ class Fetcher:
         except Exception as error:
             if isinstance(error, WrapindError) and not isinstance(error, PageError):
                 raise
-            return Answer(Skipped(url.name, reason_for(error)))
+            return Answer(
+                (Missing if isinstance(error, NoSuchPage) else Skipped)(url.name, reason_for(error))
+            )
         if lack and lack.is_the_bound and settings.max_loads:  # the user asked for no more
             lack = Lack("", is_the_bound=True)
         return Answer(page, validators, lack)
