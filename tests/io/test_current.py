@@ -470,3 +470,40 @@ def test_a_lost_page_is_gone_only_if_the_server_says_so(site, crawl, table, answ
     site.pages |= {"/1": site.pages["/1"].replace("rel=next", "class=on"), "/2": (answer, {}, "")}
     errors = crawl(None, status=3 * (rows == 12))
     assert (len(table()), f"answered {answer}" in errors) == (rows, rows == 12)
+
+
+def test_fewer_sitemaps_or_a_narrower_match_call_nothing_gone(site, extract, sql):
+    def run(*words):
+        extract(*words, "--key", "name", "-o", "out.db", "--delay", 0, wrapper="detail.yaml")
+        return sql("SELECT count(*) FROM detail")[0][0]
+
+    site.pages = pages_of(MONDAY)
+    for name, numbers in {"sitemap1.xml": (1, 10, 11, 2), "sitemap2.xml": (3, 4)}.items():
+        urls = "".join(f"<url><loc>{site.url}/tea/t{n}</loc></url>" for n in numbers)
+        Path(name).write_text(f"<urlset>{urls}</urlset>")
+    assert run("sitemap1.xml", "sitemap2.xml", "--match", "/tea/") == 6
+    assert run("sitemap1.xml", "--match", "/tea/") == 6
+    assert run("sitemap1.xml", "--match", "/tea/t1") == 6
+
+
+@pytest.mark.parametrize("other", ["pages.zip::x/y/b.html", "~/pages/x/y/*.html", "pages/**/b.html"])
+def test_an_input_that_is_left_out_is_not_taken_for_deleted(shop, extract, sql, monkeypatch, other):
+    monkeypatch.setenv("HOME", str(Path.cwd()))
+    monkeypatch.setenv("USERPROFILE", str(Path.cwd()))
+    shop.wrapper()
+    shop.page("a.html", "A")
+    shop.page("pages/x/y/b.html", "B")
+    shutil.make_archive("pages", "zip", "pages")
+    extract("a.html", other, "--key", "name", "-o", "out.db")
+    extract("a.html", "-o", "out.db")
+    assert sql("SELECT name FROM shop ORDER BY 1") == [("A",), ("B",)]
+
+
+def test_a_key_that_would_merge_rows_of_one_run_is_refused(shop, extract, sql):
+    shop.wrapper("name: {left: '<b>'}, size: {left: '<i>'}")
+    Path("a.html").write_text("<li><b>Tea</b><i>S</i></li><li><b>Tea</b><i>L</i></li>")
+    Path("b.html").write_text("<li><b>Mint</b><i>S</i></li>")
+    extract("a.html", "-o", "out.db")
+    assert "add a further --key" in extract("b.html", "-o", "out.db", "--key", "name", status=1).stderr
+    extract("b.html", "-o", "out.db", "--key", "name", "--key", "size")
+    assert sql("SELECT count(*) FROM shop") == [(3,)]

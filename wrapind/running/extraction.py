@@ -160,33 +160,21 @@ class _Run:
         summary, given = self.summary, self._inputs
         names = [given] if isinstance(given, (str, os.PathLike)) else given
         known = names if isinstance(names, Sequence) else [STANDARD_INPUT]
-        return Run(
-            started,
-            inputs=[writable(self._lasting_name(os.fspath(name), started, output)) for name in known],
-            chains=summary.chains,
-            is_whole=not (summary.gaps or summary.drift or summary.detail_drift or summary.member_drift),
-            is_in_doubt=any(map(_is_in_doubt, [summary.drift, *summary.member_drift.values()])),
-            doubted_links=[link for link, findings in summary.detail_drift.items() if _is_in_doubt(findings)],
-        )
-
-    def _lasting_name(self, name: str, started: str, output: Path) -> str:
-        """The same in a later run only if that reads the same list."""
-        if name.removeprefix("@") == STANDARD_INPUT:
-            return f"{name} {started}"
-        if name.startswith("@"):
-            path = Path(name[1:]).absolute()
-            name = f"@{path.name if path.parent == output.absolute().parent else path}"
-        elif not is_remote(name):
-            name = os.path.abspath(name)  # noqa: PTH100
-        fetching = self._options.fetching
+        options, fetching = self._options, self._options.fetching
         choices = {
-            "follow": self._options.follow,
+            "follow": options.follow,
             "match": fetching.match,
             "click": fetching.click,
             "scroll": fetching.scroll,
         }
-        return " ".join(
-            [without_password(name), *(f"--{k} {value}" for k, value in choices.items() if value)]
+        return Run(
+            started,
+            inputs=[writable(_lasting_name(os.fspath(name), started, output)) for name in known],
+            choices={option: writable(str(value)) for option, value in choices.items() if value},
+            chains=summary.chains,
+            is_whole=not (summary.gaps or summary.drift or summary.detail_drift or summary.member_drift),
+            is_in_doubt=any(map(_is_in_doubt, [summary.drift, *summary.member_drift.values()])),
+            doubted_links=[link for link, findings in summary.detail_drift.items() if _is_in_doubt(findings)],
         )
 
     def judge(self) -> None:
@@ -339,6 +327,19 @@ class _Run:
             self._journal.save_if_due()
         if self._watch:
             self._watch(batch)
+
+
+def _lasting_name(name: str, started: str, output: Path) -> str:
+    """The same in a later run only if that reads the same list."""
+    if is_remote(name):
+        return without_password(name)
+    mark, path = "@" * name.startswith("@"), name.removeprefix("@")
+    if path == STANDARD_INPUT or (os.path.exists(path) and Path(path).is_fifo()):  # noqa: PTH110
+        return f"{mark}{STANDARD_INPUT} {started}"
+    if mark:
+        whole = Path(path).absolute()
+        return f"@{whole.name if whole.parent == output.absolute().parent else whole}"
+    return os.path.abspath(os.path.expanduser(name))  # noqa: PTH100, PTH111
 
 
 def _is_in_doubt(findings: list[Finding]) -> bool:

@@ -41,7 +41,9 @@ class Run(msgspec.Struct):
 
     started: str
     inputs: list[str] = []
-    """Paths are resolved, and URLs have the options that choose their pages."""
+    """Paths are absolute."""
+    choices: dict[str, str] = {}
+    """The options that choose among the inputs' pages and records."""
     chains: dict[str, Chain] = {}
     is_whole: bool = False
     """It read the whole list, and found no drift."""

@@ -14,6 +14,7 @@ from wrapind.sinks.base import PageRows, Problem, Run, Written
 from wrapind.sinks.sqlite_pages import DRIFTED
 from wrapind.sinks.sqlite_rows import Rows, Stored, Values, unread_details, with_cells_of
 from wrapind.sinks.sqlite_schema import add_index
+from wrapind.sources.entries import MEMBER
 from wrapind.sources.kinds import is_url
 
 _ENOUGH_TO_MISS_A_FIELD = 5
@@ -66,6 +67,11 @@ class KeyLoader:
                 continue
             entered: dict[str, Any] = {}
             if older := self._stored(key):
+                if older.run == row.run and not self._are_alike(older.values, row.values):
+                    raise WrapindError(
+                        f"row {older.number} of {older.page} and row {row.number} of {row.page} differ, but "
+                        f"would both have the key {key!r}; add a further --key, or delete one of them"
+                    )
                 entered = older.entered
                 if any(row.entered.get(name, value) != value for name, value in entered.items()):
                     raise WrapindError(
@@ -132,10 +138,13 @@ class KeyLoader:
         is_a_link = self._rows.table.record.key[0] in self._rows.layout.details and len(self._key) == 1
         return is_a_link and not key.startswith("/") and not is_url(key)
 
+    def _are_alike(self, first: Values, second: Values) -> bool:
+        fields, follow = self._rows.fields, self._rows.layout.follow
+        return all(one == other or name == follow for name, one, other in zip(fields, first, second))
+
     def _repeated(self, page: PageRows, key: str, first: Stored, values: Values) -> None:
         also = f"the key {key!r} is also that of row {first.number} of {first.page}"
-        fields, follow = self._rows.fields, self._rows.layout.follow
-        if all(one == other or name == follow for name, one, other in zip(fields, first.values, values)):
+        if self._are_alike(first.values, values):
             self._refuse(page, f"{also}, with the same values; it is stored once", is_harmless=True)
         else:
             remedy = "If they are two records, start a table with a further --key"
@@ -187,7 +196,8 @@ class KeyLoader:
             reason = f"rows that were not seen stay ({kept:,}), because {cause}"
             written.problems.append(Problem(rows.table.name, "remark", reason))
         record.inputs = {earlier: inputs for earlier, inputs in record.inputs.items() if earlier in unseen}
-        record.inputs[run.started] = run.inputs
+        record.choices = {earlier: chosen for earlier, chosen in record.choices.items() if earlier in unseen}
+        record.inputs[run.started], record.choices[run.started] = run.inputs, run.choices
         return written
 
     def _gone_of(self, earlier: str, count: int, run: Run) -> list[Stored]:
@@ -198,6 +208,8 @@ class KeyLoader:
             query = f"SELECT DISTINCT _source FROM {rows.name} WHERE _run = ?"
             pages.update(source for (source,) in rows.database.execute(query, [run.started]))
             return [old for old in rows.select("_run = ?", earlier) if old.source in pages]
+        if record.choices.get(earlier) != run.choices:
+            return []
         then, now = set(record.inputs[earlier]), set(run.inputs)
         if then & now:
             is_covered = all(map(_is_deleted, then - now))
@@ -214,4 +226,6 @@ def _is_saved(name: str) -> bool:
 def _is_deleted(name: str) -> bool:
     from glob import iglob
 
-    return os.path.isabs(name) and not os.path.exists(name) and not any(iglob(name))  # noqa: PTH110, PTH117, PTH207
+    paths = {name, name.partition(MEMBER)[0]}
+    is_there = any(os.path.exists(path) or any(iglob(path, recursive=True)) for path in paths)  # noqa: PTH110, PTH207
+    return os.path.isabs(name) and not is_there  # noqa: PTH117

@@ -51,6 +51,8 @@ class TableRecord(msgspec.Struct):
     places: list[Place] = []
     inputs: dict[str, list[str]] = {}
     """Those of each run whose rows a table with a key still holds."""
+    choices: dict[str, dict[str, str]] = {}
+    """For the same runs, as `Run.choices`."""
     chains: dict[str, list[str]] = {}
     """The pages to which --follow led, by the first."""
     children: dict[str, ChildRecord] = {}
