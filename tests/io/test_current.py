@@ -507,3 +507,20 @@ def test_a_key_that_would_merge_rows_of_one_run_is_refused(shop, extract, sql):
     assert "add a further --key" in extract("b.html", "-o", "out.db", "--key", "name", status=1).stderr
     extract("b.html", "-o", "out.db", "--key", "name", "--key", "size")
     assert sql("SELECT count(*) FROM shop") == [(3,)]
+
+
+@pytest.mark.parametrize("to", ["/tea/mint", "/tea/t99", "/1", "/3", "/"])
+def test_a_detail_page_that_redirects_to_another_keeps_its_details(site, crawl, table, to):
+    teas = without(MONDAY, "t12") | {"mint": (1, 7)}
+    crawl(teas, "--key", "link")
+    site.pages |= {"/tea/t1": (302, {"Location": to}, ""), "/tea/t99": site.pages["/tea/t2"], "/": "<i>5</i>"}
+    assert f"/tea/t1: skipped: it redirects to {site.url}{to}" in crawl(None, status=3)
+    assert table() == teas
+
+
+@pytest.mark.parametrize("to", ["/tea/t1/", "/tea/t1?from=list", "/teas/t1-green"])
+def test_a_detail_page_may_move(site, crawl, table, to):
+    site.pages = pages_of(MONDAY)
+    site.pages |= {"/tea/t1": (301, {"Location": to}, ""), to: site.pages["/tea/t1"]}
+    crawl(None)
+    assert table() == MONDAY

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import parse_qsl, urlsplit
 
 from wrapind.errors import PageError
 from wrapind.pages.page import Page
@@ -24,6 +26,8 @@ from wrapind.sources.entries import Entry, File, Skipped, Url
 from wrapind.sources.files import load_file
 from wrapind.sources.reading import pages_of
 
+_NUMBER = re.compile(r"\d+")
+
 
 class Crawl:
     def __init__(
@@ -36,6 +40,8 @@ class Crawl:
         self._walks: dict[str, Walk] = {}
         self._counted: set[int] = set()
         """Of the detail pages, each of which counts once however many rows link to it."""
+        self._lists: set[str] = set()
+        """The addresses of the list pages, both as asked for and after their redirects."""
 
     def begin(self, url: Url) -> None:
         """Set all that it leads to going, while the rows of earlier inputs are still to be written."""
@@ -56,6 +62,8 @@ class Crawl:
             self._want_details(0, visit)
 
     def _want_details(self, parent: int, visit: Visit) -> None:
+        if not parent and visit.page and not visit.saved_as:
+            self._lists |= {visit.url, visit.page.identity}
         for number, level in enumerate(self._levels):
             if level.parent == parent:
                 leads_on = any(other.parent == number for other in self._levels)
@@ -171,8 +179,31 @@ class Crawl:
         whole = Visit(summary, url=visit.url, source=visit.source)
         return whole, PageRows(visit.page.name, visit.page.identity, rows, tuple(unread))
 
+    def _other_page(self, level: int, link: str, end: str) -> str:
+        """What a link's redirects ended at, if that is not the item's own page at a new address."""
+        if not end or end == link:
+            return ""
+        asked, got = urlsplit(link), urlsplit(end)
+        is_same_path = asked.path.rstrip("/") == got.path.rstrip("/")
+        if is_same_path and asked.query == got.query:
+            return ""
+        self._visitor.finish_lists()
+        if end in self._lists:
+            return "a page of the list"
+        if asked.netloc == got.netloc and got.path == "/" and not got.query:
+            return "the site's home page"
+        if is_same_path and set(parse_qsl(got.query)) <= set(parse_qsl(asked.query)):
+            return ""  # it has only lost such as `?ref=list`
+        before, after = (f"{each.path}?{each.query}" for each in (asked, got))
+        is_renumbered = _NUMBER.split(before) == _NUMBER.split(after) and not (
+            set(_NUMBER.findall(before)) & set(_NUMBER.findall(after))
+        )
+        return "another item's page" if is_renumbered or self._visitor.is_wanted(level, end) else ""
+
     def _detail(self, level: int, target: Url | Visited | Skipped, summary: Summary) -> Visit:
         detail = self._visit(level, target)
+        if isinstance(target, Url) and (what := self._other_page(level, target.name, detail.url)):
+            detail = failed_visit(Skipped(target.name, f"it redirects to {detail.url}, which is {what}"))
         if (mark := hash((level, detail.saved_as or target.name))) not in self._counted:
             self._counted.add(mark)
             summary.merge_detail(self._levels[level].link, detail.summary)

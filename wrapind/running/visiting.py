@@ -62,7 +62,7 @@ class Visitor:
         """The last run's visits, for the servers that are being asked whether those still hold."""
         self._steps: deque[Callable[[], None]] = deque()
         self._reading: deque[Callable[[], None]] = deque()
-        self._backlog = self._done = 0
+        self._backlog = self._done = self._lists_waiting = 0
         self._saved = self._told = time.monotonic()
 
     def want(self, level: int, url: Url, then: Then | None = None, *, is_urgent: bool = False) -> None:
@@ -74,6 +74,7 @@ class Visitor:
             self._steps.append(partial(then, visit))
         elif then or not self.visits.has(*key):
             self._waiting[key] = [then] if then else []
+            self._lists_waiting += not level
             self._reader.fetcher.trust(url)
             self._frontier.add(url.name.split("/", 3)[2].lower(), _Task(level, url), is_urgent=is_urgent)
 
@@ -83,6 +84,14 @@ class Visitor:
         while not found:
             self.step()
         return found[0]
+
+    def finish_lists(self) -> None:
+        """Visit the list pages that are wanted and those that follow them, so that their links are known."""
+        while self._lists_waiting or self._steps:
+            self.step()
+
+    def is_wanted(self, level: int, url: str) -> bool:
+        return (level, url) in self._waiting or self.visits.has(level, url)
 
     def step(self) -> None:
         """Do the next thing there is to do, or wait a little for one."""
@@ -137,6 +146,7 @@ class Visitor:
         key = task.level, task.url.page_identity
         self.visits.put(*key, visit)
         self._done += 1
+        self._lists_waiting -= not task.level
         self._steps.extend(partial(then, visit) for then in self._waiting.pop(key))
 
     def submit(self, level: int, page: Page | Skipped, *, is_saved: bool = False) -> Callable[[], Visit]:
