@@ -524,3 +524,13 @@ def test_a_detail_page_may_move(site, crawl, table, to):
     site.pages |= {"/tea/t1": (301, {"Location": to}, ""), to: site.pages["/tea/t1"]}
     crawl(None)
     assert table() == MONDAY
+
+
+@pytest.mark.parametrize(("script", "status"), [("void(0)", 0), ("void(0);", 0), (";", 0), ("more(4)", 3)])
+def test_a_disabled_link_ends_the_list(site, crawl, sql, script, status):
+    site.pages = pages_of(MONDAY)
+    site.pages["/3"] = site.pages["/3"].replace(
+        "</ul>", f"</ul><a rel=next href='javascript:{script}'>Next</a>"
+    )
+    crawl(None, status=status)
+    assert sql("SELECT next FROM shop WHERE name = 't12'") == [(f"javascript:{script}" if status else None,)]

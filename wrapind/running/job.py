@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -26,6 +27,7 @@ from wrapind.sources.reading import pages_of
 from wrapind.wrapper import Wrapper
 
 # Enough short texts to keep a model busy, yet pages are matched while the processor's cache still holds them.
+_IDLE_SCRIPT = re.compile(r"javascript: ?(?:void ?\(? ?0? ?\)?|(?:return )?false)? ?;?", re.IGNORECASE)
 _GROUP_BYTES = 2**17
 _GROUP_BYTES_OF_SLOW_MODELS = 2**13
 """A group has the time limit of one page."""
@@ -74,6 +76,8 @@ class Job(Struct, dict=True):
     sink: Sink
     time_limit: float
     children: ChildRows | None = None
+    follow: str | None = None
+    """The field that links to the next page."""
 
     @cached_property
     def _monitors(self) -> dict[str | None, Monitor]:
@@ -112,6 +116,8 @@ class Job(Struct, dict=True):
                     if isinstance(outcome, PageError):
                         summary.skip(name, writable(str(outcome)))
                         continue
+                    if self.follow:
+                        _drop_disabled_link(outcome, self.follow)
                     rows = [] if outcome.misfit else self._rows(outcome)
                     summary.count(name, outcome, len(rows))
                     monitor, health = self._monitor(outcome.wrapper, summary)
@@ -146,6 +152,15 @@ class Job(Struct, dict=True):
         if self.view == "spans":
             return [span[1 : 1 + len(self.sink.columns)] for span in outcome.spans]
         return [tuple(relation) for relation in outcome.relations]
+
+
+def _drop_disabled_link(outcome: Outcome, field: str) -> None:
+    """A last page's Next often has a script that does nothing. Any other script may lead on."""
+    links = [row[field] for row in outcome.rows if row.get(field)]
+    if links and all(isinstance(link, str) and _IDLE_SCRIPT.fullmatch(link) for link in links):
+        for row in outcome.rows:
+            row[field] = None
+        outcome.notes = [note for note in outcome.notes if note.field != field]
 
 
 def writable(name: str) -> str:

@@ -201,6 +201,7 @@ class Visitor:
 
         wrapper = wrapper.altered(untyped) if keeps_links and links else wrapper
         job = self._job(wrapper, self._options.view)
+        job.follow = None if level else self._options.follow
         return self._resources.enter_context(closing(runner_for(job, self._options)))
 
     def _start_row_workers(self, level: int) -> Workers:
