@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from wrapind.cli import main
+from wrapind.pages.site import domain_of
 from wrapind.sources import Fetching, read_pages
 
 SECRET = "s3cr3t"
@@ -263,3 +264,9 @@ def test_a_copy_that_was_fetched_with_another_header_is_no_login(site, shop, ext
     assert "Tea" in extract(*words, *login).stdout
     site.pages.clear()
     assert "Tea" in extract(*words, *login).stdout
+
+
+@pytest.mark.parametrize("domain", ["example.com", "example.co.uk", "tea.de", "example.com.au"])
+def test_the_hosts_of_a_site_share_its_domain(domain):
+    assert {domain_of(start + domain) for start in ("", "www.", "api.eu.")} == {domain}
+    assert [domain_of(host) for host in ("localhost", "127.0.0.1")] == ["localhost", "127.0.0.1"]

@@ -12,7 +12,9 @@ _HEAD_TOKENS = 400
 _OPENING_TOKENS = 24
 _HOST = re.compile(r"(?:https?:)?//(?:[^/@]*@)?(?:www\d?\.)?([^/:?#]+)", re.IGNORECASE)
 _TITLE_PARTS = re.compile(r" [-|–—·•«»]+ | ?:: ?|: | ?[|｜] ?")
-_COUNTRY_SUFFIX = re.compile(r"[a-z]{2,3}\.[a-z]{2}")
+_COUNTRY_SUFFIX = re.compile(
+    r"(?:ac|com?|edu?|go[bv]?|govt|gouv|gv|ltd|me|mil|net?|nhs|org?|sch|web)\.[a-z]{2}"
+)
 _LONGEST_NAME = 50
 
 
@@ -55,8 +57,7 @@ class Site:
         host = match[1].lower() if match else ""
         if "." not in host or host[-1].isdigit():  # many sites are tried out on one machine
             return []
-        above = host.partition(".")[2]
-        return [host, above] if "." in above and not _COUNTRY_SUFFIX.fullmatch(above) else [host]
+        return [host] if host == domain_of(host) else [host, host.partition(".")[2]]
 
     def names(self) -> list[str]:
         """What it may call its site: as declared, or at either end of its title."""
@@ -64,6 +65,15 @@ class Site:
         return [
             name for name in (self.name, parts[len(parts) - 1], parts[0]) if 0 < len(name) <= _LONGEST_NAME
         ]
+
+
+def domain_of(host: str) -> str:
+    """What the hosts of one site share, such as example.co.uk. An IP address is its own."""
+    labels = host.split(".")
+    if labels[len(labels) - 1].isdigit():
+        return host
+    last_two = ".".join(labels[max(len(labels) - 2, 0) :])
+    return ".".join(labels[max(len(labels) - 3, 0) :]) if _COUNTRY_SUFFIX.fullmatch(last_two) else last_two
 
 
 def _is(tape: Tape, token: int, name: bytes, value: bytes) -> bool:

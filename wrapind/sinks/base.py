@@ -17,6 +17,12 @@ from wrapind.atomic import replacing
 from wrapind.matching.outcome import Column
 
 PAGE_COLUMN = Column("_page")
+LARGEST_EXACT_FLOAT = 2**53
+
+
+def free_name(name: str, taken: Sequence[str]) -> str:
+    """SQL does not tell names apart by their case."""
+    return free_name(name + "_", taken) if name.lower() in map(str.lower, taken) else name
 
 
 class PageRows(msgspec.Struct, array_like=True, gc=False):

@@ -12,13 +12,12 @@ from typing import Any, NamedTuple, TypeAlias
 from wrapind.atomic import replacing
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column, children_of
-from wrapind.sinks.base import FileSink, Run, Written
+from wrapind.sinks.base import LARGEST_EXACT_FLOAT, FileSink, Run, Written, free_name
 from wrapind.sinks.cells import as_cell
 
 _Seen: TypeAlias = dict[tuple[str, ...], set[str]]
 """For each typed field, by its path, its values' keys in `_TYPES`; "text" for those that did not convert."""
 _GROUP_BYTES = 4 * 2**20
-_LARGEST_EXACT_FLOAT = 2**53
 
 
 def _integer(value: Any) -> int | None:
@@ -26,7 +25,7 @@ def _integer(value: Any) -> int | None:
 
 
 def _number(value: Any) -> float | None:
-    exact = isinstance(value, float) or (isinstance(value, int) and abs(value) <= _LARGEST_EXACT_FLOAT)
+    exact = isinstance(value, float) or (isinstance(value, int) and abs(value) <= LARGEST_EXACT_FLOAT)
     return float(value) if exact else None
 
 
@@ -130,7 +129,7 @@ def _parts(
             kind = _common_kind(found - {"text"}) or column.type
             parts.append(_plain(column, index, kind, _TYPES[kind][1] if kind in _TYPES else None))
             if "text" in found and kind != "text":
-                name = _free_name(f"{column.name}_text", [each.name for each in columns])
+                name = free_name(f"{column.name}_text", [each.name for each in columns])
                 parts.append(
                     _plain(column._replace(name=name), index, "text", partial(_leftover, column=column))
                 )
@@ -161,10 +160,6 @@ def _nested(column: Column, index: int, inner: list[_Part]) -> _Part:
         return _Part(column.name, pyarrow.map_(*[part.kind for part in inner]), index, change)
     struct = pyarrow.struct([(part.name, part.kind) for part in inner])
     return _Part(column.name, pyarrow.list_(struct), index, change)
-
-
-def _free_name(name: str, taken: list[str]) -> str:
-    return _free_name(name + "_", taken) if name in taken else name
 
 
 def _kind_of(value: Any, column: Column) -> str:

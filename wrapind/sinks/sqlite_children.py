@@ -13,7 +13,7 @@ import msgspec
 
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column, Row, children_of
-from wrapind.sinks.base import Problem
+from wrapind.sinks.base import Problem, free_name
 from wrapind.sinks.cells import as_cell
 from wrapind.sinks.children import lists_in
 from wrapind.sinks.sqlite_rows import Rows, is_misfit
@@ -25,7 +25,6 @@ from wrapind.sinks.sqlite_schema import (
     check_columns,
     columns_in,
     definition,
-    free_name,
     kind_of,
     quoted,
 )

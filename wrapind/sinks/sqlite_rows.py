@@ -9,13 +9,12 @@ from typing import Any, NamedTuple, TypeAlias
 from msgspec import Struct
 
 from wrapind.matching.outcome import Column
-from wrapind.sinks.base import PageRows
+from wrapind.sinks.base import LARGEST_EXACT_FLOAT, PageRows, free_name
 from wrapind.sinks.sqlite_schema import (
     NUMERIC,
     Table,
     add_columns,
     add_index,
-    free_name,
     history_of,
     numeric_columns,
     quoted,
@@ -25,7 +24,6 @@ Values: TypeAlias = tuple[Any, ...]
 """A value for each of the run's columns."""
 _ROWS_A_STATEMENT = 50
 _MOST_PARAMETERS = 990
-_LARGEST_EXACT_FLOAT = 2**53
 
 
 class Layout(Struct):
@@ -210,7 +208,7 @@ class Rows:
 def is_misfit(value: Any, column: Column) -> bool:
     """A numeric column would round a text that did not convert, or sort it above all numbers."""
     if type(value) is int:
-        return column.type == "price" and abs(value) > _LARGEST_EXACT_FLOAT
+        return column.type == "price" and abs(value) > LARGEST_EXACT_FLOAT
     return type(value) is str and column.type in NUMERIC and not column.many
 
 

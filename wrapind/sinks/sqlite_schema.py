@@ -10,6 +10,7 @@ import msgspec
 
 from wrapind.errors import WrapindError
 from wrapind.matching.outcome import Column
+from wrapind.sinks.base import free_name
 
 FORMAT = 2
 """The version of a table's line in `_wrapind`. Every release must go on reading all earlier ones."""
@@ -165,10 +166,6 @@ def history_of(database: sqlite3.Connection, table: Table) -> str:
         )
         add_index(database, record.history, "key")
     return record.history
-
-
-def free_name(name: str, taken: Sequence[str]) -> str:
-    return free_name(name + "_", taken) if name.lower() in map(str.lower, taken) else name
 
 
 def save_record(database: sqlite3.Connection, table: Table) -> None:

@@ -22,6 +22,7 @@ try:
 except ImportError:
     raise WrapindError("--render needs Playwright: pip install 'wrapind[render]'") from None
 
+from wrapind.pages.site import domain_of
 from wrapind.sources.addresses import Address, address_of, leaves_the_web
 from wrapind.sources.cache import Response
 from wrapind.sources.connections import Reply
@@ -240,5 +241,5 @@ def _frame_of(request: Request) -> Any:
 def _is_of_one_site(url: str, page: Address) -> bool:
     """As api.example.com is with www.example.com."""
     with suppress(PageError):
-        return address_of(url).host.split(".")[-2:] == page.host.split(".")[-2:]
+        return domain_of(address_of(url).host) == domain_of(page.host)
     return False
