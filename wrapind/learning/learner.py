@@ -43,7 +43,6 @@ class Learner:
         """Where the labels are of child records, `parts` are their parents, and `name` their field's."""
         self.is_child = parts is not None
         self.options = options
-        self.method = "auto" if options.method == "boundary" else options.method
         self.labels = labels = Labels(pages, options.encoding, parts)
         self.fields = labels.fields
         self.report = Report("")
@@ -72,6 +71,9 @@ class Learner:
             )
         self.template = Template([sample.whole for sample in [*self.labelled, *self.unlabelled]], name)
         self.is_list = options.many or self.is_child or any(len(page.records) > 1 for page in pages)
+        # The classifier of whole pages learns from where rules read the labels, and cannot see into scripts.
+        by_rules = "auto" if self.is_list else "nhlrt"
+        self.method = by_rules if options.method == "boundary" else options.method
 
     def learn(self) -> Induction:
         draft = self.draft()
