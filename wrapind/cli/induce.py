@@ -104,7 +104,11 @@ def command(
             f"give the new wrapper another name than {output}, so that the other site's is kept"
         )
     given = {name: value for name, value in options.items() if value not in (None, (), [], {})}
-    wrapper = induce(lines, inputs.read(), types=dict(types), **given)
+    earlier: dict[str, Any] = {}
+    if lines and output.is_file():
+        lines, earlier = _as_written_by(output, lines)
+    given["types"] = earlier.get("types", {}) | dict(types)
+    wrapper = induce(lines, inputs.read(), **earlier | given)
     needs_a_look = save_keeping_edits(wrapper, output, lines, overwrite)
     assert wrapper.report
     print_report(wrapper.report, wrapper.spec)
@@ -114,6 +118,19 @@ def command(
     click.echo(f"Wrote {output}. Next: wrapind extract {output} PAGE... -o rows.csv", err=True)
     if wrapper.report.problems or inputs.skipped or needs_a_look:
         sys.exit(NEEDS_A_LOOK)
+
+
+def _as_written_by(wrapper_file: Path, labels: Any) -> tuple[Any, dict[str, Any]]:
+    """Corrected output is taken for that of the wrapper which it is to replace, and keeps its types."""
+    from wrapind.labels.reading import read_labels
+    from wrapind.learning.corrected import as_labelled
+    from wrapind.wrapper import load
+
+    pages = read_labels(labels)
+    if any(page.is_output for page in pages):
+        with suppress(WrapindError):  # saving says what is wrong with that file
+            return as_labelled(pages, load(wrapper_file))
+    return pages, {}
 
 
 def _is_labels(name: str) -> bool:

@@ -65,7 +65,7 @@ def check(wrapper: Wrapper, pages: Iterable[PageLike]) -> Checkup:
             noted.setdefault((note.field, note.kind), []).append((page.name, note.message))
     if not count:
         raise WrapindError("\n".join(["none of the pages could be read", *skipped]))
-    findings = judge(spec, health)
+    findings = judge(spec, health, is_strict=True)
     for (path, kind), notes in noted.items():
         if any(finding.field == path for finding in findings):
             continue

@@ -12,8 +12,17 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from wrapind.documents.kinds import XML_START
 from wrapind.drift.observations import Sight, evenly
-from wrapind.matching.checks import DISPLACED, HOLDS_UNSEEN, LOOK_ALIKE, MOST_UNDER, Checker, like_elements
+from wrapind.matching.checks import (
+    DISPLACED,
+    HOLDS_UNSEEN,
+    LOOK_ALIKE,
+    MOST_UNDER,
+    NO_DEEPER,
+    Checker,
+    like_elements,
+)
 from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.doubts import disagreement, loosened
 from wrapind.matching.fields import rule_matcher
@@ -32,6 +41,7 @@ _HEIGHT = 30
 _RIVALS = 6
 _LONGEST_NAME = 40
 _TELLING_TAGS = ("main", "article", "aside", "nav", "header", "footer", "form", "table", "dl", "h1")
+_MAY_HOLD_HTML = ("description", "content:encoded", "content", "summary")
 _FEW, _MANY = 3, 8
 _LONGEST_FIGURES = 32
 _AMOUNT = re.compile(r"[^a9]*9(?:[.,]9)?[^9]*")  # of a shape; the month of a date is no unit
@@ -149,7 +159,9 @@ def _check(field: FieldMatcher, seen: list[_Seen]) -> Check:
     check = replace(
         check,
         inside=tuple(home for home in _homes(field, placed) if _holds_all(Check(inside=(home,)), seen)),
-        under=_under([each for each, _ in placed], seen) if not seen[0].scope.start else None,
+        under=_under([each for each, _ in placed], seen)
+        if not seen[0].scope.start
+        else _way_down(sample, seen),
         matches=counts.pop() if len(counts) == 1 and len(seen) >= _MANY else None,
         may=tuple(oddities),
         single=is_single
@@ -201,6 +213,17 @@ def _under(sample: list[_Seen], seen: list[_Seen]) -> str | None:
     sizes = range(min(len(names), MOST_UNDER if len(sample) >= _FEW else 1), 0, -1)
     paths = (" ".join(names[:size]) for size in sizes)
     return next((path for path in paths if path.isprintable() and _holds_all(Check(under=path), seen)), None)
+
+
+def _way_down(sample: list[_Seen], seen: list[_Seen]) -> str | None:
+    """In XML, the elements from the record to the value: the title of an item's image is not its own."""
+    is_xml = seen[0].tape.data.startswith(XML_START)
+    names = (_under(sample, seen) or "").split() if is_xml else []
+    for size, name in enumerate(names, 1):
+        if name in _MAY_HOLD_HTML:
+            return " ".join(names[:size])
+    exact = " ".join([*names, NO_DEEPER])
+    return exact if names and _holds_all(Check(under=exact), seen) else " ".join(names) or None
 
 
 def _faults(checker: Checker, seen: _Seen) -> int:

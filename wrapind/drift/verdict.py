@@ -52,12 +52,12 @@ def _has_risen(before: float, sampled: float, now: float, units: float, least: f
     return chance(before, sampled, now, units) < (_UNLIKELY if is_total else _RARE)
 
 
-def judge(spec: Spec, health: Health) -> list[Finding]:
-    """Nothing, where the pages fit."""
-    return [*_of_pages(spec, health), *_of_fields(spec, health)]
+def judge(spec: Spec, health: Health, *, is_strict: bool = False) -> list[Finding]:
+    """Nothing, where the pages fit. If strict, no pages are too few to name a rule that never matched."""
+    return [*_of_pages(spec, health), *_of_fields(spec, health, is_strict)]
 
 
-def _of_children(name: str, spec: Spec, health: Health) -> Iterator[Finding]:
+def _of_children(name: str, spec: Spec, health: Health, is_strict: bool) -> Iterator[Finding]:
     """A record without children is no fault, unless they stand on its page or hardly any has them now."""
     children, own = spec.of_children(name), health.children.get(name, Health())
     if spec.profile and name in spec.profile.fields:
@@ -68,32 +68,34 @@ def _of_children(name: str, spec: Spec, health: Health) -> Iterator[Finding]:
         ):
             message = f"{1 - blank:.0%} of the rows have children, where {was:.0%} had"
             yield Finding(name, "blank", message, _blank(name, health))
-    for finding in [*_lost(children, own), *_of_fields(children, own)]:
+    for finding in [*_lost(children, own), *_of_fields(children, own, is_strict)]:
         yield finding._replace(field=f"{name}.{finding.field}" if finding.field else name)
 
 
-def _of_fields(spec: Spec, health: Health) -> list[Finding]:
+def _of_fields(spec: Spec, health: Health, is_strict: bool) -> list[Finding]:
     findings: list[Finding] = []
     if not health.pages:
         return findings
     known = spec.profile.fields if spec.profile else {}
     chances = {}
+    # A field that was added after the profile has yet to show that its rule works at all.
+    is_enough = bool(spec.profile) or is_strict or _is_many(health)
     for name, field in spec.fields.items():
         if field.fields:
-            findings += _of_children(name, spec, health)
-            continue
+            findings += _of_children(name, spec, health, is_strict)
+            if name in known or health.blanks.get(name) != health.rows:
+                continue
         if (cut := health.tests.get(name, {}).get("cut")) and 0 < cut.off < cut.tried:
             findings.append(Finding(name, "cut", "its pattern takes a part of a number", tuple(cut.examples)))
         if spec.profile and name in known:
             verdict = _FieldVerdict(name, known[name], spec.profile, health, field.level is not None)
             findings += verdict.findings()
             chances[name] = verdict.chance_of_blanks()
-        elif field.is_blank and not field.otherwise:
+        elif field.is_blank and not field.otherwise and not field.fields:
             continue
-        elif spec.text is None and health.blanks.get(name) == health.rows and _is_many(health):
-            findings.append(
-                Finding(name, "blank", f"none of the {health.rows:,} rows has a value", _blank(name, health))
-            )
+        elif spec.text is None and health.blanks.get(name) == health.rows and is_enough:
+            message = f"none of the {health.rows:,} rows has a value"
+            findings.append(Finding(name, "blank", message, _blank(name, health)))
     # One blank on a page or two is an optional field, but most fields blank at once is another template.
     gone = [name for name in chances if health.blanks.get(name) == health.rows and known[name].filled > 0.9]
     is_most = (

@@ -48,6 +48,7 @@ _SPAN_COLUMNS = {"field", "value", "start", "end"}
 class Entry(NamedTuple):
     data: dict[str, Any]
     where: str
+    is_output: bool = False
 
     @classmethod
     def of(cls, data: object, where: str) -> Entry:
@@ -74,7 +75,7 @@ def gather_rows(entries: Iterable[Entry]) -> list[Entry]:
         if name not in pages:
             # `extract` names a page as it was given, so from the working folder.
             page = Path(name) if os.path.isfile(name) else name  # noqa: PTH113 (Path.is_file can raise)
-            pages[name] = Entry({"page": page, "records": []}, entry.where)
+            pages[name] = Entry({"page": page, "records": []}, entry.where, is_output=True)
             gathered.append(pages[name])
         cells = with_plain_numbers(entry.data)
         row = {field: value for field, value in cells.items() if field not in _NOT_FIELDS}
@@ -117,6 +118,7 @@ def labelled_page(entry: Entry, base: Path, page: Page | None = None) -> Labelle
             relations=relations or [],
             unknown=_typed(data, "unknown", list[str] | None, '["rent"]: names of fields') or [],
             where=entry.where,
+            is_output=entry.is_output,
         )
     except WrapindError as error:
         raise WrapindError(f"{entry.where}: {error}") from None

@@ -52,6 +52,8 @@ class LabelledPage(Struct):
     """With `spans`: the fields and relations of which the text may hold more than is labelled."""
     where: str = ""
     """The place in the labels file, for messages: "labels.jsonl, line 3"."""
+    is_output: bool = False
+    """The records are rows that `extract` wrote, so a typed field has its value and not its text."""
 
 
 def is_placed(label: Mapping[str, object]) -> bool:

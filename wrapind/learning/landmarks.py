@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 
+from wrapind.documents.kinds import XML_START
 from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.examples import Sample
 from wrapind.learning.proposers.template import BARE, Template
@@ -11,12 +13,13 @@ from wrapind.matching.delimiters import left_delimiter
 from wrapind.matching.records import PageMatcher
 from wrapind.pages.tree import START, TEXT
 from wrapind.rules.model import Rule, choices
-from wrapind.rules.notation import Tag, Words, escape, parse
+from wrapind.rules.notation import Tag, Words, escape, parse, write_tag
 
 _MOST = 3
 _REACH = 250
 # Every page of a site has these, its error pages too.
 _SITE_WIDE = ("meta", "link", "title", "script", "body", "html")
+_MAY_CHANGE = re.compile(r"\d|://|\bwww\.")  # a count, a date, or the site's address
 
 
 def _is_telling(delimiter: str | None) -> bool:
@@ -56,7 +59,7 @@ def _near(sample: Sample, position: int, template: Template) -> Iterator[tuple[s
         # On one page, only a colon shows that words are no data.
         if token.kind == TEXT and (words := template.of_text(tree, token)):
             is_template = len(template.peers) > 1 or words.text.endswith(":")
-            found = words if is_template and not any(map(str.isdigit, words.text)) else None
+            found = words if is_template and not _MAY_CHANGE.search(words.text) else None
         if found and found.cost < BARE and len(found.text) > 11 and _is_telling(found.text):
             distance = feature("distance", 4 * min(abs(index - middle), _REACH) / _REACH)
             yield found.text, feature("further landmark") + found.cost.secondary() + distance
@@ -74,6 +77,10 @@ def choose(
     is_told = any(map(_is_telling, frame)) or (spec.record and spec.record.payload)
     if not has_strays and (is_told or all(map(_names_the_template, rules))):
         return ()
+    if not has_strays and all(sample.tape.data.startswith(XML_START) for sample in labelled):
+        # Its texts are data, even those that every file repeats; its root says what kind of file it is.
+        roots = (next(t.name for t in sample.tree.tokens if t.kind == START) for sample in labelled)
+        return tuple(dict.fromkeys(map(write_tag, roots)))
     found = {sample: matcher.records(sample.tape) for sample in [*labelled, *unlabelled]}
     fills = {
         s: max((sum(map(bool, record.values())) for _, record in rows), default=0)

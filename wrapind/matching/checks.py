@@ -18,6 +18,8 @@ from wrapind.rules.model import Check
 HOLDS_UNSEEN, LOOK_ALIKE, DISPLACED, MISSHAPEN = 8, 16, 32, 64
 """With the looks of its elements, what may be wrong with a value."""
 MOST_UNDER = 7
+NO_DEEPER = "."
+"""As the last name of `under`: no further element holds the value."""
 _MOST_WRAPPERS, _NEAR = 3, 120
 _FIGURES, _WORDS, _IN_TEXT, _IN_SCRIPT, _NOWHERE = 1, 2, IN_TEXT, IN_SCRIPT, NOWHERE
 
@@ -40,7 +42,7 @@ class Checker:
         self.odd_looks = struck | HIDDEN * ("be hidden" not in check.may)
         self.odd_inner_looks = struck | HIDDEN * ("hold hidden" not in check.may)
         names = (check.under or "").split()[:MOST_UNDER]
-        self.under = int.from_bytes(bytes([codes.code_of(name) for name in names]), "little")
+        self.under = int.from_bytes(bytes([codes.code_of(n) for n in names if n != NO_DEEPER]), "little")
         self.under_mask = int.from_bytes(b"\xff" * len(names), "little")
 
     def passes(self, reading: Reading, scope: Scope, found: Any) -> bool:

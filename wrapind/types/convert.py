@@ -14,7 +14,7 @@ from wrapind.matching.records import PageMatcher
 from wrapind.pages.page import Page
 from wrapind.pages.tape import Tape
 from wrapind.rules.model import KEY, VALUE, DateOrder, DecimalMark, Spec, ValueType
-from wrapind.types.dates import date_form, month_words, to_date
+from wrapind.types.dates import OtherOrder, date_form, month_words, to_date
 from wrapind.types.forms import Form, MaskedForms, convert_column, has_space, in_order
 from wrapind.types.languages import common_language, months_named
 from wrapind.types.links import Links
@@ -28,7 +28,7 @@ class Converted(NamedTuple):
     value: Any
     currency: str | None = None
     fault: str | None = None
-    """Why the value is still its text."""
+    """Why the value is still its text. It is a `Note` if it puts those that did convert in doubt."""
 
 
 @lru_cache(maxsize=2**12)
@@ -41,6 +41,8 @@ def convert_text(
             return Converted(to_date(text, order, language))
         if kind in AMOUNTS:
             return Converted(*to_amount(text, kind, mark))
+    except OtherOrder as error:
+        return Converted(text, fault=Note(None, "doubt", str(error)))
     except NotConverted as error:
         return Converted(text, fault=str(error))
     return Converted(text)
@@ -138,10 +140,13 @@ class Converter:
             row[name] = [value.value for value in values] if many else values[0].value
             if column := self._currencies.get(name):
                 row[column] = [value.currency for value in values] if many else values[0].currency
+        if not faults:
+            return []
         others = f" (and so do {len(faults) - 1} more)" if len(faults) > 1 else ""
+        worst = max(faults, key=lambda each: isinstance(each.fault, Note))
+        message = f"{shortened(worst.value)} stays text{others}, as it {worst.fault}"
         return [
-            Note(self._prefix + name, "type", f"{shortened(text)} stays text{others}, as it {fault}")
-            for text, _, fault in faults[:1]
+            Note(self._prefix + name, worst.fault.kind if isinstance(worst.fault, Note) else "type", message)
         ]
 
 

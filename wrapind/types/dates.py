@@ -50,11 +50,20 @@ _TIME = re.compile(
 _NO_DATE = "does not give a day, a month and a year"
 
 
+class OtherOrder(NotConverted):
+    """The site may have changed its order, and the dates that fit both would then be read wrongly."""
+
+
 def to_date(text: str, order: DateOrder | None, language: str | None = None) -> str:
     readings = date_readings(text, language)
+    if order and order not in readings:
+        raise OtherOrder(
+            f"is no date in the wrapper's `date_order`, {order}; if the site now writes "
+            f"{' or '.join(readings)}, other dates are being misread, so change that line"
+        )
     if len(set(readings.values())) == 1:
         return next(iter(readings.values()))
-    if order not in readings:
+    if not order:
         raise NotConverted(
             f"may be {' or '.join(dict.fromkeys(readings.values()))}; "
             "give `induce` --date-order, or set `date_order` in the wrapper"

@@ -11,6 +11,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from wrapind.documents.kinds import XML_START
 from wrapind.labels.locate import Spot
 from wrapind.learning.costs import FREE, Cost, feature
 from wrapind.learning.examples import Context, Sample, WantedRecord, are_only_children
@@ -61,6 +62,18 @@ class Cutting:
             for place, record in zip(layout.places, layout.sample.records or [])
             if place < 0
         ]
+
+
+def _elements_if_they_fit(cuttings: list[Cutting]) -> list[Cutting]:
+    """In XML a record is an element, unless its values are siblings of the next record's."""
+
+    def held(cutting: Cutting) -> tuple[int, float]:
+        return len(cutting.starts), sum(share for share in cutting.covered.values() if share > 0.5)
+
+    runs = [cutting for cutting in cuttings if "no close" in dict(cutting.cost.terms)]
+    others = [cutting for cutting in cuttings if "no close" not in dict(cutting.cost.terms)]
+    repeated = [held(c) for c in others if any(len(layout.scopes) > 1 for layout in c.layouts)]
+    return others if repeated and all(held(run) <= max(repeated) for run in runs) else cuttings
 
 
 class SplitterSearch:
@@ -116,6 +129,8 @@ class SplitterSearch:
             for splitter, cost in proposals.items()
             if self.allows(splitter)
         ]
+        if seed.tape.data.startswith(XML_START):
+            screened = _elements_if_they_fit(screened)
         screened.sort(key=lambda cutting: cutting.misfit)
         close = [c for c in screened[:_FINALISTS] if c.misfit < screened[0].misfit + _SPAN]
         ranked = [self._fit(cutting.splitter, cutting.cost, self.labelled, None) for cutting in close]
