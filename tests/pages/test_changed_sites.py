@@ -110,3 +110,14 @@ def test_corrected_values_are_found_as_the_page_spells_them(shop):
     shop.write_text(shop.read_text().replace('<b class="price">', '<s class="was">'))
     run("induce rows.csv p -o w.yaml --overwrite")
     assert run("extract w.yaml p --format jsonl") == right
+
+
+def test_a_second_value_under_one_caption_of_a_text_is_named():
+    def receipt(n, more=""):
+        return f"Thanks for your order.\nItem: {TEAS[n]}\n{more}Shipping: $4.00\nTotal: ${PRICES[n]}\n"
+
+    labels = [{"text": receipt(n), "records": [{"item": TEAS[n]}], "complete": True} for n in range(6)]
+    wrapper = wrapind.induce(labels)
+    assert not wrapper.examine(receipt(7)).notes
+    [note] = wrapper.examine(receipt(7, "Item: Mint\n")).notes
+    assert (note.field, note.kind) == ("item", "doubt")

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from wrapind.text.matching.roles import RoleReader
 
 _UNSEEN = re.compile(r"<(script|style)\b.*?(?:</\1>|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.IGNORECASE)
+_LONGEST_CAPTION = 40
 _DECIMALS = re.compile(r"(?<=\d)[.,]\d")
 _SIGN_BEFORE = re.compile(r"(?<!\w)(?:[-−]|[A-Z]{1,2})\Z")
 _DIGITS_BEFORE = re.compile(r"(?<!\w)[-−]?(?:\d+[-–.,'’/])*\Z")
@@ -100,12 +101,15 @@ class TextMatcher:
             return [self._outcome(text, names, records, spans) for text, names, records in found]
         outcomes = []
         for text, names, values, links in zip(texts, resolved, *self.analyse(texts)):
-            outcomes.append(outcome := self._outcome(text, names, self._records(values, links), spans))
+            records = self._records(values, links)
+            outcomes.append(outcome := self._outcome(text, names, records, spans))
             outcome.relations = [
                 Relation(name, *_shown(text, names, values[head]), *_shown(text, names, values[tail]))
                 for head, tail, name, _ in links
                 if name != RECORD
             ]
+            if len(records) == 1 and not names:
+                outcome.notes += _left_out(text, values, records[0])
             for name in () if outcome.misfit else self._rules.exactly_one:
                 if all(value[2] != name for value in values):
                     outcome.notes.append(
@@ -180,6 +184,24 @@ def _readable(page: Page, encoding: str | None) -> str:
     """The source, with what nobody sees of a page blanked, so that offsets stay."""
     text = page.source(encoding)
     return text if page.is_text else _UNSEEN.sub(lambda match: " " * len(match[0]), text)
+
+
+def _left_out(text: str, values: list[Tagged], record: list[Tagged]) -> list[Note]:
+    """Prose may name a thing twice, but a second line with a caption such as "Item:" is another value."""
+    if len(values) == len(record):
+        return []
+
+    def caption(start: int) -> str:
+        return text[max(start - _LONGEST_CAPTION, 0) : start].rpartition("\n")[2].strip()
+
+    kept = {(name, caption(start)): text[start:end] for start, end, name, _ in record}
+    notes = {}
+    for value in set(values) - set(record):
+        start, end, name, _ = value
+        if (lead := caption(start)).endswith(":") and kept.get((name, lead)) not in (None, text[start:end]):
+            message = f"{lead!r} stands before several values, and only {kept[name, lead]!r} is in the row"
+            notes[name] = Note(name, "doubt", f"{message}; label a list to keep them all")
+    return sorted(notes.values())
 
 
 def _whole_amount(text: str, start: int, end: int) -> tuple[int, int]:
