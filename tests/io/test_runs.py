@@ -120,6 +120,8 @@ def test_a_run_can_start_from_any_thread(shop, pages):
     assert written("out.jsonl") == EXPECTED
 
 
+# The alarm may land in a callback of the collector, which swallows it; it then rings again.
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_a_page_past_the_time_limit_costs_only_itself(shop, extract, jobs):
     shop.page("a.html", "Tea")

@@ -128,6 +128,11 @@ def test_what_is_truly_unsure_is_named(product, price, reason):
     assert reason in note
 
 
+def test_a_placeholder_is_read_as_it_stands(product):
+    outcome = product.examine(detail(20, '<span class="price">N/A</span>'))
+    assert (outcome.rows[0]["price"], outcome.notes) == ("N/A", [])
+
+
 def test_a_value_in_an_unknown_place_is_named(written):
     pages = [detail(n, after="") for n in range(12)]
     wrapper = wrapind.remember(written('fields: {price: {left: <span class="price">}}'), pages)

@@ -89,12 +89,12 @@ def test_the_seed_settles_the_weights(talks):
     assert first == again != other
 
 
-def test_training_stops_when_held_back_labels_gain_no_more(talks, monkeypatch):
+def test_training_stops_when_held_back_labels_gain_no_more(talks, encoder, monkeypatch):
     from wrapind.text.taggers.neural import fitting
 
     monkeypatch.setattr(fitting, "_PATIENCE", 1)
     # Without an early stop this would outlast any test run.
-    wrapper = wrapind.induce(talks[:70], method="bilstm-crf", epochs=10**6)
+    wrapper = wrapind.induce(talks[:70], method="bilstm-crf", vectors=str(encoder), epochs=10**6)
     assert "held back" in wrapper.report.notes[0]
     assert f1(wrapper, talks[70:]) >= 0.8
 

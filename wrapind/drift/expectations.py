@@ -172,9 +172,9 @@ def _check(field: FieldMatcher, seen: list[_Seen]) -> Check:
     )
     loose = None if field.field.many or not field.rules else loosened(field.rules[0].rule)
     is_same = loose and all(rule_matcher(loose).find(e.tape, e.scope, False) == e.values for e in sample)
-    return replace(
-        check, first=_first_of_its_kind(field, check, placed, seen), loose=bool(sample and is_same)
-    )
+    # Words stand in too many kinds of element for the first of one kind to tell anything.
+    first = _first_of_its_kind(field, check, placed, seen) if check.shape == "figures" else None
+    return replace(check, first=first, loose=bool(sample and is_same))
 
 
 def _first_of_its_kind(

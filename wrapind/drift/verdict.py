@@ -214,7 +214,7 @@ class _FieldVerdict:
     def _of_place(self) -> Finding | None:
         own = self.own
         for kind, message in (
-            ("label", f"its label was {own.label!r} and is now another"),
+            ("label", f"its caption was {own.label!r} and is now another"),
             ("unit", f"it was followed by {own.unit!r} and is now by another word"),
             ("matches", f"its rule matched {own.matches} in a record and now matches another number"),
         ):
@@ -228,7 +228,7 @@ class _FieldVerdict:
             return self._finding("struck", "it reads values that are crossed out, as an old price is")
         # Words that differ from page to page are data, not a label.
         if added.off >= max(0.8 * added.tried, 3) and len({text for _, text in added.examples}) == 1:
-            return self._finding("label added", f"it had no label and now follows {added.examples[0][1]!r}")
+            return self._finding("label added", f"it had no caption and now follows {added.examples[0][1]!r}")
         return None
 
     def _of_values(self) -> Finding | None:

@@ -22,6 +22,7 @@ NO_DEEPER = "."
 """As the last name of `under`: no further element holds the value."""
 _MOST_WRAPPERS, _NEAR = 3, 120
 _FIGURES, _WORDS, _IN_TEXT, _IN_SCRIPT, _NOWHERE = 1, 2, IN_TEXT, IN_SCRIPT, NOWHERE
+_PLACEHOLDERS = ("N/A", "n/a", "TBA", "TBD")  # the page itself says that it has no value yet
 
 
 class Checker:
@@ -32,7 +33,7 @@ class Checker:
         self.first = left_delimiter(check.first) if check.first else None
         self.shape = {"figures": _FIGURES, "words": _WORDS, None: 0}[check.shape]
         self.longest = check.longest or 2**30
-        self.unit, self.exceptions = check.unit, check.but
+        self.unit, self.exceptions = check.unit, (*check.but, *_PLACEHOLDERS)
         is_currency = check.unit and len(check.unit) == 1 and category(check.unit) == "Sc"
         self.sign = check.unit.encode()[-1] if check.unit and is_currency else 0
         """The last byte of its currency's sign."""

@@ -93,7 +93,7 @@ class PageCheck:
 
 def mostly_blank(usual: list[str], row: Row) -> list[Doubt]:
     blank = [name for name in usual if row[name] is None]
-    if len(blank) < 2 or 2 * len(blank) <= len(usual):
+    if len(blank) < 2 or 2 * len(blank) <= len(usual) or 2 * list(row.values()).count(None) <= len(row):
         return []
     known = next(filter(None, row.values()), "")
     return [Doubt(None, f"the row of {shown(known)} lacks most of its usual fields: {', '.join(blank)}")]
