@@ -147,6 +147,14 @@ def names(table):
     return " ".join(value.text + "?" * (value.at in marks.implied) for value in values)
 
 
+def test_a_value_moves_to_its_record_though_that_was_already_predicted():
+    page = Page("<ul><li><b>A1</b><i>x</i><li><b>A2</b><i>B</i></ul>")
+    first, second, note = (pointed(page.source(), text) for text in ("A1", "A2", "B"))
+    table = Table(page, Marks([{"a": first, "b": note}]), [{"a": [first]}, {"a": [second]}], set(), True)
+    table.give([(None, "a")], second, "set")
+    assert table.marks().records == [{"a": first}, {"a": second, "b": note}]
+
+
 def test_labels_skip_no_record():
     table, _ = letters()
     table.give([(table.rows.keys()[2], "note")], Value("yes"), "set")

@@ -73,12 +73,14 @@ class Table:
         is_there = (row for row in rows if value.at and any(overlap(value, v) for v in row.right(name)))
         # A tab may ask for a new record before it has seen that one is predicted there.
         row = rows.find(keys) if keys else next(is_there, None) or Row(rows, {}, {})
+        is_new = not row.is_labelled  # whether or not its prediction came before the click
         if how == "add" and (values := row.right(name)):
             self._add(row, name, values, value)
         else:
             self._set(row, name, [value])
         if row not in rows:
             rows.put_in([row])
+        if is_new:
             self._regroup(rows, name)
         self._sort_parents(rows)
 
