@@ -121,3 +121,17 @@ def test_a_second_value_under_one_caption_of_a_text_is_named():
     assert not wrapper.examine(receipt(7)).notes
     [note] = wrapper.examine(receipt(7, "Item: Mint\n")).notes
     assert (note.field, note.kind) == ("item", "doubt")
+
+
+def test_an_amount_that_stays_blank_beside_its_caption_is_named():
+    def receipt(total):
+        return f"Thanks for your order.\nShipping: $4.00\nTotal: {total}\nCome again\n"
+
+    labels = [
+        {"text": receipt(f"${p}"), "records": [{"total": f"${p}"}], "complete": True} for p in PRICES[:6]
+    ]
+    wrapper = wrapind.induce(labels, types={"total": "price"})
+    assert not wrapper.examine(receipt("$71.50")).notes
+    assert not wrapper.examine(receipt("on request")).notes
+    [note] = wrapper.examine(receipt("in all about EUR 9 or so")).notes
+    assert "'Total: in all about EUR 9 or so'" in note

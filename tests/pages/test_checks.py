@@ -235,6 +235,19 @@ def test_a_number_that_the_pattern_misses_is_named(written):
     assert wrapper.examine("<h1>Tea</h1><i>1.5 kg</i>").notes == ["grams: its pattern does not fit '1.5 kg'"]
 
 
+def test_a_body_that_an_advert_splits_is_named(written):
+    def article(tea, between=""):
+        body = f"<p>Warm the pot before the {tea} goes in.</p>{between}<p>Pour after three minutes.</p>"
+        return f'<article><h1>{tea}</h1><div class="body">{body}</div></article>'
+
+    wrapper = wrapind.remember(
+        written("""fields: {body: {left: '<div class="body">'}}"""), map(article, TEAS)
+    )
+    assert not wrapper.examine(article("Mint")).notes
+    split = article("Mint", '</div><div class="ad">Buy</div><div class="body">')
+    assert "'Pour after three minutes.' stands beside" in wrapper.examine(split).notes[0]
+
+
 def test_an_advert_among_the_records_is_named(written):
     fields = "{name: {left: <h2>}, price: {left: <span>}, first: {left: <span>, pattern: '{Integer}'}}"
     rules = f"record: {{open: <li>, close: </li>}}\nfields: {fields}"

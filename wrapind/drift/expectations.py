@@ -43,7 +43,7 @@ _LONGEST_NAME = 40
 _TELLING_TAGS = ("main", "article", "aside", "nav", "header", "footer", "form", "table", "dl", "h1")
 _MAY_HOLD_HTML = ("description", "content:encoded", "content", "summary")
 _FEW, _MANY = 3, 8
-_LONGEST_FIGURES = 32
+_LONGEST_FIGURES, _SHORTEST_PROSE = 32, 50
 _AMOUNT = re.compile(r"[^a9]*9(?:[.,]9)?[^9]*")  # of a shape; the month of a date is no unit
 _UNIT = re.compile(r"[^\W\d]+|[^\w\s.,:()/+-]")
 _FURTHER = 4000
@@ -153,7 +153,10 @@ def _check(field: FieldMatcher, seen: list[_Seen]) -> Check:
     # A few struck values on pages that nobody labelled are the very fault that the check is for.
     is_vouched = any(each.is_labelled for each in struck) or not any(each.is_labelled for each in seen)
     oddities += ["be struck"] if struck and (is_vouched or len(struck) > 0.5 * len(seen)) else []
-    is_single = check.shape == "figures" and len(field.rules) == 1 and not (field.level or field.field.nth)
+    # An advert may split an article's body into two like elements.
+    is_prose = not seen[0].scope.start and min(map(len, values), default=0) >= _SHORTEST_PROSE
+    is_single = (check.shape == "figures" or is_prose) and len(field.rules) == 1
+    is_single = is_single and not (field.level or field.field.nth)
     is_counted = field.field.nth and len(field.rules) == 1 and not (field.level or field.field.many)
     counts = {field.count_matches(each.tape, each.scope) for each in seen} if is_counted else set()
     check = replace(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from wrapind.documents.kinds import is_json
@@ -110,6 +110,8 @@ class TextMatcher:
             ]
             if len(records) == 1 and not names:
                 outcome.notes += _left_out(text, values, records[0])
+            if len(records) <= 1:
+                outcome.notes += _unread(text, self._amounts.difference(value[2] for value in values))
             for name in () if outcome.misfit else self._rules.exactly_one:
                 if all(value[2] != name for value in values):
                     outcome.notes.append(
@@ -202,6 +204,16 @@ def _left_out(text: str, values: list[Tagged], record: list[Tagged]) -> list[Not
             message = f"{lead!r} stands before several values, and only {kept[name, lead]!r} is in the row"
             notes[name] = Note(name, "doubt", f"{message}; label a list to keep them all")
     return sorted(notes.values())
+
+
+def _unread(text: str, blank_amounts: Iterable[str]) -> Iterator[Note]:
+    """A line such as "Total: 9,95 €" says that the field `total` is not blank, whatever the tagger knows."""
+    for name in sorted(blank_amounts) if ":" in text else ():
+        caption = "[ _]".join(map(re.escape, name.split("_")))
+        if line := re.search(rf"(?im)^{caption} ?:[^\d\n]{{0,40}}\d.{{0,20}}", text):
+            yield Note(
+                name, "doubt", f"nothing was found, though the text says {line[0].strip()!r}; label it too"
+            )
 
 
 def _whole_amount(text: str, start: int, end: int) -> tuple[int, int]:
