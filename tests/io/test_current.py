@@ -526,11 +526,20 @@ def test_a_detail_page_may_move(site, crawl, table, to):
     assert table() == MONDAY
 
 
-@pytest.mark.parametrize(("script", "status"), [("void(0)", 0), ("void(0);", 0), (";", 0), ("more(4)", 3)])
-def test_a_disabled_link_ends_the_list(site, crawl, sql, script, status):
+@pytest.mark.parametrize(
+    ("script", "handler", "status"),
+    [
+        ("void(0)", "", 0),
+        ("void(0);", "", 0),
+        (";", "onclick='return false'", 0),
+        ("more(4)", "", 3),
+        ("void(0)", "onclick='more(4)'", 3),
+    ],
+)
+def test_a_disabled_link_ends_the_list(site, crawl, sql, script, handler, status):
     site.pages = pages_of(MONDAY)
     site.pages["/3"] = site.pages["/3"].replace(
-        "</ul>", f"</ul><a rel=next href='javascript:{script}'>Next</a>"
+        "</ul>", f"</ul><a rel=next href='javascript:{script}' {handler}>Next</a>"
     )
     crawl(None, status=status)
     assert sql("SELECT next FROM shop WHERE name = 't12'") == [(f"javascript:{script}" if status else None,)]
