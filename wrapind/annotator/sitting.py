@@ -14,9 +14,9 @@ from wrapind.annotator.project import Project
 from wrapind.errors import PageError, WrapindError
 from wrapind.pages.page import Page
 from wrapind.rules.model import Spec
+from wrapind.running.links import web_target
 from wrapind.running.saved import may_be_read, places_of
 from wrapind.sources import Fetching, Skipped, read_page
-from wrapind.sources.addresses import address_of, leaves_the_web
 from wrapind.sources.entries import Url
 from wrapind.sources.kinds import is_url, without_password
 from wrapind.sources.listing import url_entry
@@ -131,10 +131,7 @@ def _address(page: Page, spec: Spec) -> str:
 
 
 def _target(link: str, page: Page, base: str, loaded: dict[str, Page]) -> Page | Url | Skipped:
-    try:
-        url, fault = address_of(link, base or None).url, ""
-    except PageError as error:
-        url, fault = "", str(error) if base else "it is not among the saved pages"
+    url, on_the_web = web_target(link, base, base)
     saved_as = "" if is_url(page.identity) else page.identity
     for place in [url, *places_of(link, saved_as, base)] if saved_as else [url]:
         if place and place in loaded:
@@ -142,6 +139,4 @@ def _target(link: str, page: Page, base: str, loaded: dict[str, Page]) -> Page |
         if saved_as and may_be_read(place, saved_as):
             with suppress(PageError):
                 return read_page(place, Path())
-    if url and leaves_the_web(base, url):
-        fault = f"{base} links off the web, to it"
-    return Skipped(url or link, fault) if fault else Url(url, url, is_named=False)
+    return on_the_web

@@ -15,13 +15,14 @@ from wrapind.pages.page import Page
 from wrapind.running.feed import Visited
 from wrapind.running.following import Walk
 from wrapind.running.job import writable
+from wrapind.running.links import web_target
 from wrapind.running.options import RunOptions
 from wrapind.running.saved import may_be_read, places_of
 from wrapind.running.summary import Summary
 from wrapind.running.visiting import Visitor, failed_visit
 from wrapind.running.visits import Visit
 from wrapind.sinks.base import PageRows
-from wrapind.sources.addresses import address_of, leaves_the_web
+from wrapind.sources.addresses import address_of
 from wrapind.sources.entries import Entry, File, Skipped, Url
 from wrapind.sources.files import load_file
 from wrapind.sources.reading import pages_of
@@ -75,10 +76,7 @@ class Crawl:
     def _target(self, level: int, visit: Visit, row: tuple[Any, ...]) -> Url | Visited | Skipped | None:
         if not (link := str(row[self._levels[level].link_index] or "")).partition("#")[0]:
             return None
-        try:
-            url, fault = address_of(link, visit.base or visit.url or None).url, ""
-        except PageError as error:
-            url, fault = "", str(error) if visit.base or visit.url else "it is not among the saved pages"
+        url, on_the_web = web_target(link, visit.base or visit.url, visit.url or visit.base)
         if visit.saved_as:
             for place in [url] * bool(url) + list(places_of(link, visit.saved_as, visit.base)):
                 if self._visits.has(level, place):
@@ -87,9 +85,7 @@ class Crawl:
                     page = load_file(File(place, place))
                     self._visits.put(level, place, self._visitor.submit(level, page, is_saved=True)())
                     return Visited(link, place)
-        if url and leaves_the_web(visit.url or visit.base, url):
-            fault = f"{visit.url or visit.base} links off the web, to it"
-        return Skipped(url or link, fault) if fault else Url(url, url, is_named=False)
+        return on_the_web
 
     def with_saved_pages_read(self, entries: Iterable[Entry]) -> Iterator[Entry | Visited]:
         """Any saved page may be a list or a detail page, and that shows only once all have been read."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -17,6 +16,7 @@ from wrapind.errors import PageError, WrapindError
 from wrapind.matching.outcome import Column, Outcome
 from wrapind.pages.page import Page
 from wrapind.running.deadline import Deadline, OutOfTime
+from wrapind.running.links import drop_disabled_link
 from wrapind.running.options import View
 from wrapind.running.summary import Summary
 from wrapind.sinks.base import PageRows, Sink
@@ -27,8 +27,6 @@ from wrapind.sources.reading import pages_of
 from wrapind.wrapper import Wrapper
 
 # Enough short texts to keep a model busy, yet pages are matched while the processor's cache still holds them.
-_HANDLER = re.compile(r"""\sonclick\s*=(?!\s*["']?\s*return false)""", re.IGNORECASE)
-_IDLE_SCRIPT = re.compile(r"javascript: ?(?:void ?\(? ?0? ?\)?|(?:return )?false)? ?;?", re.IGNORECASE)
 _GROUP_BYTES = 2**17
 _GROUP_BYTES_OF_SLOW_MODELS = 2**13
 """A group has the time limit of one page."""
@@ -118,7 +116,7 @@ class Job(Struct, dict=True):
                         summary.skip(name, writable(str(outcome)))
                         continue
                     if self.follow:
-                        _drop_disabled_link(self.wrapper, page, outcome, self.follow)
+                        drop_disabled_link(self.wrapper, page, outcome, self.follow)
                     rows = [] if outcome.misfit else self._rows(outcome)
                     summary.count(name, outcome, len(rows))
                     monitor, health = self._monitor(outcome.wrapper, summary)
@@ -153,25 +151,6 @@ class Job(Struct, dict=True):
         if self.view == "spans":
             return [span[1 : 1 + len(self.sink.columns)] for span in outcome.spans]
         return [tuple(relation) for relation in outcome.relations]
-
-
-def _drop_disabled_link(wrapper: Wrapper, page: Page, outcome: Outcome, field: str) -> None:
-    """A last page's Next often has a script that does nothing. Any other script may lead on."""
-    links = [row[field] for row in outcome.rows if row.get(field)]
-    if links and all(isinstance(link, str) and _IDLE_SCRIPT.fullmatch(link) for link in links):
-        if _is_clickable(wrapper, page, field):
-            return
-        for row in outcome.rows:
-            row[field] = None
-        outcome.notes = [note for note in outcome.notes if note.field != field]
-
-
-def _is_clickable(wrapper: Wrapper, page: Page, field: str) -> bool:
-    """Does the tag that holds the field's link have an `onclick` that does more than cancel the click?"""
-    source = page.source(wrapper.spec.encoding)
-    places = (span.start for span in wrapper.examine(page, spans=True).spans if span.field == field)
-    tags = (source[source.rfind("<", 0, at) : source.find(">", at)] for at in places if at)
-    return any(map(_HANDLER.search, tags))
 
 
 def writable(name: str) -> str:
